@@ -1,0 +1,143 @@
+//! Directed acyclic graphs.
+
+use crate::Names;
+
+/// A directed acyclic graph. Each node's parents keep the order in which they were given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dag {
+    names: Names,
+    parents: Lists,
+    children: Lists,
+    order: Vec<usize>,
+}
+
+/// A directed cycle, which no [`Dag`] can hold.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the edges form a cycle: {} -> {}", .names.join(" -> "), .names[0])]
+pub struct Cycle {
+    /// Each node is a parent of the next, and the last of the first.
+    pub nodes: Vec<usize>,
+    /// The names of `nodes`.
+    pub names: Vec<String>,
+}
+
+impl Dag {
+    /// Builds a graph from distinct `(parent, child)` pairs, in time linear in nodes + edges.
+    ///
+    /// # Panics
+    /// If an index is not below `names.len()`.
+    pub fn new(names: Names, edges: &[(usize, usize)]) -> Result<Self, Cycle> {
+        let n = names.len();
+        let parents = Lists::new(n, edges.iter().map(|&(parent, child)| (child, parent)));
+        let children = Lists::new(n, edges.iter().copied());
+        let mut waiting: Vec<usize> = (0..n).map(|v| parents.of(v).len()).collect();
+        let mut order: Vec<usize> = (0..n).filter(|&v| waiting[v] == 0).collect();
+        let mut done = 0;
+        while let Some(&v) = order.get(done) {
+            done += 1;
+            for &child in children.of(v) {
+                waiting[child] -= 1;
+                if waiting[child] == 0 {
+                    order.push(child);
+                }
+            }
+        }
+        if order.len() < n {
+            let nodes = cycle_among(&parents, &waiting);
+            return Err(Cycle {
+                names: nodes.iter().map(|&v| names[v].to_owned()).collect(),
+                nodes,
+            });
+        }
+        Ok(Self { names, parents, children, order })
+    }
+
+    /// The nodes' names.
+    #[inline]
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// How many nodes there are.
+    #[inline]
+    pub fn node_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// How many edges there are.
+    pub fn edge_count(&self) -> usize {
+        self.parents.items.len()
+    }
+
+    /// The parents of `node`.
+    #[inline]
+    pub fn parents(&self, node: usize) -> &[usize] {
+        self.parents.of(node)
+    }
+
+    /// The children of `node`.
+    #[inline]
+    pub fn children(&self, node: usize) -> &[usize] {
+        self.children.of(node)
+    }
+
+    /// Every `(parent, child)` pair, child by child.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        (0..self.node_count()).flat_map(|v| self.parents(v).iter().map(move |&parent| (parent, v)))
+    }
+
+    /// The nodes, each after its parents.
+    #[inline]
+    pub fn topological_order(&self) -> &[usize] {
+        &self.order
+    }
+}
+
+/// Every node that still waits has a waiting parent, so walking up must come back on itself.
+fn cycle_among(parents: &Lists, waiting: &[usize]) -> Vec<usize> {
+    let mut seen_at = vec![usize::MAX; waiting.len()];
+    let mut path = Vec::new();
+    let mut next = waiting.iter().position(|&count| count > 0);
+    while let Some(v) = next {
+        if seen_at[v] != usize::MAX {
+            path.drain(..seen_at[v]);
+            break;
+        }
+        seen_at[v] = path.len();
+        path.push(v);
+        next = parents.of(v).iter().copied().find(|&parent| waiting[parent] > 0);
+    }
+    path[1..].reverse();
+    path
+}
+
+/// One list of nodes per node, back to back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Lists {
+    starts: Vec<usize>,
+    items: Vec<usize>,
+}
+
+impl Lists {
+    fn new(n: usize, pairs: impl Iterator<Item = (usize, usize)> + Clone) -> Self {
+        let mut starts = vec![0; n + 2];
+        for (owner, _) in pairs.clone() {
+            starts[owner + 2] += 1;
+        }
+        for v in 1..starts.len() {
+            starts[v] += starts[v - 1];
+        }
+        let mut items = vec![0; starts[n + 1]];
+        for (owner, item) in pairs {
+            items[starts[owner + 1]] = item;
+            starts[owner + 1] += 1;
+        }
+        starts.pop();
+        Self { starts, items }
+    }
+
+    #[inline]
+    fn of(&self, v: usize) -> &[usize] {
+        &self.items[self.starts[v]..self.starts[v + 1]]
+    }
+}
