@@ -2,6 +2,10 @@
 
 mod dag;
 mod names;
+mod triangulate;
+mod undirected;
 
 pub use dag::{Cycle, Dag};
 pub use names::Names;
+pub use triangulate::{Search, Triangulation, triangulate};
+pub use undirected::UndirectedGraph;
