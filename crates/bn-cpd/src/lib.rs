@@ -1,0 +1,7 @@
+//! Conditional probability distributions.
+
+mod cpd;
+mod table;
+
+pub use cpd::Cpd;
+pub use table::{RowFault, Table, TableError};

@@ -1,0 +1,80 @@
+//! What can be wrong with a network or with evidence.
+
+use bn_cpd::{RowFault, TableError};
+use bn_graph::{Cycle, Names};
+
+/// A fault in a network under construction, in a name or in evidence.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields mean")]
+pub enum Error {
+    #[error("unknown variable `{name}`{}", suggestion(.nearest))]
+    UnknownVariable { name: String, nearest: Option<String> },
+
+    /// `valid` lists the variable's states, abridged if there are very many.
+    #[error("`{variable}` has no state `{name}`{} Its states are {valid}", suggestion(.nearest))]
+    UnknownState { variable: String, name: String, nearest: Option<String>, valid: String },
+
+    #[error("there is no variable {index}: the network has {count}, numbered from 0")]
+    VariableOutOfRange { index: usize, count: usize },
+
+    #[error("`{variable}` has no state {index}: it has {count}, numbered from 0")]
+    StateOutOfRange { variable: String, index: usize, count: usize },
+
+    #[error("conflicting findings: `{variable}` cannot be both `{first}` and `{second}`")]
+    ConflictingFindings { variable: String, first: String, second: String },
+
+    #[error("the variable `{variable}` is declared twice")]
+    RepeatedVariable { variable: String },
+
+    #[error("`{variable}` lists the state `{state}` twice")]
+    RepeatedState { variable: String, state: String },
+
+    #[error("`{variable}` lists the parent `{parent}` twice")]
+    RepeatedParent { variable: String, parent: String },
+
+    #[error("`{variable}` has no states")]
+    NoStates { variable: String },
+
+    #[error("`{variable}` has no probabilities")]
+    MissingCpd { variable: String },
+
+    #[error("the probabilities of `{variable}` are given twice")]
+    RepeatedCpd { variable: String },
+
+    /// Each shape lists the parents' state counts and then the child's.
+    #[error(
+        "`{variable}` needs a distribution of shape {expected:?} (parents, then child), not {found:?}"
+    )]
+    Shape { variable: String, expected: Vec<usize>, found: Vec<usize> },
+
+    #[error("in the table of `{variable}`: {fault}")]
+    Table { variable: String, fault: TableError },
+
+    /// `label` is the row in the form `P(child | parent=state, ...)`, and `row` its index.
+    #[error("the row {label} {fault}")]
+    Row { label: String, row: usize, fault: RowFault },
+
+    #[error(transparent)]
+    Cycle(#[from] Cycle),
+}
+
+fn suggestion(nearest: &Option<String>) -> String {
+    nearest.as_ref().map_or_else(String::new, |name| format!("; did you mean `{name}`?"))
+}
+
+impl Error {
+    pub(crate) fn unknown_variable(name: &str, known: &Names) -> Self {
+        Self::UnknownVariable { name: name.into(), nearest: known.nearest(name).map(Into::into) }
+    }
+
+    pub(crate) fn unknown_state(variable: &str, name: &str, known: &Names) -> Self {
+        const LISTED: usize = 100;
+        let mut valid = known.iter().take(LISTED).collect::<Vec<_>>().join(", ");
+        if known.len() > LISTED {
+            valid += &format!(" and {} more", known.len() - LISTED);
+        }
+        let nearest = known.nearest(name).map(Into::into);
+        Self::UnknownState { variable: variable.into(), name: name.into(), nearest, valid }
+    }
+}

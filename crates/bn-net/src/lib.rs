@@ -1,0 +1,40 @@
+//! Bayesian networks with named variables, and evidence about them.
+//!
+//! A [`Builder`] checks each variable as it arrives and makes an immutable [`Network`]. Variables
+//! and states are numbered from 0 in the order of their declaration.
+//!
+//! ```
+//! use bn_net::Network;
+//!
+//! let states = &["no", "yes"];
+//! let mut net = Network::builder();
+//! let cloudy = net.node("Cloudy", states, &[], [0.5, 0.5])?;
+//! let sprinkler = net.node("Sprinkler", states, &[cloudy], [0.5, 0.5, 0.9, 0.1])?;
+//! let rain = net.node("Rain", states, &[cloudy], [0.8, 0.2, 0.2, 0.8])?;
+//! // One row for each combination of the parents' states, the last parent changing fastest.
+//! let rows = [[1.0, 0.0], [0.1, 0.9], [0.1, 0.9], [0.01, 0.99]];
+//! net.node("WetGrass", states, &[sprinkler, rain], rows.concat())?;
+//! let net = net.build()?;
+//!
+//! let evidence = net.evidence([("Rain", "yes")])?;
+//! assert_eq!(evidence.get(rain), Some(1));
+//! # Ok::<(), bn_net::Error>(())
+//! ```
+//!
+//! The `serde` feature makes [`Network`] and [`Evidence`] serialisable. A network is validated when
+//! it is deserialised.
+
+mod builder;
+mod error;
+mod evidence;
+mod network;
+#[cfg(feature = "serde")]
+mod stored;
+mod variables;
+
+pub use bn_cpd::{Cpd, RowFault, Table, TableError};
+pub use bn_graph::{Cycle, Dag, Names};
+pub use builder::Builder;
+pub use error::Error;
+pub use evidence::Evidence;
+pub use network::Network;
