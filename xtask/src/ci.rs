@@ -1,0 +1,80 @@
+//! Everything that CI checks.
+
+use std::path::Path;
+
+use crate::workspace::{Workspace, cargo, command, run};
+use crate::{Result, licences, snapshots};
+
+/// The acceptance suites that must pass.
+const SUITES: &[&str] = &["meek", "posterior", "polytree"];
+
+type Check = fn(&Workspace) -> Result;
+
+const CHECKS: &[(&str, Check)] = &[
+    ("format", |_| run(&mut cargo("fmt --all --check"))),
+    ("licences", licences::check),
+    ("clippy", |_| {
+        run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))
+    }),
+    ("test", snapshots::check),
+    ("docs", docs),
+    ("python", python),
+    ("acceptance", acceptance),
+];
+
+/// Runs the checks named, or all of them. One failure does not hide the next.
+pub(crate) fn check(names: &[&str]) -> Result {
+    let known: Vec<&str> = CHECKS.iter().map(|&(name, _)| name).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+        return Err(format!("`{name}` is not a check; choose from {}", known.join(", ")).into());
+    }
+    let workspace = Workspace::load()?;
+    let mut failures = String::new();
+    for (name, check) in CHECKS.iter().filter(|(name, _)| names.is_empty() || names.contains(name))
+    {
+        println!("\n== {name}");
+        if let Err(error) = check(&workspace) {
+            failures += &format!("\n\n{name}: {error}");
+        }
+    }
+    if !failures.is_empty() {
+        return Err(format!("some checks failed{failures}").into());
+    }
+    println!("\nNo check failed.");
+    Ok(())
+}
+
+fn docs(_: &Workspace) -> Result {
+    run(cargo("doc --workspace --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings"))
+}
+
+fn python(workspace: &Workspace) -> Result {
+    let mut files = workspace.files(&["*.py", "*.pyi"])?;
+    if files.is_empty() {
+        println!("Skipped: there is no Python in the tree.");
+        return Ok(());
+    }
+    run(command("ruff", "check --no-cache").args(&files))?;
+    run(command("ruff", "format --no-cache --check").args(&files))?;
+    // mypy refuses a module together with its stub.
+    let has_stub = |path: &Path| {
+        path.extension() == Some("py".as_ref()) && path.with_extension("pyi").exists()
+    };
+    files.retain(|path| !has_stub(path) && !path.iter().any(|part| part == "tests"));
+    if files.is_empty() {
+        return Ok(());
+    }
+    let mut mypy = command("mypy", "--strict --ignore-missing-imports --cache-dir");
+    run(mypy.arg(workspace.target.join("mypy")).args(&files))
+}
+
+fn acceptance(workspace: &Workspace) -> Result {
+    let runner = "../shared/acceptance/run";
+    if !Path::new(runner).exists() {
+        println!("Skipped: {runner} is not there.");
+        return Ok(());
+    }
+    run(&mut cargo("build --release --package bn-cli"))?;
+    let binary = workspace.target.join(format!("release/bn{}", std::env::consts::EXE_SUFFIX));
+    run(command("python3", runner).arg(binary).args(SUITES))
+}
