@@ -1,14 +1,19 @@
 //! Directed acyclic graphs.
 
-use crate::Names;
+use std::sync::{Arc, OnceLock};
+
+use crate::lists::Lists;
+use crate::{Edge, Names, Pdag};
 
 /// A directed acyclic graph. Each node's parents keep the order in which they were given.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Dag {
-    names: Names,
+    names: Arc<Names>,
     parents: Lists,
     children: Lists,
     order: Vec<usize>,
+    /// Built on first use, since inference only ever reads the lists.
+    bitsets: OnceLock<Pdag>,
 }
 
 /// A directed cycle, which no [`Dag`] can hold.
@@ -49,7 +54,7 @@ impl Dag {
                 nodes,
             });
         }
-        Ok(Self { names, parents, children, order })
+        Ok(Self { names: Arc::new(names), parents, children, order, bitsets: OnceLock::new() })
     }
 
     /// The nodes' names.
@@ -66,7 +71,7 @@ impl Dag {
 
     /// How many edges there are.
     pub fn edge_count(&self) -> usize {
-        self.parents.items.len()
+        self.parents.total()
     }
 
     /// The parents of `node`.
@@ -91,7 +96,35 @@ impl Dag {
     pub fn topological_order(&self) -> &[usize] {
         &self.order
     }
+
+    /// Whether `parent -> child` is an edge. The first call builds the bitset rows.
+    #[inline]
+    pub fn has_edge(&self, parent: usize, child: usize) -> bool {
+        self.as_pdag().has_directed(parent, child)
+    }
+
+    /// The same graph with bitset rows, which are built once and kept.
+    #[inline]
+    pub fn as_pdag(&self) -> &Pdag {
+        self.bitsets.get_or_init(|| self.into())
+    }
 }
+
+impl From<&Dag> for Pdag {
+    fn from(dag: &Dag) -> Self {
+        let edges = dag.edges().map(|(parent, child)| Edge::Directed(parent, child));
+        Self::from_valid_ends(Arc::clone(&dag.names), edges)
+            .expect("an acyclic graph joins no pair in both directions")
+    }
+}
+
+impl PartialEq for Dag {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names && self.parents == other.parents
+    }
+}
+
+impl Eq for Dag {}
 
 /// Every node that still waits has a waiting parent, so walking up must come back on itself.
 fn cycle_among(parents: &Lists, waiting: &[usize]) -> Vec<usize> {
@@ -109,35 +142,4 @@ fn cycle_among(parents: &Lists, waiting: &[usize]) -> Vec<usize> {
     }
     path[1..].reverse();
     path
-}
-
-/// One list of nodes per node, back to back.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Lists {
-    starts: Vec<usize>,
-    items: Vec<usize>,
-}
-
-impl Lists {
-    fn new(n: usize, pairs: impl Iterator<Item = (usize, usize)> + Clone) -> Self {
-        let mut starts = vec![0; n + 2];
-        for (owner, _) in pairs.clone() {
-            starts[owner + 2] += 1;
-        }
-        for v in 1..starts.len() {
-            starts[v] += starts[v - 1];
-        }
-        let mut items = vec![0; starts[n + 1]];
-        for (owner, item) in pairs {
-            items[starts[owner + 1]] = item;
-            starts[owner + 1] += 1;
-        }
-        starts.pop();
-        Self { starts, items }
-    }
-
-    #[inline]
-    fn of(&self, v: usize) -> &[usize] {
-        &self.items[self.starts[v]..self.starts[v + 1]]
-    }
 }

@@ -1,0 +1,229 @@
+//! Partially directed graphs.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::adjacency::Adjacency;
+use crate::{Block, Names, Row};
+
+/// A graph of directed and undirected edges, with at most one edge between two nodes.
+///
+/// Directed cycles are not ruled out: whether some DAG fits is for `bn-structure` to say.
+#[derive(Clone)]
+pub struct Pdag {
+    names: Arc<Names>,
+    adjacency: Adjacency,
+}
+
+/// An edge of a [`Pdag`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Edge {
+    /// `a -> b`.
+    Directed(usize, usize),
+    /// `a -- b`.
+    Undirected(usize, usize),
+}
+
+/// Why a list of edges makes no [`Pdag`]. Positions count from 0 in that list.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EdgeError {
+    /// An edge has an end beyond the last node.
+    #[error("edge {position} names node {node}, which does not exist")]
+    UnknownNode {
+        /// The edge's position.
+        position: usize,
+        /// The end at fault.
+        node: usize,
+    },
+    /// An edge joins a node to itself.
+    #[error("an edge joins {name} to itself")]
+    SelfLoop {
+        /// The edge's position.
+        position: usize,
+        /// The node's name.
+        name: String,
+    },
+    /// Two nodes are joined in two different ways.
+    #[error("{} contradicts {}", .edges[1], .edges[0])]
+    Contradiction {
+        /// The positions of the earlier and the later edge.
+        positions: [usize; 2],
+        /// Those edges, written with names.
+        edges: [String; 2],
+    },
+    /// The graph is past the size limit.
+    #[error("a graph must have fewer than {} nodes and as many edges", Adjacency::LIMIT)]
+    TooLarge,
+}
+
+impl Edge {
+    /// The two nodes, the tail of an arrow first.
+    #[inline]
+    pub fn ends(self) -> (usize, usize) {
+        let (Self::Directed(a, b) | Self::Undirected(a, b)) = self;
+        (a, b)
+    }
+
+    /// Whether this is an arrow.
+    #[inline]
+    pub fn is_directed(self) -> bool {
+        matches!(self, Self::Directed(..))
+    }
+
+    /// The edge as `a -> b` or `a -- b`.
+    pub fn display(self, names: &Names) -> impl fmt::Display {
+        let (a, b) = self.ends();
+        let link = if self.is_directed() { "->" } else { "--" };
+        fmt::from_fn(move |f| write!(f, "{} {link} {}", &names[a], &names[b]))
+    }
+}
+
+impl Pdag {
+    /// Builds a graph in time near-linear in nodes + edges. An edge may be repeated.
+    pub fn new(names: Names, edges: &[Edge]) -> Result<Self, EdgeError> {
+        if names.len().max(edges.len()) >= Adjacency::LIMIT {
+            return Err(EdgeError::TooLarge);
+        }
+        for (position, (a, b)) in edges.iter().map(|edge| edge.ends()).enumerate() {
+            if a.max(b) >= names.len() {
+                return Err(EdgeError::UnknownNode { position, node: a.max(b) });
+            } else if a == b {
+                return Err(EdgeError::SelfLoop { position, name: names[a].to_owned() });
+            }
+        }
+        let names = Arc::new(names);
+        Self::from_valid_ends(Arc::clone(&names), edges.iter().copied())
+            .map_err(|pair| contradiction(&names, edges, pair))
+    }
+
+    /// Builds a graph from pairs of names. Nodes are numbered as they first appear.
+    pub fn from_names(
+        directed: &[(&str, &str)],
+        undirected: &[(&str, &str)],
+    ) -> Result<Self, EdgeError> {
+        let mut names = Names::new();
+        let mut edges = Vec::new();
+        for (a, b) in directed {
+            edges.push(Edge::Directed(names.intern(a), names.intern(b)));
+        }
+        for (a, b) in undirected {
+            edges.push(Edge::Undirected(names.intern(a), names.intern(b)));
+        }
+        Self::new(names, &edges)
+    }
+
+    pub(crate) fn from_valid_ends(
+        names: Arc<Names>,
+        edges: impl Iterator<Item = Edge> + Clone,
+    ) -> Result<Self, (usize, usize)> {
+        Ok(Self { adjacency: Adjacency::new(names.len(), edges)?, names })
+    }
+
+    /// The nodes' names.
+    #[inline]
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// How many nodes there are.
+    #[inline]
+    pub fn node_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The bitset row of `node`.
+    #[inline]
+    pub fn row(&self, node: usize) -> Row<'_> {
+        self.adjacency.row(node)
+    }
+
+    /// Whether any edge joins `a` and `b`.
+    #[inline]
+    pub fn is_adjacent(&self, a: usize, b: usize) -> bool {
+        self.row(a).has(Block::adjacent, b)
+    }
+
+    /// Whether `from -> to` is an edge.
+    #[inline]
+    pub fn has_directed(&self, from: usize, to: usize) -> bool {
+        self.row(to).has(Block::parents, from)
+    }
+
+    /// Whether `a -- b` is an edge.
+    #[inline]
+    pub fn has_undirected(&self, a: usize, b: usize) -> bool {
+        self.row(a).has(Block::undirected, b)
+    }
+
+    /// The nodes with an arrow into `node`. Like every list of neighbours, they ascend.
+    #[inline]
+    pub fn parents(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        self.row(node).parent_blocks().flat_map(|block| block.nodes(block.parents()))
+    }
+
+    /// The nodes with an arrow from `node`.
+    #[inline]
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        self.row(node).nodes(Block::children)
+    }
+
+    /// The nodes joined to `node` by an undirected edge.
+    #[inline]
+    pub fn undirected(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        self.row(node).nodes(Block::undirected)
+    }
+
+    /// The nodes joined to `node` by any edge.
+    #[inline]
+    pub fn adjacent(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        self.row(node).nodes(Block::adjacent)
+    }
+
+    /// Every `(from, to)` with `from -> to`, in ascending order.
+    pub fn directed_edges(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        (0..self.node_count()).flat_map(|a| self.children(a).map(move |b| (a, b)))
+    }
+
+    /// Every `(a, b)` with `a -- b` and `a < b`, in ascending order.
+    pub fn undirected_edges(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let above = |a| self.undirected(a).filter(move |&b| a < b).map(move |b| (a, b));
+        (0..self.node_count()).flat_map(above)
+    }
+
+    /// The directed edges, then the undirected ones.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + Clone {
+        let directed = self.directed_edges().map(|(a, b)| Edge::Directed(a, b));
+        directed.chain(self.undirected_edges().map(|(a, b)| Edge::Undirected(a, b)))
+    }
+
+    /// Turns `from -- to` into `from -> to`. Returns false if there is no such undirected edge.
+    #[inline]
+    pub fn orient(&mut self, from: usize, to: usize) -> bool {
+        self.adjacency.orient(from, to).is_some()
+    }
+}
+
+fn contradiction(names: &Names, edges: &[Edge], (a, b): (usize, usize)) -> EdgeError {
+    let arrow = |i: usize| edges[i].is_directed().then(|| edges[i].ends());
+    let mut joining = (0..edges.len()).filter(|&i| [(a, b), (b, a)].contains(&edges[i].ends()));
+    let first = joining.next().unwrap_or_default();
+    let positions = [first, joining.find(|&i| arrow(i) != arrow(first)).unwrap_or(first)];
+    let edges = positions.map(|i| edges[i].display(names).to_string());
+    EdgeError::Contradiction { positions, edges }
+}
+
+impl PartialEq for Pdag {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names && self.edges().eq(other.edges())
+    }
+}
+
+impl Eq for Pdag {}
+
+impl fmt::Debug for Pdag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let edges: Vec<_> = self.edges().map(|e| e.display(&self.names).to_string()).collect();
+        f.debug_struct("Pdag").field("nodes", &self.names).field("edges", &edges).finish()
+    }
+}
