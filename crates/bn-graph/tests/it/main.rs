@@ -1,3 +1,4 @@
 //! Tests of the public API.
 
+mod pdag;
 mod triangulate;

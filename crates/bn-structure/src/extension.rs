@@ -1,0 +1,80 @@
+//! One DAG that a graph stands for, by Dor and Tarsi's removal of sinks.
+
+use bitvec::prelude::{Lsb0, bitvec};
+use bn_graph::{Block, Pdag};
+
+use crate::worklist::Worklist;
+
+/// The topological order of a DAG that `graph` stands for, if there is one.
+///
+/// A node can come last when it has no child, and each undirected neighbour is adjacent to all its
+/// other neighbours. Removing such a node never spoils another, so any choice will do.
+pub(crate) fn extension_order(graph: &Pdag) -> Option<Vec<u32>> {
+    let n = graph.node_count();
+    let mut left = bitvec![u64, Lsb0; 1; n];
+    let left = left.as_raw_mut_slice();
+    let mut ready = Worklist::new(graph);
+    let mut states = Vec::with_capacity(n);
+    for v in 0..n {
+        let children = graph.row(v).blocks().iter().map(|b| b.children().count_ones()).sum();
+        states.push(State { children, blockers: [v as u32; 2] });
+        if children == 0 {
+            ready.push(graph, v);
+        }
+    }
+    let mut order = Vec::with_capacity(n);
+    let mut around = Vec::new();
+    while let Some(v) = ready.pop() {
+        around.clear();
+        let blocks = graph.row(v).blocks().iter();
+        let remaining = blocks.map(|&block| (block, block.adjacent() & left[block.index()]));
+        around.extend(remaining.filter(|&(_, bits)| bits != 0));
+        if let Some(pair) = would_collide(graph, &around) {
+            states[v].blockers = pair.map(|u| u as u32);
+            continue;
+        }
+        left[v / 64] &= !(1 << (v % 64));
+        order.push(v as u32);
+        for &(block, bits) in &around {
+            for parent in block.nodes(bits & block.parents()) {
+                states[parent].children -= 1;
+                if states[parent].children == 0 {
+                    ready.push(graph, parent);
+                }
+            }
+            for other in block.nodes(bits & block.undirected()) {
+                if states[other].blockers.contains(&(v as u32)) {
+                    ready.push(graph, other);
+                }
+            }
+        }
+    }
+    order.reverse();
+    (order.len() == n).then_some(order)
+}
+
+struct State {
+    /// How many children are left.
+    children: u32,
+    /// The neighbours that failed the last test. It is not worth repeating until one has gone.
+    blockers: [u32; 2],
+}
+
+/// Two neighbours that would make a new collider, if all of `around` became parents.
+#[inline]
+fn would_collide(graph: &Pdag, around: &[(Block, u64)]) -> Option<[usize; 2]> {
+    for &(block, bits) in around {
+        for u in block.nodes(bits & block.undirected()) {
+            let row = graph.row(u);
+            for &(block, bits) in around {
+                let others = bits & !block.bit(u);
+                if others != 0
+                    && let Some(w) = block.nodes(others & !row.beside(block).adjacent()).next()
+                {
+                    return Some([u, w]);
+                }
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,47 @@
+//! Meek completion: which arrows does a partially directed graph compel?
+//!
+//! A [`Pdag`] *stands for* the DAGs that have its skeleton, its arrows and exactly its unshielded
+//! colliders. Its arrows may be any background knowledge. [`complete`] orients every edge on which
+//! those DAGs agree and records the [`Step`] behind each. If there is no such DAG it returns a
+//! [`Conflict`], and [`complete_best_effort`] works around it. [`bnt`] converts to and from the
+//! signed matrix of the Bayes Net Toolbox.
+//!
+//! ```
+//! use bn_structure::{Pdag, Rule, complete};
+//!
+//! let graph = Pdag::from_names(&[("rain", "wet")], &[("wet", "slip"), ("season", "rain")])?;
+//! let mut done = complete(&graph)?;
+//! let step = done.steps()[0];
+//! assert_eq!(step.rule(), Some(Rule::R1));
+//! assert_eq!(
+//!     step.display(graph.names()).to_string(),
+//!     "wet -> slip by R1: rain -> wet, and rain is not adjacent to slip",
+//! );
+//!
+//! // More knowledge arrives: season -> rain.
+//! done.orient(3, 0)?;
+//! assert_eq!(done.graph().undirected_edges().count(), 0);
+//!
+//! // Either direction of b -- c would be a new collider.
+//! let unfit = Pdag::from_names(&[("a", "b"), ("d", "c")], &[("b", "c")])?;
+//! assert_eq!(complete(&unfit).unwrap_err().edges().len(), 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod best_effort;
+pub mod bnt;
+mod chordless;
+mod completion;
+mod conflict;
+mod cycles;
+mod extension;
+mod propagation;
+mod rules;
+mod step;
+mod worklist;
+
+pub use best_effort::{BestEffort, complete_best_effort};
+pub use bn_graph::{Block, Cycle, Dag, Edge, EdgeError, Names, Pdag, Row};
+pub use completion::{Completion, OrientError, complete};
+pub use conflict::{Conflict, ConflictKind};
+pub use step::{Rule, Step};

@@ -1,0 +1,5 @@
+//! Completion against brute force, on named examples and on large graphs.
+
+mod brute_force;
+mod examples;
+mod properties;
