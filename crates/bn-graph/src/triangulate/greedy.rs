@@ -1,7 +1,7 @@
 //! One pass of greedy elimination, with scores that are updated rather than recounted.
 
+use super::Triangulation;
 use super::adjacency::{Adjacency, Matrix, Sets};
-use super::{HOPELESS, Triangulation};
 use crate::UndirectedGraph;
 use crate::undirected::NodeSets;
 
@@ -11,6 +11,7 @@ const ONE_BIT: f32 = 4096.0;
 /// What eliminating a node would cost now.
 #[derive(Clone, Copy)]
 pub(super) struct Cost {
+    pub(super) node: u32,
     /// The edges it would add, each weighted by the product of its ends' states.
     pub(super) fill: f32,
     /// The base-2 logarithm of its clique's entries.
@@ -23,18 +24,20 @@ pub(super) fn weighted_fill(cost: Cost) -> f32 {
 }
 
 /// Eliminates simplicial nodes whenever there are any, and otherwise the node of least `score`,
-/// which must not be negative. Also returns the work done, in operations of about a nanosecond.
+/// which must not be negative. Gives up at a clique of more than `limit` entries. Also returns the
+/// work done, in operations of about a nanosecond.
 pub(super) fn eliminate(
     graph: &UndirectedGraph,
     states: &[usize],
     last: &[usize],
+    limit: f64,
     score: impl FnMut(Cost) -> f32,
 ) -> (Triangulation, usize) {
     match graph.node_count() {
-        0..=64 => Elimination::<Matrix<1>>::new(graph, states, last).run(states, score),
-        65..=256 => Elimination::<Matrix<4>>::new(graph, states, last).run(states, score),
-        257..=768 => Elimination::<Matrix<12>>::new(graph, states, last).run(states, score),
-        _ => Elimination::<Sets>::new(graph, states, last).run(states, score),
+        0..=64 => Elimination::<Matrix<1>>::new(graph, states, last).run(states, limit, score),
+        65..=256 => Elimination::<Matrix<4>>::new(graph, states, last).run(states, limit, score),
+        257..=768 => Elimination::<Matrix<12>>::new(graph, states, last).run(states, limit, score),
+        _ => Elimination::<Sets>::new(graph, states, last).run(states, limit, score),
     }
 }
 
@@ -87,9 +90,11 @@ impl<A: Adjacency> Elimination<A> {
     fn run(
         mut self,
         states: &[usize],
+        limit: f64,
         mut score: impl FnMut(Cost) -> f32,
     ) -> (Triangulation, usize) {
         let n = self.nodes.len();
+        let most_bits = limit.log2() as f32 * ONE_BIT;
         let mut order = Vec::with_capacity(n);
         let mut separators = NodeSets::with_capacity(n, 3 * n);
         let mut queue = Queue::new(n);
@@ -115,14 +120,18 @@ impl<A: Adjacency> Elimination<A> {
                     let node = &self.nodes[v as usize];
                     if !node.eliminated {
                         let bits = node.clique_bits as f32 / ONE_BIT;
-                        queue.set(v, node.last, score(Cost { fill: node.fill as f32, bits }));
+                        queue.set(
+                            v,
+                            node.last,
+                            score(Cost { node: v, fill: node.fill as f32, bits }),
+                        );
                     }
                 }
                 queue.first()
             };
             neighbours.clear();
             self.adjacency.for_each(v, |u| neighbours.push(u));
-            if self.nodes[v as usize].clique_bits as f32 > HOPELESS.log2() as f32 * ONE_BIT {
+            if self.nodes[v as usize].clique_bits as f32 > most_bits {
                 let entries = super::entries(states, neighbours.iter().chain([&v]));
                 let is_last = |v: usize| self.nodes[v].last;
                 let result = Triangulation::abandoned(order, separators, states, is_last, entries);

@@ -3,6 +3,7 @@
 mod adjacency;
 mod greedy;
 mod refine;
+mod regions;
 
 use crate::UndirectedGraph;
 use crate::undirected::NodeSets;
@@ -39,7 +40,8 @@ pub fn triangulate(graph: &UndirectedGraph, states: &[usize], search: &Search) -
         let none = NodeSets::with_capacity(0, 0);
         return Triangulation::abandoned(Vec::new(), none, states, |v| is_last[v], HOPELESS);
     }
-    let (first, work) = greedy::eliminate(graph, states, &search.last, greedy::weighted_fill);
+    let (first, work) =
+        greedy::eliminate(graph, states, &search.last, HOPELESS, greedy::weighted_fill);
     refine::refine(graph, states, search, first, work)
 }
 
