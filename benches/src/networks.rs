@@ -1,0 +1,177 @@
+//! Networks of known shapes, with random tables, and cases to ask them.
+
+use bn_net::{Cpd, Evidence, Network};
+use rand::distr::weighted::WeightedIndex;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// A family of networks that grows with its number of variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Each variable is the child of the one before.
+    Chain,
+    /// One root is the parent of all the others.
+    Star,
+    /// A connected polytree in which a variable has up to three parents.
+    Polytree,
+    /// Up to three parents from the eight variables before: many loops, and treewidth at most 8.
+    Loopy,
+    /// A square, each variable the child of those above it and to its left.
+    Grid,
+}
+
+impl Shape {
+    /// A network of `n` variables with two or three states each; the same one on every call.
+    pub fn network(self, n: usize) -> Network {
+        let mut rng = ChaCha8Rng::seed_from_u64(n as u64);
+        let mut builder = Network::builder();
+        // The components of a polytree so far, each as its variables.
+        let mut components: Vec<Vec<usize>> = Vec::new();
+        for v in 0..n {
+            let mut parents: Vec<usize> = match self {
+                _ if v == 0 && self != Self::Polytree => Vec::new(),
+                Self::Chain => vec![v - 1],
+                Self::Star => vec![0],
+                Self::Polytree => join_components(&mut components, v, n, &mut rng),
+                Self::Loopy => (0..3).map(|_| rng.random_range(v.saturating_sub(8)..v)).collect(),
+                Self::Grid => {
+                    let side = n.isqrt();
+                    v.checked_sub(side).into_iter().chain((v % side > 0).then(|| v - 1)).collect()
+                }
+            };
+            parents.sort_unstable();
+            parents.dedup();
+            let states = &["low", "high", "extreme"][..rng.random_range(2..=3)];
+            let rows: usize = parents.iter().map(|&parent| builder.states(parent).len()).product();
+            let weights: Vec<f64> =
+                (0..rows * states.len()).map(|_| rng.random_range(0.05..1.0)).collect();
+            builder.declare(&format!("x{v}"), states).expect("the names are distinct");
+            builder.weights(v, &parents, weights).expect("the table fits");
+        }
+        builder.build().expect("parents precede their children")
+    }
+
+    /// The shape's name in a benchmark's name.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// Picks parents for `v` from distinct components, so that no loop forms, and merges those.
+fn join_components(
+    components: &mut Vec<Vec<usize>>,
+    v: usize,
+    n: usize,
+    rng: &mut ChaCha8Rng,
+) -> Vec<usize> {
+    // The variables still to come must be able to join whatever is left.
+    let fewest = components.len().saturating_sub(2 * (n - 1 - v));
+    let count = [0, 0, 1, 1, 2, 3][rng.random_range(0..6)].max(fewest).min(components.len());
+    let mut merged = vec![v];
+    let mut parents = Vec::new();
+    for _ in 0..count {
+        let mut component = components.swap_remove(rng.random_range(0..components.len()));
+        parents.push(component[rng.random_range(0..component.len())]);
+        if component.len() > merged.len() {
+            std::mem::swap(&mut component, &mut merged);
+        }
+        merged.append(&mut component);
+    }
+    components.push(merged);
+    parents
+}
+
+/// Cases that each observe a different random fifth of the variables, in a forward sample.
+pub fn cases(net: &Network, count: usize) -> Vec<Evidence> {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let case = |_| {
+        let sample = forward_sample(net, &mut rng);
+        let mut evidence = Evidence::new();
+        for v in rand::seq::index::sample(&mut rng, net.len(), net.len().div_ceil(5)) {
+            evidence.observe(v, sample[v]);
+        }
+        evidence
+    };
+    (0..count).map(case).collect()
+}
+
+fn forward_sample(net: &Network, rng: &mut ChaCha8Rng) -> Vec<usize> {
+    let counts = net.state_counts();
+    let mut sample = vec![0; net.len()];
+    for &v in net.dag().topological_order() {
+        let row =
+            net.parents(v).iter().fold(0, |row, &parent| row * counts[parent] + sample[parent]);
+        let probabilities = &table(net, v)[row * counts[v]..][..counts[v]];
+        sample[v] = rng.sample(WeightedIndex::new(probabilities).expect("a row sums to 1"));
+    }
+    sample
+}
+
+fn table(net: &Network, variable: usize) -> &[f64] {
+    let Cpd::Table(table) = net.cpd(variable);
+    table.values()
+}
+
+/// `net` as BIF, laid out as the bnlearn repository lays it out.
+pub fn bif_text(net: &Network) -> String {
+    let mut text = String::from("network generated {\n}\n");
+    for v in 0..net.len() {
+        let states: Vec<&str> = (0..net.state_counts()[v]).map(|s| &net.states(v)[s]).collect();
+        let (name, count, list) = (net.name(v), states.len(), states.join(", "));
+        text += &format!("variable {name} {{\n  type discrete [ {count} ] {{ {list} }};\n}}\n");
+    }
+    for v in 0..net.len() {
+        let parents = net.parents(v);
+        let names: Vec<&str> = parents.iter().map(|&parent| net.name(parent)).collect();
+        let bar = if parents.is_empty() { "" } else { " | " };
+        text += &format!("probability ( {}{bar}{} ) {{\n", net.name(v), names.join(", "));
+        for (mut row, values) in table(net, v).chunks(net.state_counts()[v]).enumerate() {
+            let mut label = Vec::new();
+            for states in parents.iter().rev().map(|&parent| net.states(parent)) {
+                label.insert(0, &states[row % states.len()]);
+                row /= states.len();
+            }
+            let label =
+                if parents.is_empty() { "table".into() } else { format!("({})", label.join(", ")) };
+            let values: Vec<String> = values.iter().map(|p| format!("{p:.8}")).collect();
+            text += &format!("  {label} {};\n", values.join(", "));
+        }
+        text += "}\n";
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use bn_graph::{Search, triangulate};
+
+    use super::*;
+
+    #[test]
+    fn polytrees_are_connected_and_have_no_loop() {
+        for n in 1..200 {
+            let net = Shape::Polytree.network(n);
+            assert_eq!(net.dag().edge_count(), n - 1);
+            // With one edge fewer than nodes, a loop would need a second component.
+            let result =
+                triangulate(&net.dag().moral_graph(), net.state_counts(), &Search::default());
+            let cliques = result.cliques();
+            assert_eq!(cliques.iter().map(|clique| clique.len() - 1).sum::<usize>(), n - 1);
+            assert!(cliques.iter().all(|clique| clique.len() <= 4));
+        }
+    }
+
+    #[test]
+    fn cases_observe_a_fifth_and_follow_the_tables() {
+        let mut builder = Network::builder();
+        builder.node("root", &["a", "b", "c"], &[], [0.0, 0.0, 1.0]).unwrap();
+        for v in 1..10 {
+            let next_state = [0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0];
+            builder.node(&format!("x{v}"), &["a", "b", "c"], &[v - 1], next_state).unwrap();
+        }
+        for case in cases(&builder.build().unwrap(), 20) {
+            assert_eq!(case.len(), 2);
+            assert!(case.iter().all(|(v, state)| state == (v + 2) % 3));
+        }
+    }
+}
