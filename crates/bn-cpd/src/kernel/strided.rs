@@ -1,0 +1,202 @@
+//! Contractions of dense tables, described by their layouts and compiled to lists of offsets.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::sweep::{Run, Sweep};
+use super::{Number, Reduce, Threads};
+
+/// One dimension of a table. A layout lists them from slowest to fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Dim {
+    /// Any number that identifies the variable.
+    pub variable: u32,
+    /// How many states it has.
+    pub states: u32,
+}
+
+/// How many entries a table has. It is a float because planners size tables that cannot exist.
+#[inline]
+pub fn entries(layout: &[Dim]) -> f64 {
+    layout.iter().map(|dim| f64::from(dim.states)).product()
+}
+
+/// Compiled contractions, each of which can be run on any tables with the layouts that it was given.
+#[derive(Clone, Debug)]
+pub struct Contractions {
+    steps: Vec<Step>,
+    /// Offsets into `[a, b]`. The first is `[0, 0]`, which every trivial loop shares.
+    offsets: Vec<[u32; 2]>,
+}
+
+#[derive(Clone, Debug)]
+struct Step {
+    /// Of `a`, `b` and the output. Every offset that the loops form lies within them.
+    sizes: [u32; 3],
+    /// Blocks of the output, entries of a block, groups of terms, terms of a group.
+    loops: [Range<u32>; 4],
+    run: Run,
+    reduce: Reduce,
+    /// The sweep wants `a` to be dense whenever `b` is.
+    swapped: bool,
+    large: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
+    len: u32,
+    strides: [u32; 2],
+}
+
+type Axes = SmallVec<[Axis; 16]>;
+
+/// A block of output stays in the first-level cache while its terms are added up.
+const BLOCK: u32 = 2048;
+/// More streams than this defeat the prefetcher.
+const GROUP: u32 = 32;
+/// Fewer products than this do not pay for waking a thread.
+const LARGE: f64 = 2e5;
+
+impl Default for Contractions {
+    fn default() -> Self {
+        Self { steps: Vec::new(), offsets: vec![[0, 0]] }
+    }
+}
+
+impl Contractions {
+    /// Compiles `out = reduce(a·b)` over the variables that `out` lacks, and returns its index.
+    ///
+    /// It is vectorised when the last dimensions of `out`, or the last of those reduced, are last in
+    /// each operand too or missing from it.
+    ///
+    /// # Panics
+    /// If a table has no entries or 2³² or more, or repeats a variable.
+    pub fn push(&mut self, reduce: Reduce, out: &[Dim], a: &[Dim], b: &[Dim]) -> usize {
+        let sizes = [a, b, out].map(|layout| {
+            let size = layout.iter().try_fold(1_u32, |size, dim| size.checked_mul(dim.states));
+            size.filter(|&size| size > 0).expect("a table has between 1 and 2^32 entries")
+        });
+        let axis = |dim: &Dim| Axis { len: dim.states, strides: [stride(a, dim), stride(b, dim)] };
+        let mut kept: Axes = out.iter().map(axis).collect();
+        let (minor, major) = if sizes[0] < sizes[1] { (a, b) } else { (b, a) };
+        let reduced = minor.iter().filter(|dim| !major.contains(dim)).chain(major);
+        let mut reduced: Axes = reduced.filter(|dim| !out.contains(dim)).map(axis).collect();
+
+        let mut work = 1.0;
+        let mut reach = [0_u64; 2];
+        for axis in kept.iter().chain(&reduced) {
+            work *= f64::from(axis.len);
+            (0..2).for_each(|i| reach[i] += u64::from(axis.len - 1) * u64::from(axis.strides[i]));
+        }
+        assert!(reach[0] < sizes[0].into() && reach[1] < sizes[1].into(), "a variable is repeated");
+
+        let (along_kept, along_reduced) = (trailing_run(&kept), trailing_run(&reduced));
+        let folds = along_reduced.len >= 4 && along_kept.len * 2 < along_reduced.len.min(16);
+        let (tail, axes) =
+            if folds { (along_reduced, &mut reduced) } else { (along_kept, &mut kept) };
+        axes.truncate(axes.len() - tail.axes);
+        let swapped = tail.dense == [false, true];
+        if swapped {
+            kept.iter_mut().chain(&mut reduced).for_each(|axis| axis.strides.reverse());
+        }
+        let run =
+            Run { len: tail.len, dense: tail.dense.iter().map(|&d| u8::from(d)).sum(), folds };
+        let [blocks, entries] = self.loops(&kept, (BLOCK / run.len).min(128));
+        let [groups, terms] = self.loops(&reduced, GROUP);
+        let large = work > LARGE && blocks.len() > 1;
+        let loops = [blocks, entries, groups, terms];
+        self.steps.push(Step { sizes, loops, run, reduce, swapped, large });
+        self.steps.len() - 1
+    }
+
+    /// Lists the offsets of an outer and an inner loop, the inner one of about `limit` turns.
+    fn loops(&mut self, axes: &[Axis], limit: u32) -> [Range<u32>; 2] {
+        let (mut split, mut turns) = (axes.len(), 1_u32);
+        while split > 0 && turns.saturating_mul(axes[split - 1].len.min(4)) <= limit {
+            split -= 1;
+            turns = turns.saturating_mul(axes[split].len);
+        }
+        [self.list(&axes[..split]), self.list(&axes[split..])]
+    }
+
+    fn list(&mut self, axes: &[Axis]) -> Range<u32> {
+        if axes.is_empty() {
+            return 0..1;
+        }
+        let start = self.offsets.len();
+        self.offsets.resize(start + axes.iter().map(|a| a.len as usize).product::<usize>(), [0, 0]);
+        let (list, mut filled) = (&mut self.offsets[start..], 1);
+        for &Axis { len, strides } in axes.iter().rev() {
+            for i in filled..filled * len as usize {
+                let earlier = list[i - filled];
+                list[i] = [earlier[0] + strides[0], earlier[1] + strides[1]];
+            }
+            filled *= len as usize;
+        }
+        start as u32..u32::try_from(self.offsets.len()).expect("fewer than 2^32 offsets")
+    }
+
+    /// Runs a contraction. Each table is at the start of its slice.
+    ///
+    /// # Panics
+    /// If a slice is shorter than its table.
+    #[inline]
+    pub fn run<N: Number>(&self, step: usize, a: &[N], b: &[N], out: &mut [N], threads: Threads) {
+        let step = &self.steps[step];
+        let (a, b) = (&a[..step.sizes[0] as usize], &b[..step.sizes[1] as usize]);
+        let out = &mut out[..step.sizes[2] as usize];
+        let list =
+            |i: usize| &self.offsets[step.loops[i].start as usize..step.loops[i].end as usize];
+        let job = Sweep {
+            operands: if step.swapped { [b, a] } else { [a, b] },
+            blocks: list(0),
+            entries: list(1),
+            groups: list(2),
+            terms: list(3),
+            run: step.run,
+            reduce: step.reduce,
+        };
+        if step.large && threads.count() > 1 {
+            let share = job.blocks.len().div_ceil(4 * threads.count());
+            let shares = job.blocks.chunks(share).zip(out.chunks_mut(share * job.block_len()));
+            threads.for_each(shares, |(blocks, out)| N::sweep(&Sweep { blocks, ..job }, out));
+        } else {
+            N::sweep(&job, out);
+        }
+    }
+}
+
+/// 0 for a dimension that the layout lacks.
+#[inline]
+fn stride(layout: &[Dim], dim: &Dim) -> u32 {
+    let mut stride = 1;
+    for own in layout.iter().rev() {
+        if own == dim {
+            return stride;
+        }
+        stride *= own.states;
+    }
+    0
+}
+
+#[derive(Clone, Copy)]
+struct Tail {
+    axes: usize,
+    len: u32,
+    dense: [bool; 2],
+}
+
+/// The last axes along which each operand is either contiguous or constant.
+fn trailing_run(axes: &[Axis]) -> Tail {
+    let dense = axes.last().map_or([true; 2], |axis| axis.strides.map(|stride| stride > 0));
+    let mut tail = Tail { axes: 0, len: 1, dense };
+    for axis in axes.iter().rev() {
+        if tail.len >= BLOCK / 4 || axis.strides != dense.map(|d| u32::from(d) * tail.len) {
+            break;
+        }
+        tail.axes += 1;
+        tail.len *= axis.len;
+    }
+    if tail.len == 1 { Tail { dense: [true; 2], ..tail } } else { tail }
+}

@@ -1,0 +1,87 @@
+use bn_cpd::Wide;
+use bn_cpd::kernel::{Contractions, Dim, Number, Reduce, Threads, entries};
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn plain_loop(
+    reduce: Reduce,
+    dims: &[Dim],
+    layouts: &[Vec<Dim>; 3],
+    a: &[f64],
+    b: &[f64],
+) -> Vec<f64> {
+    let used: Vec<Dim> =
+        dims.iter().copied().filter(|d| layouts.iter().any(|l| l.contains(d))).collect();
+    let mut out = vec![0.0_f64; entries(&layouts[2]) as usize];
+    let mut states = vec![0; dims.len()];
+    for mut code in 0..entries(&used) as u32 {
+        for dim in &used {
+            (states[dim.variable as usize], code) = (code % dim.states, code / dim.states);
+        }
+        let [i, j, k] = layouts.each_ref().map(|layout| {
+            layout.iter().fold(0, |at, dim| at * dim.states + states[dim.variable as usize])
+                as usize
+        });
+        out[k] = if reduce == Reduce::Sum { out[k] + a[i] * b[j] } else { out[k].max(a[i] * b[j]) };
+    }
+    out
+}
+
+/// Small whole numbers make every order of summation exact, so the results must be equal.
+fn check(rng: &mut ChaCha8Rng, limit: f64) {
+    let mut dims = Vec::new();
+    while entries(&dims) < limit && dims.len() < 14 {
+        let states =
+            if rng.random_bool(0.7) { rng.random_range(1..5) } else { rng.random_range(5..40) };
+        dims.push(Dim { variable: dims.len() as u32, states });
+    }
+    // Layouts that agree on the order have long runs, and shuffled ones have none.
+    let layouts: [Vec<Dim>; 3] = std::array::from_fn(|_| {
+        let share = rng.random_range(0.2..1.0);
+        let mut layout: Vec<Dim> =
+            dims.iter().copied().filter(|_| rng.random_bool(share)).collect();
+        if rng.random_bool(0.15) {
+            layout.shuffle(rng);
+        }
+        layout
+    });
+    let [a, b] = [0, 1].map(|i| {
+        let values = (0..entries(&layouts[i]) as usize).map(|_| f64::from(rng.random_range(0..50)));
+        values.collect::<Vec<f64>>()
+    });
+    for reduce in [Reduce::Sum, Reduce::Max] {
+        let expected = plain_loop(reduce, &dims, &layouts, &a, &b);
+        let mut steps = Contractions::default();
+        let step = steps.push(reduce, &layouts[2], &layouts[0], &layouts[1]);
+        for threads in [Threads::One, Threads::Pool] {
+            let mut out = vec![f64::NAN; expected.len()];
+            steps.run(step, &a, &b, &mut out, threads);
+            assert!(out == expected, "{reduce:?} {layouts:?}");
+        }
+        let mut out = vec![Wide::ONE; expected.len()];
+        steps.run(step, &Wide::convert(&a), &Wide::convert(&b), &mut out, Threads::One);
+        assert!(out == *Wide::convert(&expected), "wide {reduce:?} {layouts:?}");
+    }
+}
+
+#[test]
+fn small_contractions_equal_a_plain_loop() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for round in 0..2000 {
+        check(&mut rng, f64::from(1 + round % 500));
+    }
+}
+
+#[test]
+fn contractions_large_enough_for_threads_equal_a_plain_loop() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    (0..12).for_each(|_| check(&mut rng, 1.5e5));
+}
+
+#[test]
+#[should_panic(expected = "a variable is repeated")]
+fn a_layout_that_would_read_out_of_bounds_is_rejected() {
+    let dim = Dim { variable: 0, states: 3 };
+    Contractions::default().push(Reduce::Sum, &[dim, dim], &[dim], &[]);
+}
