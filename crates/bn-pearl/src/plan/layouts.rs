@@ -1,0 +1,43 @@
+//! Many short lists of dimensions in one buffer.
+
+use bn_cpd::kernel::Dim;
+use smallvec::SmallVec;
+
+/// A list of dimensions under construction.
+pub(super) type Dims = SmallVec<[Dim; 16]>;
+
+/// Numbered lists of dimensions.
+#[derive(Clone)]
+pub(super) struct Layouts {
+    dims: Vec<Dim>,
+    starts: Vec<u32>,
+}
+
+impl Layouts {
+    pub(super) fn with_capacity(lists: usize) -> Self {
+        let mut starts = Vec::with_capacity(lists + 1);
+        starts.push(0);
+        Self { dims: Vec::with_capacity(3 * lists), starts }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Returns the new list's number.
+    #[inline]
+    pub(super) fn push(&mut self, dims: impl IntoIterator<Item = Dim>) -> u32 {
+        self.dims.extend(dims);
+        self.starts.push(self.dims.len() as u32);
+        self.starts.len() as u32 - 2
+    }
+}
+
+impl std::ops::Index<u32> for Layouts {
+    type Output = [Dim];
+
+    #[inline]
+    fn index(&self, list: u32) -> &[Dim] {
+        &self.dims[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
+    }
+}

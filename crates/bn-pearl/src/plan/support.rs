@@ -1,0 +1,173 @@
+//! The states that the findings and the tables' zeros leave possible.
+
+use smallvec::SmallVec;
+
+use crate::Cpd;
+use crate::request::{Request, Role};
+
+/// A table over some variables, the last of which changes fastest and is the one it defines.
+pub(super) struct Potential<'n> {
+    pub(super) scope: SmallVec<[u32; 4]>,
+    pub(super) values: &'n [f64],
+    pub(super) has_zeros: bool,
+}
+
+/// The tables that are not barren, parents first.
+pub(super) fn potentials<'n>(request: &Request<'n>) -> Vec<Potential<'n>> {
+    let (net, relevant) = (request.net, request.relevant());
+    let potential = |&variable: &usize| {
+        let Cpd::Table(table) = net.cpd(variable);
+        let scope = net.parents(variable).iter().chain([&variable]).map(|&v| v as u32).collect();
+        Potential { scope, values: table.values(), has_zeros: table.has_zeros() }
+    };
+    net.dag().topological_order().iter().filter(|&&v| relevant[v]).map(potential).collect()
+}
+
+/// Each variable's remaining states. Every other state has posterior probability zero.
+pub(super) struct Support {
+    starts: Vec<usize>,
+    counts: Vec<u32>,
+    states: Vec<u32>,
+}
+
+impl Support {
+    pub(super) fn new(request: &Request<'_>) -> Self {
+        let declared = request.net.state_counts();
+        let mut starts = Vec::with_capacity(declared.len() + 1);
+        let mut counts = Vec::with_capacity(declared.len());
+        let mut states = Vec::with_capacity(declared.iter().sum());
+        for (&count, &role) in declared.iter().zip(&request.roles) {
+            let start = states.len();
+            starts.push(start);
+            states.extend(0..count as u32);
+            counts.push(match role {
+                Role::Hidden => count as u32,
+                Role::Observed(state) => {
+                    states[start] = state;
+                    1
+                }
+            });
+        }
+        starts.push(states.len());
+        Self { starts, counts, states }
+    }
+
+    #[inline]
+    pub(super) fn of(&self, variable: u32) -> &[u32] {
+        &self.states[self.starts[variable as usize]..][..self.counts[variable as usize] as usize]
+    }
+
+    /// How many states the variable's tables have.
+    #[inline]
+    pub(super) fn declared(&self, variable: u32) -> usize {
+        self.starts[variable as usize + 1] - self.starts[variable as usize]
+    }
+
+    /// Lists where each remaining combination of `scope` is in a table over it, times `unit`.
+    pub(super) fn offsets(&self, scope: &[u32], mut unit: usize, offsets: &mut Vec<usize>) {
+        offsets.clear();
+        offsets.push(0);
+        for &variable in scope.iter().rev() {
+            let (states, filled) = (self.of(variable), offsets.len());
+            offsets.resize(filled * states.len(), 0);
+            let (first, others) = offsets.split_at_mut(filled);
+            for (copy, &state) in others.chunks_exact_mut(filled).zip(&states[1..]) {
+                copy.iter_mut().zip(&*first).for_each(|(to, at)| *to = at + state as usize * unit);
+            }
+            first.iter_mut().for_each(|at| *at += states[0] as usize * unit);
+            unit *= self.declared(variable);
+        }
+    }
+
+    /// Drops the states that some table allows in no remaining combination (arc consistency).
+    /// Returns false if a variable loses all of them.
+    pub(super) fn prune(&mut self, potentials: &[Potential<'_>]) -> bool {
+        /// Stopping early costs only speed, and keeps the time linear.
+        const SWEEPS: usize = 8;
+        let mut pending: Vec<(&Potential<'_>, u32)> =
+            potentials.iter().filter(|p| p.has_zeros).map(|p| (p, 0)).collect();
+        let mut changed_at = vec![1; self.counts.len()];
+        let (mut clock, mut scratch) = (1, Scratch::default());
+        for _ in 0..SWEEPS {
+            let before = clock;
+            for (potential, revised_at) in &mut pending {
+                if potential.scope.iter().any(|&v| changed_at[v as usize] > *revised_at) {
+                    let on_change = |variable: u32| {
+                        clock += 1;
+                        changed_at[variable as usize] = clock;
+                    };
+                    if !self.revise(potential, &mut scratch, on_change) {
+                        return false;
+                    }
+                    *revised_at = clock;
+                }
+            }
+            if clock == before {
+                break;
+            }
+            pending.reverse();
+        }
+        true
+    }
+
+    fn revise(
+        &mut self,
+        potential: &Potential<'_>,
+        Scratch { rows, columns }: &mut Scratch,
+        mut on_change: impl FnMut(u32),
+    ) -> bool {
+        let Some((&child, parents)) = potential.scope.split_last() else { return true };
+        let (width, states) = (self.declared(child), self.of(child));
+        self.offsets(parents, width, rows);
+        columns.clear();
+        columns.resize(states.len(), 0);
+        // Each row's offset gives way to whether the row has a non-zero entry.
+        for row in rows.iter_mut() {
+            let (values, mut any) = (&potential.values[*row..][..width], 0);
+            let mut note = |column: &mut u64, value: f64| {
+                *column |= value.to_bits();
+                any |= value.to_bits();
+            };
+            if states.len() == width {
+                columns.iter_mut().zip(values).for_each(|(column, &value)| note(column, value));
+            } else {
+                columns.iter_mut().zip(states).for_each(|(c, &s)| note(c, values[s as usize]));
+            }
+            *row = usize::from(any != 0);
+        }
+        if !rows.contains(&1) {
+            return false;
+        }
+        self.retain(child, |i| columns[i] != 0, &mut on_change);
+        if rows.contains(&0) {
+            let mut inner = rows.len();
+            for &parent in parents {
+                let span = inner;
+                inner /= self.of(parent).len();
+                let lives =
+                    |i| rows.chunks_exact(span).any(|r| r[i * inner..][..inner].contains(&1));
+                self.retain(parent, lives, &mut on_change);
+            }
+        }
+        true
+    }
+
+    fn retain(&mut self, variable: u32, keep: impl Fn(usize) -> bool, on_change: impl FnOnce(u32)) {
+        let count = &mut self.counts[variable as usize];
+        let states = &mut self.states[self.starts[variable as usize]..];
+        let mut kept = 0;
+        for i in (0..*count as usize).filter(|&i| keep(i)) {
+            states[kept] = states[i];
+            kept += 1;
+        }
+        if kept as u32 != std::mem::replace(count, kept as u32) {
+            on_change(variable);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    rows: Vec<usize>,
+    columns: Vec<u64>,
+}

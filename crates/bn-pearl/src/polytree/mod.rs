@@ -1,0 +1,194 @@
+//! Pearl's propagation on polytrees and forests (Pearl 1988, chapter 4).
+//!
+//! Messages are [`Wide`] and never normalised. The sum at each root is therefore its component's
+//! exact likelihood, and a state that falls far behind can still catch up.
+
+mod family;
+mod skeleton;
+
+use std::ops::Range;
+
+use bn_cpd::{Cpd, Wide};
+
+use crate::beliefs::{Distributions, normalised};
+use crate::request::Request;
+use crate::schedule::Window;
+use crate::{Beliefs, Engine, Error, Estimate};
+use family::Family;
+use skeleton::{Link, LoopEdge, Skeleton};
+
+pub(crate) struct Polytree<'r> {
+    request: &'r Request<'r>,
+    skeleton: Skeleton,
+    /// Where each position's row starts. A row holds the message up to the scheduler's parent, the
+    /// message down from it, and for a target its belief and perhaps its family's.
+    rows: Vec<usize>,
+}
+
+impl<'r> Polytree<'r> {
+    pub(crate) fn new(request: &'r Request<'r>) -> Result<Self, LoopEdge> {
+        let skeleton = Skeleton::new(request.net)?;
+        let mut results = vec![0; request.net.len()];
+        for &target in &request.targets {
+            let family = if request.families { request.family_size(target) } else { 0 };
+            results[target] = family.saturating_add(request.net.state_counts()[target]);
+        }
+        let mut rows = Vec::with_capacity(results.len() + 1);
+        rows.push(0_usize);
+        for (position, link) in skeleton.links.iter().enumerate() {
+            let row = results[skeleton.schedule.node(position)].saturating_add(2 * link.states());
+            rows.push(row.saturating_add(rows[position]));
+        }
+        Ok(Self { request, skeleton, rows })
+    }
+
+    pub(crate) fn estimate(&self) -> Estimate {
+        let entries = (0..self.request.net.len()).map(|v| self.request.family_size(v) as f64).sum();
+        Estimate { engine: Engine::Polytree, memory: self.memory(), entries }
+    }
+
+    fn memory(&self) -> f64 {
+        self.rows[self.rows.len() - 1] as f64 * size_of::<Wide>() as f64
+    }
+
+    /// `None` if the findings are impossible.
+    pub(crate) fn run(&self) -> Result<Option<Beliefs>, Error> {
+        self.request.afford(self.memory())?;
+        let schedule = &self.skeleton.schedule;
+        let cost = |position| 50.0 + 4.0 * self.request.family_size(schedule.node(position)) as f64;
+        let passes = schedule.passes(self.request.threads, cost);
+        let positions = |piece: usize| passes.pieces[piece].positions.clone();
+        let region = |piece| self.rows[positions(piece).start]..self.rows[positions(piece).end];
+        let mut memory = vec![Wide::ZERO; self.rows[schedule.len()]];
+
+        passes.postorder(&mut memory, region, |piece, mut window| {
+            let mut family = Family::default();
+            positions(piece).rev().for_each(|at| self.collect(at, &mut family, &mut window));
+        });
+        let total = |root| memory[self.up(root)].iter().copied().sum::<Wide>();
+        let likelihood: Wide = schedule.roots().map(total).product();
+        if likelihood.is_zero() {
+            return Ok(None);
+        }
+        if !self.request.targets.is_empty() {
+            passes.preorder(&mut memory, region, |piece, mut window| {
+                let mut family = Family::default();
+                positions(piece).for_each(|at| self.distribute(at, &mut family, &mut window));
+            });
+        }
+        Ok(Some(self.beliefs(likelihood, &memory)))
+    }
+
+    #[inline]
+    fn up(&self, position: usize) -> Range<usize> {
+        self.rows[position]..self.rows[position] + self.skeleton.links[position].states()
+    }
+
+    #[inline]
+    fn down(&self, position: usize) -> Range<usize> {
+        let up = self.up(position);
+        up.end..up.end + up.len()
+    }
+
+    #[inline]
+    fn results(&self, position: usize) -> Range<usize> {
+        self.down(position).end..self.rows[position + 1]
+    }
+
+    /// Sends a node's message towards the root.
+    fn collect(&self, position: usize, family: &mut Family, memory: &mut Window<'_, Wide>) {
+        let cpd = self.open(position, family);
+        self.hear_children(position, family, memory);
+        let up = memory.at(self.up(position));
+        match self.skeleton.links[position] {
+            Link::ToParent { slot, .. } => {
+                family.compute_lambdas(cpd);
+                up.copy_from_slice(family.lambda_to(slot, up.len()));
+            }
+            Link::ToChild { .. } | Link::Root { .. } => {
+                family.compute_pi(cpd);
+                family.belief(up);
+            }
+        }
+    }
+
+    /// Forms a node's belief, and sends its messages away from the root.
+    fn distribute(&self, position: usize, family: &mut Family, memory: &mut Window<'_, Wide>) {
+        let cpd = self.open(position, family);
+        let down = memory.at(self.down(position));
+        match self.skeleton.links[position] {
+            Link::ToParent { slot, .. } => family.hear_parent(slot, down),
+            Link::ToChild { .. } => family.hear_child(down),
+            Link::Root { .. } => {}
+        }
+        let below = self.skeleton.schedule.children(position);
+        let mut has_parents_below = false;
+        family.children.clear();
+        for next in below.clone() {
+            match self.skeleton.links[next] {
+                Link::ToChild { slot, .. } => {
+                    family.hear_parent(slot, memory.at(self.up(next)));
+                    has_parents_below = true;
+                }
+                _ => family.children.push([self.up(next).start, self.down(next).start]),
+            }
+        }
+        family.compute_pi(cpd);
+        family.exchange_with_children(memory);
+        if has_parents_below {
+            family.compute_lambdas(cpd);
+            for next in below {
+                if let Link::ToChild { slot, states } = self.skeleton.links[next] {
+                    memory
+                        .at(self.down(next))
+                        .copy_from_slice(family.lambda_to(slot, states as usize));
+                }
+            }
+        }
+        if let Some((belief, joint)) =
+            memory.at(self.results(position)).split_at_mut_checked(cpd.states())
+        {
+            family.belief(belief);
+            if !joint.is_empty() {
+                joint.copy_from_slice(family.joint(cpd));
+            }
+        }
+    }
+
+    #[inline]
+    fn open(&self, position: usize, family: &mut Family) -> &'r Cpd {
+        let variable = self.skeleton.schedule.node(position);
+        let cpd = self.request.net.cpd(variable);
+        family.open(cpd, self.request.roles[variable]);
+        cpd
+    }
+
+    #[inline]
+    fn hear_children(&self, position: usize, family: &mut Family, memory: &mut Window<'_, Wide>) {
+        for next in self.skeleton.schedule.children(position) {
+            match self.skeleton.links[next] {
+                Link::ToChild { slot, .. } => family.hear_parent(slot, memory.at(self.up(next))),
+                _ => family.hear_child(memory.at(self.up(next))),
+            }
+        }
+    }
+
+    fn beliefs(&self, likelihood: Wide, memory: &[Wide]) -> Beliefs {
+        let (request, schedule) = (self.request, &self.skeleton.schedule);
+        let mut beliefs = Beliefs::zeros(request, Engine::Polytree, likelihood);
+        let store = |all: &mut Distributions, variable, weights: &[Wide]| {
+            all.get_mut(variable).iter_mut().zip(normalised(weights)).for_each(|(to, p)| *to = p);
+        };
+        for position in 0..schedule.len() {
+            let variable = schedule.node(position);
+            let states = request.net.state_counts()[variable];
+            if let Some((belief, joint)) = memory[self.results(position)].split_at_checked(states) {
+                store(&mut beliefs.marginals, variable, belief);
+                if request.families {
+                    store(&mut beliefs.families, variable, joint);
+                }
+            }
+        }
+        beliefs
+    }
+}

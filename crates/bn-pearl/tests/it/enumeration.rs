@@ -1,0 +1,57 @@
+//! The reference: every joint state, in logarithms.
+
+use bn_pearl::{Cpd, Evidence, Network};
+
+pub(crate) struct Enumeration<'n> {
+    net: &'n Network,
+    /// Each joint state that has a positive probability with the findings, and its logarithm.
+    worlds: Vec<(Vec<usize>, f64)>,
+    pub(crate) log_likelihood: f64,
+}
+
+impl<'n> Enumeration<'n> {
+    pub(crate) fn new(net: &'n Network, evidence: &Evidence) -> Self {
+        let mut worlds = vec![(vec![0; net.len()], 0.0)];
+        for &v in net.dag().topological_order() {
+            let Cpd::Table(table) = net.cpd(v);
+            for (mut states, log) in std::mem::take(&mut worlds) {
+                for state in (0..table.states()).filter(|&s| evidence.get(v).is_none_or(|e| e == s))
+                {
+                    states[v] = state;
+                    let p = table.values()[index(net, &family(net, v), &states)];
+                    worlds.extend((p > 0.0).then(|| (states.clone(), log + p.ln())));
+                }
+            }
+        }
+        let top = worlds.iter().map(|world| world.1).fold(f64::NEG_INFINITY, f64::max);
+        let log_likelihood =
+            top + worlds.iter().map(|world| (world.1 - top).exp()).sum::<f64>().ln();
+        Self { net, worlds, log_likelihood }
+    }
+
+    pub(crate) fn is_impossible(&self) -> bool {
+        self.worlds.is_empty()
+    }
+
+    pub(crate) fn joint(&self, scope: &[usize]) -> Vec<f64> {
+        let mut joint = vec![0.0; scope.iter().map(|&v| self.net.state_counts()[v]).product()];
+        for (states, log) in &self.worlds {
+            joint[index(self.net, scope, states)] += (log - self.log_likelihood).exp();
+        }
+        joint
+    }
+}
+
+pub(crate) fn family(net: &Network, variable: usize) -> Vec<usize> {
+    [net.parents(variable), &[variable]].concat()
+}
+
+fn index(net: &Network, scope: &[usize], states: &[usize]) -> usize {
+    scope.iter().fold(0, |at, &v| at * net.state_counts()[v] + states[v])
+}
+
+#[track_caller]
+pub(crate) fn assert_close(got: &[f64], want: &[f64]) {
+    let close = |(got, want): (&f64, &f64)| (got - want).abs() <= 1e-10 * want.abs().max(1.0);
+    assert!(got.len() == want.len() && got.iter().zip(want).all(close), "{got:?} is not {want:?}");
+}

@@ -1,0 +1,7 @@
+//! Every engine against enumeration, and against what has gone wrong in other tools.
+
+mod agreement;
+mod enumeration;
+mod extremes;
+mod random;
+mod refusals;

@@ -1,0 +1,109 @@
+//! Seeded networks and findings.
+
+use bn_pearl::{Cpd, Evidence, Network};
+use rand::seq::{IteratorRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+pub(crate) struct Shape {
+    pub(crate) nodes: usize,
+    pub(crate) max_states: usize,
+    pub(crate) max_parents: usize,
+    /// Parents come from this many earlier nodes.
+    pub(crate) reach: usize,
+    pub(crate) polytree: bool,
+    /// The share of entries that are zero.
+    pub(crate) zeros: f64,
+    /// Entries are uniform numbers to this power.
+    pub(crate) skew: i32,
+}
+
+pub(crate) fn rng(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+impl Shape {
+    /// Small enough to enumerate.
+    pub(crate) fn small(rng: &mut ChaCha8Rng, polytree: bool) -> Self {
+        Self {
+            nodes: rng.random_range(1..=8),
+            max_states: 4,
+            max_parents: rng.random_range(1..=4),
+            reach: 8,
+            polytree,
+            zeros: [0.0, 0.2, 0.7][rng.random_range(0..3)],
+            skew: [1, 1, 300][rng.random_range(0..3)],
+        }
+    }
+
+    pub(crate) fn network(&self, rng: &mut ChaCha8Rng) -> Network {
+        let mut net = Network::builder();
+        let mut states = Vec::new();
+        for v in 0..self.nodes {
+            let count =
+                if rng.random_bool(0.05) { 1 } else { rng.random_range(2..=self.max_states) };
+            states.push(count);
+            net.declare(&format!("v{v}"), &Vec::from_iter((0..count).map(|s| format!("s{s}"))))
+                .unwrap();
+        }
+        let mut order = Vec::from_iter(0..self.nodes);
+        order.shuffle(rng);
+        let mut component = Vec::from_iter(0..self.nodes);
+        for (i, &child) in order.iter().enumerate() {
+            let count = rng.random_range(0..=self.max_parents);
+            let mut parents =
+                order[i.saturating_sub(self.reach)..i].iter().copied().sample(rng, count);
+            parents.shuffle(rng);
+            parents.retain(|&parent| {
+                let root = std::iter::successors(Some(parent), |&v| {
+                    Some(component[v]).filter(|&up| up != v)
+                });
+                let root = root.last().unwrap();
+                component[root] = child;
+                !self.polytree || root != child
+            });
+            let mut weights: Vec<f64> = Vec::new();
+            // Repeated rows make tables that ignore a parent once another is observed.
+            let repeats = [0.0, 0.6][rng.random_range(0..2)];
+            for row in 0..parents.iter().map(|&parent| states[parent]).product() {
+                if row > 0 && rng.random_bool(repeats) {
+                    weights.extend_from_within(weights.len() - states[child]..);
+                    continue;
+                }
+                let sure = rng.random_range(0..states[child]);
+                weights.extend((0..states[child]).map(|state| match state == sure {
+                    true => rng.random_range(0.1..1.0),
+                    false if rng.random_bool(self.zeros) => 0.0,
+                    false => rng.random_range(0.1..1.0_f64).powi(self.skew),
+                }));
+            }
+            net.weights(child, &parents, weights).unwrap();
+        }
+        net.build().unwrap()
+    }
+}
+
+/// Findings that may well be impossible.
+pub(crate) fn arbitrary_evidence(net: &Network, rng: &mut ChaCha8Rng) -> Evidence {
+    let share = rng.random_range(0.0..0.8);
+    let finding =
+        |v| rng.random_bool(share).then(|| (v, rng.random_range(0..net.state_counts()[v])));
+    (0..net.len()).filter_map(finding).collect()
+}
+
+/// A share of one forward sample.
+pub(crate) fn sampled_evidence(net: &Network, share: f64, rng: &mut ChaCha8Rng) -> Evidence {
+    let mut states = vec![0; net.len()];
+    for &v in net.dag().topological_order() {
+        let Cpd::Table(table) = net.cpd(v);
+        let row = net.parents(v).iter().fold(0, |row, &p| row * net.state_counts()[p] + states[p]);
+        let mut rest: f64 = rng.random();
+        let mut row = table.rows().nth(row).unwrap().iter();
+        let drawn = row.position(|p| {
+            rest -= p;
+            rest < 0.0
+        });
+        states[v] = drawn.unwrap();
+    }
+    states.into_iter().enumerate().filter(|_| rng.random_bool(share)).collect()
+}
