@@ -1,4 +1,5 @@
 //! Seeded inputs for the benchmarks. Run those with `cargo xtask bench`.
 
+pub mod graphs;
 pub mod inputs;
 pub mod networks;

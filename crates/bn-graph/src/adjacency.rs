@@ -8,9 +8,11 @@ use crate::lists::Lists;
 const WORD: usize = u64::BITS as usize;
 
 /// How one node is joined to the 64 nodes from `64 * index`, one bit each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Block {
     index: u32,
+    /// The row's directory, kept in what would be padding. See `Row::place`.
+    jump: u32,
     // Two planes hold the four cases: apart, parent, child and undirected.
     not_child: BitArray<u64>,
     not_parent: BitArray<u64>,
@@ -73,6 +75,8 @@ impl Block {
 pub struct Row<'a> {
     blocks: &'a [Block],
     with_parents: &'a [u32],
+    /// The share of the row's words that are stored, in units of 2^-32.
+    fill: u64,
 }
 
 impl<'a> Row<'a> {
@@ -108,15 +112,38 @@ impl<'a> Row<'a> {
 
     #[inline]
     fn block(self, index: usize) -> Block {
-        place_in(self.blocks, index).map_or(Block::empty(index), |place| self.blocks[place])
+        self.place(index).map_or(Block::empty(index), |place| self.blocks[place])
+    }
+
+    /// Where word `index` is stored. A search of a whole long row would miss the cache at every
+    /// probe, so the block at the word's even-spread place tells where to start.
+    #[inline]
+    fn place(self, index: usize) -> Option<usize> {
+        let spread = spread(index, self.fill);
+        let guess = self.blocks.get(spread)?;
+        if guess.index() == index {
+            return Some(spread);
+        }
+        let start = guess.jump as usize;
+        let end = self.blocks.get(spread + 1).map_or(self.blocks.len(), |next| next.jump as usize);
+        Some(start + self.blocks[start..end].binary_search_by_key(&index, |b| b.index()).ok()?)
     }
 }
 
+/// Where word `index` would be stored if a row's blocks were evenly spread.
 #[inline]
-fn place_in(blocks: &[Block], index: usize) -> Option<usize> {
-    match blocks.get(index) {
-        Some(block) if block.index() == index => Some(index),
-        _ => blocks.binary_search_by_key(&index, |block| block.index()).ok(),
+fn spread(index: usize, fill: u64) -> usize {
+    ((2 * index as u64 + 1).wrapping_mul(fill) >> 33) as usize
+}
+
+/// Makes each block jump to the first block whose even-spread place is not before its own place.
+fn write_directory(row: &mut [Block], fill: u64) {
+    let mut first = 0;
+    for place in 0..row.len() {
+        while row.get(first).is_some_and(|block| spread(block.index(), fill) < place) {
+            first += 1;
+        }
+        row[place].jump = first as u32;
     }
 }
 
@@ -127,6 +154,8 @@ pub(crate) struct Adjacency {
     blocks: Vec<Block>,
     /// Parallel to `blocks`: each row's share starts with the places of its blocks with parents.
     with_parents: Vec<u32>,
+    /// What one block adds to a row's `fill`.
+    unit: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -147,6 +176,7 @@ impl Adjacency {
     ) -> Result<Self, (usize, usize)> {
         let mut ends = edge_ends(n, edges);
         let words = n.div_ceil(WORD);
+        let unit = (1 << 32) / words.max(1) as u64;
         let mut spans = Vec::with_capacity(n);
         let mut blocks: Vec<Block> = Vec::with_capacity(ends.total().min(n.saturating_mul(words)));
         let mut with_parents = Vec::with_capacity(blocks.capacity());
@@ -176,14 +206,15 @@ impl Adjacency {
                 block.not_child.data |= marks.0;
                 block.not_parent.data |= marks.1;
             }
-            let row = &blocks[start..];
+            let row = &mut blocks[start..];
             let len = row.len() as u32;
+            write_directory(row, u64::from(len) * unit);
             with_parents.extend((0..len).filter(|&place| row[place as usize].parents() != 0));
             let parent_len = (with_parents.len() - start) as u32;
             with_parents.resize(blocks.len(), 0);
             spans.push(Span { start: start as u32, len, parent_len });
         }
-        Ok(Self { spans, blocks, with_parents })
+        Ok(Self { spans, blocks, with_parents, unit })
     }
 
     #[inline]
@@ -192,13 +223,14 @@ impl Adjacency {
         Row {
             blocks: &self.blocks[start as usize..][..len as usize],
             with_parents: &self.with_parents[start as usize..][..parent_len as usize],
+            fill: u64::from(len) * self.unit,
         }
     }
 
     /// Turns `from -- to` into `from -> to`, if there is such an edge.
     #[inline]
     pub(crate) fn orient(&mut self, from: usize, to: usize) -> Option<()> {
-        let place = place_in(self.row(to).blocks, from / WORD)?;
+        let place = self.row(to).place(from / WORD)?;
         let span = &mut self.spans[to];
         let block = &mut self.blocks[span.start as usize + place];
         if block.undirected() & block.bit(from) == 0 {
@@ -213,7 +245,7 @@ impl Adjacency {
             span.parent_len += 1;
         }
         block.not_parent.data &= !block.bit(from);
-        let place = place_in(self.row(from).blocks, to / WORD)?;
+        let place = self.row(from).place(to / WORD)?;
         let block = &mut self.blocks[self.spans[from].start as usize + place];
         block.not_child.data &= !block.bit(to);
         Some(())

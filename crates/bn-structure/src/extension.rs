@@ -63,11 +63,12 @@ struct State {
 /// Two neighbours that would make a new collider, if all of `around` became parents.
 #[inline]
 fn would_collide(graph: &Pdag, around: &[(Block, u64)]) -> Option<[usize; 2]> {
-    for &(block, bits) in around {
+    for (i, &(block, bits)) in around.iter().enumerate() {
         for u in block.nodes(bits & block.undirected()) {
             let row = graph.row(u);
-            for &(block, bits) in around {
-                let others = bits & !block.bit(u);
+            for (j, &(block, bits)) in around.iter().enumerate() {
+                // The undirected neighbours in earlier blocks have been tested against u.
+                let others = bits & if j < i { block.parents() } else { !block.bit(u) };
                 if others != 0
                     && let Some(w) = block.nodes(others & !row.beside(block).adjacent()).next()
                 {
