@@ -1,0 +1,32 @@
+//! `bn info`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use bn_toolkit::io::read_network;
+
+use crate::failure::Failure;
+use crate::input::Reading;
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A network file, gzipped or not
+    file: PathBuf,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let printer = args.output.printer()?;
+    let network = read_network(&args.file, &args.reading.options())?;
+    let nodes: Vec<&str> = network.dag().names().iter().collect();
+    printer.print(&serde_json::json!({ "nodes": nodes }), |out, palette| {
+        let strong = palette.strong;
+        writeln!(out, "{strong}variables{strong:#}  {}", nodes.len())
+    })
+}

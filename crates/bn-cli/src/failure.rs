@@ -1,0 +1,83 @@
+//! Why a command gave no answer, and how that is shown.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use bn_toolkit::io::{self as files, ErrorKind, Place};
+use unicode_width::UnicodeWidthStr;
+
+use crate::style::Palette;
+
+/// Any library's error becomes one through `?`.
+pub(crate) struct Failure {
+    cause: Box<dyn Error>,
+    help: Option<String>,
+    status: u8,
+}
+
+impl<E: Error + 'static> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let cause: Box<dyn Error> = Box::new(error);
+        let help = match cause.downcast_ref().map(files::Error::kind) {
+            Some(ErrorKind::RowSum) => Some("correct the row, or pass --normalize to rescale it"),
+            Some(ErrorKind::Encoding) => Some("name the file's encoding, as in --encoding latin1"),
+            _ => None,
+        };
+        Self { cause, help: help.map(Into::into), status: 1 }
+    }
+}
+
+impl Failure {
+    /// Bad input, or no answer: exit status 1.
+    pub(crate) fn new(message: String) -> Self {
+        Self { cause: message.into(), help: None, status: 1 }
+    }
+
+    /// Bad usage: exit status 2.
+    pub(crate) fn usage(message: String) -> Self {
+        Self { status: 2, ..Self::new(message) }
+    }
+
+    /// Prints the failure on standard error.
+    pub(crate) fn report(&self) -> ExitCode {
+        let mut stderr = io::stderr().lock();
+        let palette = Palette::of(&stderr);
+        // With standard error closed, the status is all that can be said.
+        let _ = self.write(&mut stderr, palette);
+        ExitCode::from(self.status)
+    }
+
+    fn write(&self, out: &mut impl Write, palette: Palette) -> io::Result<()> {
+        let Palette { alarm, accent, .. } = palette;
+        writeln!(out, "{alarm}error{alarm:#}: {}", printable(&self.cause.to_string()))?;
+        if let Some(place) = self.cause.downcast_ref().and_then(files::Error::place) {
+            write_place(out, place, palette)?;
+        }
+        match &self.help {
+            Some(help) => writeln!(out, "{accent}help{accent:#}: {help}"),
+            None => Ok(()),
+        }
+    }
+}
+
+fn write_place(out: &mut impl Write, place: &Place, palette: Palette) -> io::Result<()> {
+    let Palette { alarm, faint, .. } = palette;
+    let [before, text, after] = [&place.before, &place.text, &place.after].map(|s| printable(s));
+    let line = place.line.to_string();
+    writeln!(out, "{faint} {line} |{faint:#} {before}{text}{after}")?;
+    let (margin, indent) = (" ".repeat(line.len()), " ".repeat(before.width()));
+    let marks = "^".repeat(text.width().max(1));
+    writeln!(out, "{faint} {margin} |{faint:#} {indent}{alarm}{marks}{alarm:#}")
+}
+
+/// Keeps a file's control characters away from the terminal.
+fn printable(text: &str) -> String {
+    let shown = |c: char| match c {
+        '\t' => ' ',
+        '\n' => c,
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.chars().map(shown).collect()
+}

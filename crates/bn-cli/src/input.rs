@@ -1,0 +1,26 @@
+//! The options for reading files.
+
+use bn_toolkit::io::{Encoding, ReadOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub(crate) struct Reading {
+    /// Rescale each row of a table to sum to 1, however far off it is
+    #[arg(long)]
+    normalize: bool,
+
+    /// The encoding of the input, such as latin1 or gbk [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl Reading {
+    pub(crate) fn options(&self) -> ReadOptions {
+        ReadOptions { normalize: self.normalize, encoding: self.encoding, ..Default::default() }
+    }
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected an encoding such as utf-8, utf-16le, latin1, shift_jis or gbk")
+}

@@ -1,0 +1,43 @@
+//! The `bn` command: arguments in, results out.
+
+mod commands;
+mod failure;
+mod input;
+mod output;
+mod style;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::failure::Failure;
+
+/// Exact inference in Bayesian networks, and completion of causal graphs.
+#[derive(Parser)]
+#[command(name = "bn", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZeroUsize>,
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(cli: Cli) -> Result<(), Failure> {
+    // Left alone, the pool starts when it is first needed, which for a small job is never.
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get());
+        pool.use_current_thread().build_global()?;
+    }
+    cli.command.run()
+}

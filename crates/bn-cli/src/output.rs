@@ -1,0 +1,79 @@
+//! Where a result goes, and in which format.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use bn_toolkit::io::{ErrorKind, format_extension, write_file};
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::style::Palette;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct Output {
+    /// Print one JSON object, with full precision
+    #[arg(long)]
+    json: bool,
+
+    /// Write to a .txt or .json file, whole or not at all; add .gz to compress it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+/// A destination and a format that go together.
+pub(crate) struct Printer<'a> {
+    json: bool,
+    file: Option<&'a Path>,
+}
+
+/// The buffer's type is concrete so that the many small writes of a large result are inlined.
+pub(crate) type Out<'a> = BufWriter<&'a mut dyn Write>;
+
+impl Output {
+    /// Settles the format. Commands call this first, so that a bad name wastes no work.
+    pub(crate) fn printer(&self) -> Result<Printer<'_>, Failure> {
+        let file = self.output.as_deref();
+        match file.and_then(format_extension).as_deref() {
+            None | Some("txt") => Ok(Printer { json: self.json, file }),
+            Some("json") => Ok(Printer { json: true, file }),
+            Some(other) => Err(Failure::usage(format!(
+                "this result cannot be written as `.{other}`; give -o a .txt or .json file"
+            ))),
+        }
+    }
+}
+
+impl Printer<'_> {
+    /// Prints `result` as JSON, or calls `text`. A closed pipe is not a failure.
+    pub(crate) fn print(
+        &self,
+        result: &impl Serialize,
+        text: impl FnOnce(&mut Out, Palette) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let write = |stream: &mut dyn Write, palette| {
+            let mut out = BufWriter::with_capacity(1 << 16, stream);
+            if self.json {
+                serde_json::to_writer(&mut out, result)?;
+                writeln!(out)?;
+            } else {
+                text(&mut out, palette)?;
+            }
+            out.flush()
+        };
+        if let Some(path) = self.file {
+            return match write_file(path, |file| write(file, Palette::default())) {
+                Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(()),
+                written => Ok(written?),
+            };
+        }
+        let mut stdout = io::stdout().lock();
+        let palette = Palette::of(&stdout);
+        match write(&mut stdout, palette) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::new(format!("cannot write the result: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Findings written as `VARIABLE=STATE`.
+
+use bn_net::{Evidence, Names, Network};
+
+use crate::error::excerpt;
+use crate::{Error, ErrorKind, Source};
+
+/// Adds one finding, `VARIABLE=STATE`, to `evidence`. Errors give `origin` in place of a file.
+///
+/// Names may hold `=`: the split is at the first one that leaves a variable's name on the left.
+/// Spaces and double quotes around a name are ignored.
+pub fn parse_finding(
+    origin: &str,
+    text: &str,
+    network: &Network,
+    evidence: &mut Evidence,
+) -> Result<(), Error> {
+    add(text, network, evidence).map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
+}
+
+/// Adds a finding for each line, as [`parse_finding`] does. A line may be blank or a `#` comment.
+pub fn parse_findings(
+    source: &Source,
+    network: &Network,
+    evidence: &mut Evidence,
+) -> Result<(), Error> {
+    for line in source.lines() {
+        if line.starts_with('#') && split_at_variable(line, network).is_none() {
+            continue;
+        }
+        source.check_name(line)?;
+        add(line, network, evidence).map_err(|(part, cause)| source.error(part, cause))?;
+    }
+    Ok(())
+}
+
+/// Fails with the part of `text` that is at fault, and the cause.
+fn add<'a>(
+    text: &'a str,
+    network: &Network,
+    evidence: &mut Evidence,
+) -> Result<(), (&'a str, String)> {
+    let Some((name, state)) = split_at_variable(text, network).or_else(|| text.split_once('='))
+    else {
+        return Err((text, format!("expected VARIABLE=STATE, found `{}`", excerpt(text))));
+    };
+    let name = bare(name, network.dag().names());
+    let variable = network.variable(name).map_err(|cause| (name, cause.to_string()))?;
+    let state = bare(state, network.states(variable));
+    network.add_finding(evidence, name, state).map_err(|cause| (state, cause.to_string()))
+}
+
+fn split_at_variable<'a>(text: &'a str, network: &Network) -> Option<(&'a str, &'a str)> {
+    /// Keeps a line of nothing but `=` from taking quadratic time.
+    const MOST_SPLITS: usize = 256;
+    let names = network.dag().names();
+    let splits = text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
+    splits.take(MOST_SPLITS).find(|(name, _)| names.index_of(bare(name, names)).is_some())
+}
+
+/// Removes the spaces and then the quotes around `text`, as far as they are not part of a name.
+fn bare<'a>(text: &'a str, known: &Names) -> &'a str {
+    let trimmed = text.trim();
+    let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let exact = [text, trimmed].into_iter().find(|name| known.index_of(name).is_some());
+    exact.or(unquoted).unwrap_or(trimmed)
+}

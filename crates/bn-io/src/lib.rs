@@ -1,0 +1,39 @@
+//! Reads Bayesian networks, findings and graphs from files, gzipped or not.
+//!
+//! [`read_network`] takes a path. A [`Source`] is text with a name, from a file or from memory.
+//! Every [`Error`] about its content gives the line, the column and the cause.
+//!
+//! ```
+//! use bn_io::{ReadOptions, Source, parse_network};
+//!
+//! let text = "
+//!     variable Coin { type discrete [ 2 ] { heads, tails }; }
+//!     probability ( Coin ) { table 0.5, 0.5; }";
+//! let options = ReadOptions::default();
+//! let net = parse_network(&Source::new("coin.bif", text), &options)?;
+//! assert_eq!(&net.states(0)[1], "tails");
+//!
+//! let bent = Source::new("bent.bif", text.replace("0.5;", "0.7;"));
+//! let error = parse_network(&bent, &options).unwrap_err();
+//! assert_eq!(error.to_string(), "bent.bif:3:28: the row P(Coin) sums to 1.2, not 1");
+//! # Ok::<(), bn_io::Error>(())
+//! ```
+
+mod assembler;
+mod bif;
+mod error;
+mod findings;
+mod network;
+mod options;
+mod scanner;
+mod source;
+mod write;
+
+pub use bn_net::{Evidence, Network};
+pub use encoding_rs::Encoding;
+pub use error::{Error, ErrorKind, Place};
+pub use findings::{parse_finding, parse_findings};
+pub use network::{is_network, parse_network, read_network};
+pub use options::ReadOptions;
+pub use source::Source;
+pub use write::{format_extension, write_file};

@@ -1,0 +1,240 @@
+//! The tokeniser for network formats with braces and semicolons.
+//!
+//! Tokens are slices of the source, so each one knows its place. A reader asks for the kind of token
+//! that it wants, because the same characters can be a name in one place and a number in another.
+
+use crate::error::{LINE_ENDS, excerpt};
+use crate::{Error, Source};
+
+/// A position in a source. Methods that read a token first skip white space and comments.
+#[derive(Clone)]
+pub(crate) struct Scanner<'a> {
+    source: &'a Source,
+    text: &'a str,
+    at: usize,
+}
+
+/// A set of ASCII characters.
+pub(crate) struct Stops([bool; 256]);
+
+impl Stops {
+    pub(crate) const fn of(mut bytes: &[u8]) -> Self {
+        let mut set = [false; 256];
+        while let [byte, rest @ ..] = bytes {
+            set[*byte as usize] = true;
+            bytes = rest;
+        }
+        Self(set)
+    }
+
+    #[inline]
+    fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+}
+
+const WORD_END: Stops = Stops::of(b" \t\r\n\x0c{}()[],;|\"");
+const NUMBER_END: Stops = Stops::of(b" \t\r\n\x0c{}(),;/");
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn new(source: &'a Source) -> Self {
+        Self { source, text: source.text(), at: 0 }
+    }
+
+    /// The bytes not yet read.
+    #[inline]
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    /// Reads the next `length` bytes, which must be whole characters.
+    #[inline]
+    pub(crate) fn take(&mut self, length: usize) -> &'a str {
+        self.at += length;
+        &self.text[self.at - length..self.at]
+    }
+
+    /// The text from the start of an earlier `token` to here.
+    #[inline]
+    pub(crate) fn since(&self, token: &str) -> &'a str {
+        &self.text[self.source.span_of(token).start..self.at]
+    }
+
+    /// The first byte of the next token. An unclosed comment is left as a token that nothing accepts.
+    #[inline]
+    pub(crate) fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                byte if byte.is_ascii_whitespace() => self.at += 1,
+                b'/' if self.skip_comment() => {}
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    fn skip_comment(&mut self) -> bool {
+        let rest = &self.text[self.at..];
+        let length = match rest.as_bytes() {
+            [b'/', b'/', ..] => Some(rest.find(LINE_ENDS).unwrap_or(rest.len())),
+            [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4),
+            _ => None,
+        };
+        self.at += length.unwrap_or(0);
+        length.is_some()
+    }
+
+    /// Reads `mark` if it comes next.
+    #[inline]
+    pub(crate) fn eat(&mut self, mark: u8) -> bool {
+        let found = self.peek() == Some(mark);
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Reads `mark`. If it is missing at the end of a line, the error points there.
+    #[inline]
+    pub(crate) fn expect(&mut self, mark: u8) -> Result<(), Error> {
+        let from = self.at;
+        if self.eat(mark) {
+            Ok(())
+        } else {
+            Err(self.missing(from, &format!("`{}`", mark as char)))
+        }
+    }
+
+    /// Reads up to one of `stops` or a comment, and leaves out the white space at the end.
+    #[inline]
+    pub(crate) fn until(&mut self, stops: &Stops) -> &'a str {
+        self.peek();
+        let rest = self.rest();
+        let ends = |i: usize| {
+            stops.has(rest[i]) || (rest[i] == b'/' && matches!(rest.get(i + 1), Some(b'/' | b'*')))
+        };
+        let length = (0..rest.len()).find(|&i| ends(i)).unwrap_or(rest.len());
+        self.take(rest[..length].trim_ascii_end().len())
+    }
+
+    /// Reads up to white space or punctuation. The result is empty if no word comes next.
+    #[inline]
+    pub(crate) fn word(&mut self) -> &'a str {
+        self.until(&WORD_END)
+    }
+
+    /// Reads one of `keywords`, in any letter case, and returns it as listed and as written.
+    #[inline]
+    pub(crate) fn keyword(
+        &mut self,
+        keywords: &[&'static str],
+        expected: &str,
+    ) -> Result<(&'static str, &'a str), Error> {
+        let word = self.word();
+        if let Some(keyword) = keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word)) {
+            return Ok((keyword, word));
+        }
+        self.at -= word.len();
+        Err(self.unexpected(expected))
+    }
+
+    /// Reads a string in double quotes, if one comes next, and returns what is between them.
+    #[inline]
+    pub(crate) fn quoted(&mut self) -> Result<Option<&'a str>, Error> {
+        if self.peek() != Some(b'"') {
+            return Ok(None);
+        }
+        let rest = &self.text[self.at..];
+        match rest[1..].find(['"', '\n', '\r']) {
+            Some(length) if rest.as_bytes()[1 + length] == b'"' => {
+                Ok(Some(&self.take(length + 2)[1..=length]))
+            }
+            _ => Err(self.source.error(rest, "this quote is not closed on its line")),
+        }
+    }
+
+    /// Reads a quoted string, or else a non-empty text up to one of `stops`.
+    #[inline]
+    pub(crate) fn name(&mut self, stops: &Stops, expected: &str) -> Result<&'a str, Error> {
+        match self.quoted()? {
+            Some(name) => Ok(name),
+            None => match self.until(stops) {
+                "" => Err(self.unexpected(expected)),
+                name => Ok(name),
+            },
+        }
+    }
+
+    /// Appends numbers, separated by commas or white space, to `values`, and then reads `close`.
+    pub(crate) fn numbers(&mut self, values: &mut Vec<f64>, close: u8) -> Result<(), Error> {
+        loop {
+            let from = self.at;
+            if self.eat(close) {
+                return Ok(());
+            }
+            let start = self.at;
+            self.at = self.text.len() - number_run(self.rest(), values).len();
+            if self.at == start {
+                return Err(self.not_a_number(from, close));
+            }
+            let mut ahead = self.clone();
+            if !self.text[start..self.at].trim_ascii_end().ends_with(',') && ahead.eat(b',') {
+                *self = ahead;
+            }
+        }
+    }
+
+    #[cold]
+    fn not_a_number(&mut self, from: usize, close: u8) -> Error {
+        let expected = format!("a number or `{}`", close as char);
+        match self.peek() {
+            Some(b'0'..=b'9' | b'.' | b'-' | b',') => self.unexpected(&expected),
+            _ => self.missing(from, &expected),
+        }
+    }
+
+    /// An error at `from` if the next token is on a later line, and at that token otherwise.
+    #[cold]
+    fn missing(&mut self, from: usize, expected: &str) -> Error {
+        let error = self.unexpected(expected);
+        let is_later = self.text[from..self.at].contains(LINE_ENDS);
+        if is_later { self.source.error(&self.text[from..from], error.message()) } else { error }
+    }
+
+    /// An error at the next token.
+    #[cold]
+    pub(crate) fn unexpected(&mut self, expected: &str) -> Error {
+        if self.peek().is_none() {
+            let end = self.text.trim_end().len();
+            let message = format!("expected {expected}, but the file ends here; is it cut short?");
+            return self.source.error(&self.text[end..end], message);
+        }
+        let rest = &self.text[self.at..];
+        if rest.starts_with("/*") {
+            return self.source.error(&rest[..2], "this comment is never closed");
+        }
+        // What ends a word is one byte long.
+        let found = &rest[..self.clone().word().len().max(1)];
+        self.source.error(found, format!("expected {expected}, found `{}`", excerpt(found)))
+    }
+}
+
+/// Reads numbers, each with its comma, for as long as single spaces part them. Returns the rest.
+#[inline]
+fn number_run<'a>(mut rest: &'a [u8], values: &mut Vec<f64>) -> &'a [u8] {
+    loop {
+        // Most entries of large tables are zero.
+        while let Some(tail) = rest.strip_prefix(b"0.0, ") {
+            values.push(0.0);
+            rest = tail;
+        }
+        let Ok((value, length)) = fast_float2::parse_partial(rest) else { return rest };
+        rest = match &rest[length..] {
+            [b',', b' ', tail @ ..] | [b',', tail @ ..] => tail,
+            [next, ..] if !NUMBER_END.has(*next) => return rest,
+            tail @ [b';', ..] => {
+                values.push(value);
+                return tail;
+            }
+            tail => tail,
+        };
+        values.push(value);
+    }
+}

@@ -1,0 +1,3 @@
+//! Results with names in place of indices, ready to print or to serialise.
+//!
+//! Their serialised form is the JSON that the `bn` command prints.
