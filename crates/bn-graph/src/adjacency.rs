@@ -217,7 +217,7 @@ impl Adjacency {
         Ok(Self { spans, blocks, with_parents, unit })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row(&self, node: usize) -> Row<'_> {
         let Span { start, len, parent_len } = self.spans[node];
         Row {

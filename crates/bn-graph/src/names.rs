@@ -14,7 +14,8 @@ pub struct Names {
     // One buffer, so that a million names are not a million allocations.
     text: String,
     ends: Vec<usize>,
-    lookup: HashTable<usize>,
+    /// Each name's key and index.
+    lookup: HashTable<(u64, usize)>,
     hasher: RandomState,
 }
 
@@ -38,12 +39,12 @@ impl Names {
     /// The index of `name`, which is added at the end if it is new.
     pub fn intern(&mut self, name: &str) -> usize {
         let Self { text, ends, lookup, hasher } = self;
-        let same = |&i: &usize| name_at(text, ends, i) == name;
-        let rehash = |&i: &usize| hasher.hash_one(name_at(text, ends, i));
-        match lookup.entry(hasher.hash_one(name), same, rehash) {
-            Entry::Occupied(known) => *known.get(),
+        let key = key_of(name, hasher);
+        let same = |&entry: &_| is_entry_of(name, key, entry, text, ends);
+        match lookup.entry(hasher.hash_one(key), same, |&(key, _)| hasher.hash_one(key)) {
+            Entry::Occupied(known) => known.get().1,
             Entry::Vacant(place) => {
-                place.insert(ends.len());
+                place.insert((key, ends.len()));
                 text.push_str(name);
                 ends.push(text.len());
                 ends.len() - 1
@@ -54,7 +55,9 @@ impl Names {
     /// The index of `name`, if it is in the list.
     #[inline]
     pub fn index_of(&self, name: &str) -> Option<usize> {
-        self.lookup.find(self.hasher.hash_one(name), |&i| &self[i] == name).copied()
+        let key = key_of(name, &self.hasher);
+        let same = |&entry: &_| is_entry_of(name, key, entry, &self.text, &self.ends);
+        self.lookup.find(self.hasher.hash_one(key), same).map(|&(_, i)| i)
     }
 
     /// The name that a mistyped `name` most resembles, ignoring letter case.
@@ -69,6 +72,23 @@ impl Names {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
         (0..self.len()).map(|i| &self[i])
     }
+}
+
+/// A name of up to this many bytes is its own key, so finding it never reads the text.
+const SHORT: usize = 7;
+
+/// A short name's length and bytes, or a long name's hash with the top bit set.
+#[inline]
+fn key_of(name: &str, hasher: &RandomState) -> u64 {
+    if name.len() > SHORT {
+        return hasher.hash_one(name) | 1 << 63;
+    }
+    name.bytes().fold(name.len() as u64, |key, byte| key << 8 | u64::from(byte))
+}
+
+#[inline]
+fn is_entry_of(name: &str, key: u64, entry: (u64, usize), text: &str, ends: &[usize]) -> bool {
+    entry.0 == key && (name.len() <= SHORT || name_at(text, ends, entry.1) == name)
 }
 
 #[inline]

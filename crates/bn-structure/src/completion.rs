@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use bn_graph::Pdag;
 
 use crate::best_effort::smallest_conflict;
-use crate::extension::extension_order;
+use crate::extension::{Extension, extend};
 use crate::propagation::{Frozen, propagate, wake_around};
 use crate::worklist::Worklist;
 use crate::{Conflict, Step, rules};
@@ -48,15 +48,11 @@ pub enum OrientError {
 
 impl Completion {
     pub(crate) fn by_sweep(graph: &Pdag) -> Option<Self> {
-        let order = extension_order(graph)?;
-        let mut rank = vec![0; order.len()];
-        for (i, &v) in order.iter().enumerate() {
-            rank[v as usize] = i as u32;
-        }
+        let Extension { rank, heads } = extend(graph)?;
         let mut graph = graph.clone();
         let mut steps = Vec::new();
         let mut tails = Vec::new();
-        for b in order.into_iter().map(|v| v as usize) {
+        for b in heads.into_iter().map(|v| v as usize) {
             tails.clear();
             tails.extend(graph.undirected(b).filter(|&a| rank[a] < rank[b]));
             // The edges among earlier nodes are final. Of the arrows into b, R4 needs only those

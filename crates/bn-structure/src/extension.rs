@@ -5,11 +5,18 @@ use bn_graph::{Block, Pdag};
 
 use crate::worklist::Worklist;
 
-/// The topological order of a DAG that `graph` stands for, if there is one.
+/// A DAG that a graph stands for: every edge points towards the node of higher rank.
+pub(crate) struct Extension {
+    pub(crate) rank: Vec<u32>,
+    /// The nodes that an undirected edge comes to point at, by ascending rank.
+    pub(crate) heads: Vec<u32>,
+}
+
+/// Finds an extension, if there is one.
 ///
 /// A node can come last when it has no child, and each undirected neighbour is adjacent to all its
 /// other neighbours. Removing such a node never spoils another, so any choice will do.
-pub(crate) fn extension_order(graph: &Pdag) -> Option<Vec<u32>> {
+pub(crate) fn extend(graph: &Pdag) -> Option<Extension> {
     let n = graph.node_count();
     let mut left = bitvec![u64, Lsb0; 1; n];
     let left = left.as_raw_mut_slice();
@@ -22,7 +29,7 @@ pub(crate) fn extension_order(graph: &Pdag) -> Option<Vec<u32>> {
             ready.push(graph, v);
         }
     }
-    let mut order = Vec::with_capacity(n);
+    let (mut rank, mut heads, mut unranked) = (vec![0; n], Vec::new(), n as u32);
     let mut around = Vec::new();
     while let Some(v) = ready.pop() {
         around.clear();
@@ -34,7 +41,11 @@ pub(crate) fn extension_order(graph: &Pdag) -> Option<Vec<u32>> {
             continue;
         }
         left[v / 64] &= !(1 << (v % 64));
-        order.push(v as u32);
+        unranked -= 1;
+        rank[v] = unranked;
+        if around.iter().any(|&(block, bits)| bits & block.undirected() != 0) {
+            heads.push(v as u32);
+        }
         for &(block, bits) in &around {
             for parent in block.nodes(bits & block.parents()) {
                 states[parent].children -= 1;
@@ -49,8 +60,8 @@ pub(crate) fn extension_order(graph: &Pdag) -> Option<Vec<u32>> {
             }
         }
     }
-    order.reverse();
-    (order.len() == n).then_some(order)
+    heads.reverse();
+    (unranked == 0).then_some(Extension { rank, heads })
 }
 
 struct State {

@@ -58,3 +58,14 @@ fn a_dag_converts_with_its_arrows() {
     assert!(Pdag::from(&dag).edges().eq([Directed(1, 0), Directed(2, 0)]));
     assert_eq!(dag, Dag::new(numbers(3), &[(2, 0), (1, 0)]).unwrap());
 }
+
+#[test]
+fn names_that_differ_only_in_length_or_one_byte_stay_apart() {
+    let all: Vec<_> = (0..12)
+        .flat_map(|n| ["\0", "\u{1}", "é"].map(|last| "\0".repeat(n) + last))
+        .chain([String::new()])
+        .collect();
+    let names: Names = all.iter().chain(&all).collect();
+    assert_eq!(names.len(), all.len());
+    assert!(all.iter().enumerate().all(|(i, name)| names.index_of(name) == Some(i)));
+}
