@@ -39,6 +39,11 @@ impl Failure {
         Self { status: 2, ..Self::new(message) }
     }
 
+    /// Adds what to do about it.
+    pub(crate) fn with_help(self, help: &str) -> Self {
+        Self { help: Some(help.to_owned()), ..self }
+    }
+
     /// Prints the failure on standard error.
     pub(crate) fn report(&self) -> ExitCode {
         let mut stderr = io::stderr().lock();

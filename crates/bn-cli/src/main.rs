@@ -1,5 +1,6 @@
 //! The `bn` command: arguments in, results out.
 
+mod bars;
 mod commands;
 mod failure;
 mod input;

@@ -1,4 +1,22 @@
 //! Bayesian networks in one dependency.
+//!
+//! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
+//!
+//! ```
+//! use bn_toolkit::Query;
+//! use bn_toolkit::io::{ReadOptions, Source, parse_network};
+//!
+//! let text = "
+//!     variable Ill { type discrete [ 2 ] { yes, no }; }
+//!     variable Test { type discrete [ 2 ] { positive, negative }; }
+//!     probability ( Ill ) { table 0.1, 0.9; }
+//!     probability ( Test | Ill ) { (yes) 0.9, 0.1; (no) 0.1, 0.9; }";
+//! let net = parse_network(&Source::new("test.bif", text), &ReadOptions::default())?;
+//! let beliefs = net.query(&net.evidence([("Test", "positive")])?)?;
+//! let ill = beliefs.marginal(net.variable("Ill")?).unwrap();
+//! assert!((ill[0] - 0.5).abs() < 1e-12);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod report;
 
@@ -7,3 +25,5 @@ pub use bn_graph as graph;
 pub use bn_io as io;
 pub use bn_net as net;
 pub use bn_net::{Evidence, Network};
+pub use bn_pearl as pearl;
+pub use bn_pearl::Query;

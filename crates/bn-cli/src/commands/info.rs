@@ -1,6 +1,5 @@
 //! `bn info`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use bn_toolkit::io::read_network;
@@ -24,9 +23,5 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     let network = read_network(&args.file, &args.reading.options())?;
-    let nodes: Vec<&str> = network.dag().names().iter().collect();
-    printer.print(&serde_json::json!({ "nodes": nodes }), |out, palette| {
-        let strong = palette.strong;
-        writeln!(out, "{strong}variables{strong:#}  {}", nodes.len())
-    })
+    super::network_info::print(&printer, &network)
 }

@@ -1,11 +1,15 @@
 //! One file for each command, with its arguments and its text output.
 
 mod info;
+mod network_info;
+mod query;
 
 use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Compute exact posterior marginals, given some findings
+    Query(query::Args),
     /// Describe a network or a graph
     Info(info::Args),
 }
@@ -13,6 +17,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
         match self {
+            Self::Query(args) => query::run(&args),
             Self::Info(args) => info::run(&args),
         }
     }

@@ -1,3 +1,9 @@
 //! Results with names in place of indices, ready to print or to serialise.
 //!
 //! Their serialised form is the JSON that the `bn` command prints.
+
+mod network;
+mod query;
+
+pub use network::NetworkReport;
+pub use query::QueryReport;

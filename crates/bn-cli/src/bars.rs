@@ -1,0 +1,70 @@
+//! Distributions as aligned rows with bars.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::output::Out;
+use crate::style::Palette;
+
+/// The width of a bar for probability 1, in characters.
+const FULL: usize = 30;
+/// A longer name shifts its own row instead of widening every row.
+const WIDEST: usize = 40;
+
+/// Writes one row for each state. The first row of a distribution carries its title.
+pub(crate) fn write_bars<'a, S: AsRef<str>>(
+    out: &mut Out,
+    palette: Palette,
+    distributions: impl Iterator<Item = (&'a str, impl Iterator<Item = (S, f64)>)> + Clone,
+) -> io::Result<()> {
+    let (mut title_width, mut state_width) = (0, 0);
+    for (title, rows) in distributions.clone() {
+        title_width = title.width().clamp(title_width, WIDEST);
+        state_width =
+            rows.fold(state_width, |w, (state, _)| state.as_ref().width().clamp(w, WIDEST));
+    }
+    let Palette { strong, accent, .. } = palette;
+    let bars: Vec<String> = (0..=FULL * 8).map(|eighths| bar(eighths, accent)).collect();
+    for (title, rows) in distributions {
+        for (row, (state, probability)) in rows.enumerate() {
+            let title = if row == 0 { title } else { "" };
+            if row == 0 {
+                write!(out, "{strong}{title}{strong:#}")?;
+            }
+            pad(out, title, title_width)?;
+            out.write_all(state.as_ref().as_bytes())?;
+            pad(out, state.as_ref(), state_width)?;
+            write_probability(out, probability)?;
+            let eighths = (probability * (FULL * 8) as f64).round() as usize;
+            out.write_all(bars[eighths.min(FULL * 8)].as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+fn pad(out: &mut Out, text: &str, width: usize) -> io::Result<()> {
+    out.write_all(&[b' '; WIDEST + 2][..2 + width.saturating_sub(text.width())])
+}
+
+/// Four decimals, except that nothing possible shows as 0 and nothing uncertain as 1.
+fn write_probability(out: &mut Out, probability: f64) -> io::Result<()> {
+    match (probability * 1e4).round() as u32 {
+        0 if probability > 0.0 => write!(out, "{probability:6.0e}"),
+        // The margin allows for rounding error in a certainty.
+        10_000.. if probability < 1.0 - 1e-12 => out.write_all(b">.9999"),
+        n => {
+            let digit = |place: u32| b'0' + (n / place % 10) as u8;
+            out.write_all(&[digit(10_000), b'.', digit(1000), digit(100), digit(10), digit(1)])
+        }
+    }
+}
+
+/// The end of a row: a bar, if it is long enough to see, and the line break.
+fn bar(eighths: usize, style: impl std::fmt::Display) -> String {
+    const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    match eighths {
+        0 => "\n".to_owned(),
+        _ => format!("  {style}{}{}{style:#}\n", "█".repeat(eighths / 8), PARTS[eighths % 8]),
+    }
+}
