@@ -22,6 +22,9 @@ impl<E: Error + 'static> From<E> for Failure {
         let help = match cause.downcast_ref().map(files::Error::kind) {
             Some(ErrorKind::RowSum) => Some("correct the row, or pass --normalize to rescale it"),
             Some(ErrorKind::Encoding) => Some("name the file's encoding, as in --encoding latin1"),
+            Some(ErrorKind::NotAnEdge) => Some(
+                "write `a -> b` or `a -- b`, and quote names with spaces; a matrix needs --matrix bnt",
+            ),
             _ => None,
         };
         Self { cause, help: help.map(Into::into), status: 1 }

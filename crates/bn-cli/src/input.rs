@@ -1,6 +1,6 @@
 //! The options for reading files.
 
-use bn_toolkit::io::{Encoding, ReadOptions};
+use bn_toolkit::io::{Encoding, MatrixConvention, ReadOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -17,6 +17,24 @@ pub(crate) struct Reading {
 impl Reading {
     pub(crate) fn options(&self) -> ReadOptions {
         ReadOptions { normalize: self.normalize, encoding: self.encoding, ..Default::default() }
+    }
+}
+
+/// The options of a command that takes a graph.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub(crate) struct GraphReading {
+    /// Read the graph as a matrix: bnt (a -> b is -1 with 0, a -- b is 1 with 1)
+    #[arg(long, value_name = "CONVENTION")]
+    matrix: Option<MatrixConvention>,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl GraphReading {
+    pub(crate) fn options(&self) -> ReadOptions {
+        ReadOptions { matrix: self.matrix, ..self.reading.options() }
     }
 }
 

@@ -31,6 +31,22 @@ pub(crate) struct Printer<'a> {
 pub(crate) type Out<'a> = BufWriter<&'a mut dyn Write>;
 
 impl Output {
+    /// Whether `-o` names a CSV file.
+    pub(crate) fn is_csv(&self) -> bool {
+        self.output.as_deref().and_then(format_extension).is_some_and(|found| found == "csv")
+    }
+
+    /// Like [`Self::printer`], for a result whose text is CSV.
+    pub(crate) fn csv_printer(&self) -> Result<Printer<'_>, Failure> {
+        let file = self.output.as_deref();
+        let printer =
+            if self.is_csv() { Printer { json: self.json, file } } else { self.printer()? };
+        if printer.json {
+            return Err(Failure::usage("this result is CSV, and cannot be JSON as well".into()));
+        }
+        Ok(printer)
+    }
+
     /// Settles the format. Commands call this first, so that a bad name wastes no work.
     pub(crate) fn printer(&self) -> Result<Printer<'_>, Failure> {
         let file = self.output.as_deref();

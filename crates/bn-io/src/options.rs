@@ -2,6 +2,8 @@
 
 use encoding_rs::Encoding;
 
+use crate::MatrixConvention;
+
 /// How to read a file.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
@@ -9,6 +11,8 @@ pub struct ReadOptions {
     pub normalize: bool,
     /// The encoding of a file that has no byte-order mark. `None` means UTF-8.
     pub encoding: Option<&'static Encoding>,
+    /// Read a graph file as a matrix with this convention.
+    pub matrix: Option<MatrixConvention>,
     /// The most bytes in a file, after decompression. The default is 1 GiB.
     pub max_bytes: u64,
     /// The most entries in all of a network's tables. The default, 2²⁷, takes 1 GiB.
@@ -17,6 +21,12 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { normalize: false, encoding: None, max_bytes: 1 << 30, max_entries: 1 << 27 }
+        Self {
+            normalize: false,
+            encoding: None,
+            matrix: None,
+            max_bytes: 1 << 30,
+            max_entries: 1 << 27,
+        }
     }
 }

@@ -107,11 +107,16 @@ impl Source {
             let message = format_args!("this name is not valid {encoding}");
             return Err(self.error(name, message).of_kind(ErrorKind::Encoding));
         }
-        if name.contains(|c: char| c.is_control() && c != '\t') {
+        if has_control(name) {
             return Err(self.error(name, "this name holds a control character"));
         }
         Ok(())
     }
+}
+
+#[inline]
+pub(crate) fn has_control(name: &str) -> bool {
+    name.contains(|c: char| c.is_control() && c != '\t')
 }
 
 fn check_size(name: &str, size: u64, options: &ReadOptions) -> Result<(), Error> {

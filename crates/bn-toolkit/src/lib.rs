@@ -27,3 +27,4 @@ pub use bn_net as net;
 pub use bn_net::{Evidence, Network};
 pub use bn_pearl as pearl;
 pub use bn_pearl::Query;
+pub use bn_structure as structure;

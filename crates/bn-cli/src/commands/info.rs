@@ -2,19 +2,19 @@
 
 use std::path::PathBuf;
 
-use bn_toolkit::io::read_network;
+use bn_toolkit::io::{Source, is_network, parse_graph, parse_network};
 
 use crate::failure::Failure;
-use crate::input::Reading;
+use crate::input::GraphReading;
 use crate::output::Output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A network file, gzipped or not
+    /// A network or graph file, gzipped or not
     file: PathBuf,
 
     #[command(flatten)]
-    reading: Reading,
+    reading: GraphReading,
 
     #[command(flatten)]
     output: Output,
@@ -22,6 +22,10 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
-    let network = read_network(&args.file, &args.reading.options())?;
-    super::network_info::print(&printer, &network)
+    let options = args.reading.options();
+    let source = Source::open(&args.file, &options)?;
+    if !is_network(&source) {
+        return super::graph_info::print(&printer, &parse_graph(&source, &options)?);
+    }
+    super::network_info::print(&printer, &parse_network(&source, &options)?)
 }

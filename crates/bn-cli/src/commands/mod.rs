@@ -1,5 +1,7 @@
 //! One file for each command, with its arguments and its text output.
 
+mod complete;
+mod graph_info;
 mod info;
 mod network_info;
 mod query;
@@ -10,6 +12,8 @@ use crate::failure::Failure;
 pub(crate) enum Command {
     /// Compute exact posterior marginals, given some findings
     Query(query::Args),
+    /// Orient every compelled edge of a partially directed graph
+    Complete(complete::Args),
     /// Describe a network or a graph
     Info(info::Args),
 }
@@ -18,6 +22,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
         match self {
             Self::Query(args) => query::run(&args),
+            Self::Complete(args) => complete::run(&args),
             Self::Info(args) => info::run(&args),
         }
     }

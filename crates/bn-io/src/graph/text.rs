@@ -1,0 +1,227 @@
+//! The text form: `a -> b`, `a -- b` or a name alone on each line, and comments after `#`.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use bn_structure::{Edge, EdgeError, Names, Pdag};
+
+use crate::error::{LINE_ENDS, excerpt};
+use crate::{Error, ErrorKind, Source};
+
+pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
+    let (mut names, mut edges, mut nodes) = (Names::new(), Vec::new(), Vec::new());
+    scan(source, |mentions| {
+        // In a loop of their own, the lookups' cache misses overlap.
+        let mut known = names.len();
+        nodes.clear();
+        nodes.extend(mentions.iter().map(|mention| names.intern(&mention.name)));
+        for (i, mention) in mentions.iter().enumerate() {
+            if nodes[i] == known {
+                source.check_name(mention.written)?;
+                known += 1;
+            }
+            edges.extend(mention.link.map(|link| link(nodes[i - 1], nodes[i])));
+        }
+        Ok(())
+    })?;
+    if names.is_empty() {
+        return Err(
+            source.file_error("the file has no nodes; write an edge as `a -> b` or `a -- b`")
+        );
+    }
+    Pdag::new(names, &edges).map_err(|fault| locate(source, fault))
+}
+
+/// Reads the file again for the places of its edges, which a sound file need not pay for.
+#[cold]
+fn locate(source: &Source, fault: EdgeError) -> Error {
+    let mut places = Vec::new();
+    let scanned = scan(source, |mentions| {
+        for pair in mentions.windows(2).filter(|pair| pair[1].link.is_some()) {
+            let [left, right] = [0, 1].map(|i| source.span_of(pair[i].written));
+            places.push(&source.text()[left.start..right.end]);
+        }
+        Ok(())
+    });
+    if let Err(error) = scanned {
+        return error;
+    }
+    match fault {
+        EdgeError::SelfLoop { position, .. } => source.error(places[position], fault),
+        EdgeError::Contradiction { positions: [first, second], .. } => {
+            let line = crate::Place::find(source.text(), source.span_of(places[first])).line;
+            source.error(places[second], format_args!("{fault} on line {line}; keep one of them"))
+        }
+        _ => source.file_error(fault),
+    }
+}
+
+/// Makes the edge between the nodes on its left and right.
+type Link = fn(usize, usize) -> Edge;
+
+/// A name in the file, and its link to the name before.
+struct Mention<'a> {
+    link: Option<Link>,
+    written: &'a str,
+    name: Cow<'a, str>,
+}
+
+/// Calls `found` with the mentions of a few whole lines at a time.
+fn scan<'a>(
+    source: &'a Source,
+    mut found: impl FnMut(&[Mention<'a>]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    const BATCH: usize = 256;
+    let mut mentions = Vec::new();
+    let mut cursor = Cursor { source, rest: source.text() };
+    loop {
+        cursor.rest = cursor.rest.trim_start();
+        if cursor.rest.is_empty() {
+            return found(&mentions);
+        } else if cursor.rest.starts_with('#') {
+            cursor.rest = cursor.rest.trim_start_matches(|c| !LINE_ENDS.contains(&c));
+            continue;
+        }
+        mentions.push(cursor.mention(None)?);
+        while !cursor.at_line_end() {
+            let link = cursor.link()?;
+            mentions.push(cursor.mention(Some(link))?);
+        }
+        if mentions.len() >= BATCH {
+            found(&mentions)?;
+            mentions.clear();
+        }
+    }
+}
+
+struct Cursor<'a> {
+    source: &'a Source,
+    rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    /// Skips blanks, and says whether only a comment is left of the line.
+    #[inline]
+    fn at_line_end(&mut self) -> bool {
+        self.rest =
+            self.rest.trim_start_matches(|c: char| c.is_whitespace() && !LINE_ENDS.contains(&c));
+        matches!(self.rest.as_bytes(), [] | [b'\n' | b'\r' | b'#', ..])
+    }
+
+    #[inline]
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(length);
+        taken
+    }
+
+    #[inline]
+    fn link(&mut self) -> Result<Link, Error> {
+        let length = self.rest.bytes().take_while(|byte| b"<->".contains(byte)).count();
+        let link: Link = match &self.rest[..length] {
+            "->" | "-->" => Edge::Directed,
+            "--" | "---" => Edge::Undirected,
+            "<-" | "<--" => |a, b| Edge::Directed(b, a),
+            link @ ("<->" | "<-->") => {
+                return Err(self.source.error(link, "bidirected edges are not supported"));
+            }
+            _ => {
+                let error = self.unexpected("`->`, `--` or the end of the line");
+                return Err(error.of_kind(ErrorKind::NotAnEdge));
+            }
+        };
+        self.take(length);
+        self.at_line_end();
+        Ok(link)
+    }
+
+    #[inline]
+    fn mention(&mut self, link: Option<Link>) -> Result<Mention<'a>, Error> {
+        let (written, name) = if self.rest.starts_with(QUOTES) {
+            self.quoted()?
+        } else {
+            match self.take(bare_length(self.rest)) {
+                "" => return Err(self.unexpected("a name").of_kind(ErrorKind::NotAnEdge)),
+                name => (name, Cow::Borrowed(name)),
+            }
+        };
+        Ok(Mention { link, written, name })
+    }
+
+    /// The name as written and as meant. A backslash keeps a quote or a backslash as text.
+    fn quoted(&mut self) -> Result<(&'a str, Cow<'a, str>), Error> {
+        let quote = char::from(self.rest.as_bytes()[0]);
+        let mut name = String::new();
+        let line = self.rest.char_indices().skip(1).take_while(|(_, c)| !LINE_ENDS.contains(c));
+        let mut line = line.peekable();
+        while let Some((at, c)) = line.next() {
+            if c == quote {
+                return Ok((self.take(at + 1), name.into()));
+            }
+            let escaped = line.next_if(|&(_, next)| c == '\\' && (next == quote || next == '\\'));
+            name.push(escaped.map_or(c, |(_, next)| next));
+        }
+        Err(self.source.error(&self.rest[..1], "this quote is not closed on its line"))
+    }
+
+    #[cold]
+    fn unexpected(&mut self, expected: &str) -> Error {
+        if self.at_line_end() {
+            return self
+                .source
+                .error(&self.rest[..0], format!("expected {expected}, but the line ends"));
+        }
+        let word = self.rest.split(char::is_whitespace).next().unwrap_or(self.rest);
+        self.source.error(word, format!("expected {expected}, found `{}`", excerpt(word)))
+    }
+}
+
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// How much of `text` can be a name without quotes. The marks of other graph formats and of word
+/// processors end a name, so that `a,b` or `a→b` is refused and not taken for one node.
+#[inline]
+fn bare_length(text: &str) -> usize {
+    let ends = |&(at, c): &(usize, char)| match c {
+        'a'..='z' | 'A'..='Z' | '0'..='9' | '_' => false,
+        '-' => matches!(text.as_bytes().get(at + 1), Some(b'-' | b'>')),
+        '"' | '#' | ',' | ';' | '<' | '>' | '|' | '{' | '}' | '[' | ']' => true,
+        '\u{2190}'..='\u{21ff}' | '\u{27f0}'..='\u{27ff}' | '–' | '—' | '“' | '”' | '‘' => {
+            true
+        }
+        _ => c.is_whitespace() || c == '\u{feff}',
+    };
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+}
+
+/// Writes the arrows, then the undirected edges, then the nodes that have no edge.
+///
+/// # Errors
+/// Those of `out`, and a name with a control character, which could not be read back.
+pub fn write_graph(graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
+    let names = graph.names();
+    super::check_writable(names)?;
+    let is_bare = |name: &str| {
+        !name.is_empty()
+            && !name.starts_with(QUOTES)
+            && !name.starts_with('-')
+            && bare_length(name) == name.len()
+    };
+    let bare: Vec<bool> = names.iter().map(is_bare).collect();
+    let mut write = |node: usize, after: &str| {
+        if bare[node] {
+            out.write_all(names[node].as_bytes())?;
+        } else {
+            write!(out, "\"{}\"", names[node].replace('\\', "\\\\").replace('"', "\\\""))?;
+        }
+        out.write_all(after.as_bytes())
+    };
+    graph.edges().try_for_each(|edge| {
+        let (a, b) = edge.ends();
+        write(a, if edge.is_directed() { " -> " } else { " -- " })?;
+        write(b, "\n")
+    })?;
+    (0..names.len())
+        .filter(|&v| graph.adjacent(v).next().is_none())
+        .try_for_each(|v| write(v, "\n"))
+}
