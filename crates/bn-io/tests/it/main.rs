@@ -1,3 +1,4 @@
 //! Readers and writers.
 
+mod bif;
 mod graph;
