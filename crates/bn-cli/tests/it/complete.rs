@@ -1,0 +1,64 @@
+//! `bn complete`, and `bn info` for a graph.
+
+use std::fs;
+use std::process::Command;
+
+const FILES: [(&str, &str); 6] = [
+    ("known.txt", "a -> c\nb -- c\nd -- a\nd -- b\nd -- c\n\"left alone\"\n"),
+    ("clash.txt", "a -> b\nb -- c\nc -- d\ne -> d\nb -- f\n"),
+    ("cycles.txt", "a -- b -- c -- d -- a\np -> r -- q -> s -- p\nx -> y -> z -> x\n"),
+    ("signed.csv", "0,-1,0\n0,0,1\n0,1,0\n"),
+    ("twice.txt", "a -> b\nb -> a\n"),
+    (
+        "pair.bif",
+        "variable A { type discrete [ 1 ] { on }; } variable B { type discrete [ 1 ] { on }; }
+         probability ( A ) { table 1; } probability ( B | A ) { (on) 1; }",
+    ),
+];
+
+/// What the commands print, one after another, in a folder that holds `FILES`.
+fn transcript(commands: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let run = |line: &&str| {
+        let mut bn = Command::new(env!("CARGO_BIN_EXE_bn"));
+        let done =
+            bn.args(line.split(' ')).env("NO_COLOR", "1").current_dir(&folder).output().unwrap();
+        let printed = String::from_utf8([done.stdout, done.stderr].concat()).unwrap();
+        format!("$ bn {line}\n{printed}[{}]\n\n", done.status.code().unwrap())
+    };
+    commands.iter().map(run).collect()
+}
+
+#[test]
+fn reasons() {
+    insta::assert_snapshot!(transcript(&[
+        "complete known.txt --explain",
+        "complete known.txt --explain --json",
+        "complete known.txt --explain -o done.txt.gz",
+        "complete done.txt.gz --explain",
+        "complete pair.bif",
+        "info known.txt",
+    ]));
+}
+
+#[test]
+fn conflicts() {
+    insta::assert_snapshot!(transcript(&[
+        "complete clash.txt",
+        "complete clash.txt --best-effort --json",
+        "complete cycles.txt --best-effort",
+        "complete twice.txt",
+    ]));
+}
+
+#[test]
+fn matrices() {
+    insta::assert_snapshot!(transcript(&[
+        "complete signed.csv",
+        "complete signed.csv --matrix bnt -o done.csv",
+        "info done.csv --matrix bnt --json",
+        "complete known.txt --to-matrix bnt",
+        "complete known.txt -o done.csv",
+    ]));
+}
