@@ -36,7 +36,7 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
         |line: &&str| !line.starts_with(['#', '%']) && line.contains(|c| !",;\t".contains(c));
     let lines: Vec<&str> = source.lines().filter(has_content).collect();
     let last = lines.last().ok_or_else(|| source.file_error("the file has no rows"))?;
-    let unquoted = last.rsplit('"').next().unwrap_or(last);
+    let unquoted = last.split('"').step_by(2).collect::<String>();
     let separator = ['\t', ';', ','].into_iter().find(|&mark| unquoted.contains(mark));
     let cells = |line| split(line, separator);
     let width = cells(last).len();
