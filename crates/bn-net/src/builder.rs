@@ -8,6 +8,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use crate::network::Parts;
 use crate::variables::{StateLists, check_variable, find_variable};
 use crate::{Error, Network};
 
@@ -114,7 +115,7 @@ impl Builder {
         if let Some(variable) = cpd_of.iter().position(|&index| index == UNDEFINED) {
             return Err(Error::MissingCpd { variable: names[variable].into() });
         }
-        Ok(Network { dag: Dag::new(names, &edges)?, states, cpds, cpd_of })
+        Ok(Network(Parts { dag: Dag::new(names, &edges)?, states, cpds, cpd_of }.into()))
     }
 
     /// The names of the variables declared so far.

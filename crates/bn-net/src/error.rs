@@ -24,6 +24,12 @@ pub enum Error {
     #[error("conflicting findings: `{variable}` cannot be both `{first}` and `{second}`")]
     ConflictingFindings { variable: String, first: String, second: String },
 
+    #[error("the cases have two columns for `{variable}`")]
+    RepeatedColumn { variable: String },
+
+    #[error("the column for `{variable}` has {found} cases, not {expected}")]
+    ColumnLength { variable: String, expected: usize, found: usize },
+
     #[error("the variable `{variable}` is declared twice")]
     RepeatedVariable { variable: String },
 

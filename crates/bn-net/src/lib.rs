@@ -25,6 +25,7 @@
 //! it is deserialised.
 
 mod builder;
+mod cases;
 mod error;
 mod evidence;
 mod network;
@@ -35,6 +36,7 @@ mod variables;
 pub use bn_cpd::{Cpd, RowFault, Table, TableError};
 pub use bn_graph::{Cycle, Dag, Names};
 pub use builder::Builder;
+pub use cases::Cases;
 pub use error::Error;
 pub use evidence::Evidence;
 pub use network::Network;

@@ -1,17 +1,22 @@
 //! The finished network.
 
+use std::sync::Arc;
+
 use bn_cpd::Cpd;
 use bn_graph::{Dag, Names};
 
 use crate::variables::{StateLists, check_variable, find_variable};
 use crate::{Builder, Error, Evidence};
 
-/// A valid Bayesian network. It never changes, so threads can share it.
+/// A valid Bayesian network. It never changes, so threads can share it and a clone costs nothing.
 ///
 /// The accessors that take a variable's index panic if it is not below [`len`](Self::len), as
 /// slices do. Methods that return a `Result` report that as an error.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Network {
+pub struct Network(pub(crate) Arc<Parts>);
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Parts {
     pub(crate) dag: Dag,
     pub(crate) states: StateLists,
     pub(crate) cpds: Vec<Cpd>,
@@ -27,70 +32,70 @@ impl Network {
     /// How many variables there are.
     #[inline]
     pub fn len(&self) -> usize {
-        self.cpd_of.len()
+        self.0.cpd_of.len()
     }
 
     /// Whether there are no variables.
     pub fn is_empty(&self) -> bool {
-        self.cpd_of.is_empty()
+        self.0.cpd_of.is_empty()
     }
 
     /// The graph, whose nodes are the variables.
     #[inline]
     pub fn dag(&self) -> &Dag {
-        &self.dag
+        &self.0.dag
     }
 
     /// The parents of `variable`, in the order of its table.
     #[inline]
     pub fn parents(&self, variable: usize) -> &[usize] {
-        self.dag.parents(variable)
+        self.0.dag.parents(variable)
     }
 
     /// The name of `variable`.
     #[inline]
     pub fn name(&self, variable: usize) -> &str {
-        &self.dag.names()[variable]
+        &self.0.dag.names()[variable]
     }
 
     /// The names of the states of `variable`.
     #[inline]
     pub fn states(&self, variable: usize) -> &Names {
-        self.states.of(variable)
+        self.0.states.of(variable)
     }
 
     /// How many states each variable has.
     #[inline]
     pub fn state_counts(&self) -> &[usize] {
-        &self.states.counts
+        &self.0.states.counts
     }
 
     /// The distribution of `variable` given its parents.
     #[inline]
     pub fn cpd(&self, variable: usize) -> &Cpd {
-        &self.cpds[self.cpd_of[variable]]
+        &self.0.cpds[self.0.cpd_of[variable]]
     }
 
     /// The place of the variable's distribution in [`cpds`](Self::cpds). Tied variables share one.
     #[inline]
     pub fn cpd_index(&self, variable: usize) -> usize {
-        self.cpd_of[variable]
+        self.0.cpd_of[variable]
     }
 
     /// Every distribution, a tied one appearing once.
     #[inline]
     pub fn cpds(&self) -> &[Cpd] {
-        &self.cpds
+        &self.0.cpds
     }
 
     /// The index of the variable called `name`. The error gives the nearest name.
     pub fn variable(&self, name: &str) -> Result<usize, Error> {
-        find_variable(self.dag.names(), name)
+        find_variable(self.0.dag.names(), name)
     }
 
     /// The index of the state called `name`. The error gives the nearest name and the valid ones.
     pub fn state(&self, variable: usize, name: &str) -> Result<usize, Error> {
-        self.states.find(self.dag.names(), variable, name)
+        self.0.states.find(self.0.dag.names(), variable, name)
     }
 
     /// Evidence from `(variable, state)` names. Two different states of one variable are an error.
@@ -131,9 +136,9 @@ impl Network {
         evidence.iter().try_for_each(|(variable, state)| self.check_finding(variable, state))
     }
 
-    fn check_finding(&self, variable: usize, index: usize) -> Result<(), Error> {
-        check_variable(self.dag.names(), variable)?;
-        let count = self.states.counts[variable];
+    pub(crate) fn check_finding(&self, variable: usize, index: usize) -> Result<(), Error> {
+        check_variable(self.0.dag.names(), variable)?;
+        let count = self.0.states.counts[variable];
         if index >= count {
             let variable = self.name(variable).into();
             return Err(Error::StateOutOfRange { variable, index, count });
