@@ -2,9 +2,6 @@
 
 use std::ops::Range;
 
-use bn_cpd::Wide;
-use bn_cpd::kernel::Number;
-
 use crate::Engine;
 use crate::request::Request;
 
@@ -13,25 +10,37 @@ use crate::request::Request;
 pub struct Beliefs {
     pub(crate) engine: Engine,
     pub(crate) log_likelihood: f64,
-    pub(crate) marginals: Distributions,
-    pub(crate) families: Distributions,
+    /// Each target's marginal in turn, and then each one's family.
+    pub(crate) values: Vec<f64>,
+    /// By variable: its place in `values`, which is empty unless it was asked for.
+    pub(crate) marginals: Vec<Range<usize>>,
+    pub(crate) families: Vec<Range<usize>>,
 }
 
 impl Beliefs {
     /// Room for everything that `request` asks for.
-    pub(crate) fn zeros(request: &Request<'_>, engine: Engine, likelihood: Wide) -> Self {
-        let (net, targets) = (request.net, request.targets.iter());
-        let marginals = targets.clone().map(|&target| (target, net.state_counts()[target]));
-        let families = targets.map(|&target| (target, request.family_size(target)));
-        Self {
-            engine,
-            log_likelihood: likelihood.ln(),
-            marginals: Distributions::zeros(net.len(), marginals),
-            families: match request.families {
-                true => Distributions::zeros(net.len(), families),
-                false => Distributions::default(),
-            },
-        }
+    pub(crate) fn zeros(request: &Request<'_>, engine: Engine) -> Self {
+        let mut end = 0;
+        let mut places = |size: &dyn Fn(usize) -> usize| {
+            let mut places = vec![0..0; request.net.len()];
+            for &target in &request.targets {
+                places[target] = end..end + size(target);
+                end = places[target].end;
+            }
+            places
+        };
+        let marginals = places(&|target| request.net.state_counts()[target]);
+        let families = if request.families {
+            places(&|target| request.family_size(target))
+        } else {
+            Vec::new()
+        };
+        Self { engine, log_likelihood: 0.0, values: vec![0.0; end], marginals, families }
+    }
+
+    #[inline]
+    fn at(&self, place: Option<&Range<usize>>) -> Option<&[f64]> {
+        place.filter(|place| !place.is_empty()).map(|place| &self.values[place.clone()])
     }
 
     /// The engine that answered. It is never [`Engine::Auto`].
@@ -47,49 +56,12 @@ impl Beliefs {
     /// The probability of each state of `variable`, if it was a target.
     #[inline]
     pub fn marginal(&self, variable: usize) -> Option<&[f64]> {
-        self.marginals.get(variable)
+        self.at(self.marginals.get(variable))
     }
 
     /// The joint distribution of a target's parents and itself, laid out like its table, if
     /// [`Options::families`](crate::Options::families) asked for it.
     pub fn family(&self, variable: usize) -> Option<&[f64]> {
-        self.families.get(variable)
+        self.at(self.families.get(variable))
     }
-}
-
-/// A distribution for some of the variables, in one buffer.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Distributions {
-    places: Vec<Range<usize>>,
-    values: Vec<f64>,
-}
-
-impl Distributions {
-    /// Zeros for each `(variable, number of entries)`.
-    fn zeros(variables: usize, sizes: impl Iterator<Item = (usize, usize)>) -> Self {
-        let (mut places, mut end) = (vec![0..0; variables], 0);
-        for (variable, size) in sizes {
-            places[variable] = end..end + size;
-            end += size;
-        }
-        Self { places, values: vec![0.0; end] }
-    }
-
-    #[inline]
-    fn get(&self, variable: usize) -> Option<&[f64]> {
-        let place = self.places.get(variable).filter(|place| !place.is_empty())?;
-        Some(&self.values[place.clone()])
-    }
-
-    #[inline]
-    pub(crate) fn get_mut(&mut self, variable: usize) -> &mut [f64] {
-        &mut self.values[self.places[variable].clone()]
-    }
-}
-
-/// The weights divided by their sum, which is not zero.
-#[inline]
-pub(crate) fn normalised<N: Number>(weights: &[N]) -> impl Iterator<Item = f64> {
-    let total = weights.iter().fold(N::ZERO, |sum, &weight| sum + weight);
-    weights.iter().map(move |weight| weight.ratio(total))
 }

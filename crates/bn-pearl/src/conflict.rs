@@ -17,7 +17,7 @@ pub(crate) fn explain(mut request: Request<'_>, engine: Engine) -> Error {
         Role::Observed(state) => {
             format!("{}={}", net.name(variable), &net.states(variable)[state as usize])
         }
-        Role::Hidden => net.name(variable).to_owned(),
+        _ => net.name(variable).to_owned(),
     };
     Error::Impossible { findings: variables.iter().map(describe).collect(), variables }
 }

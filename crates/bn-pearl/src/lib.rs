@@ -22,18 +22,33 @@
 //! when it is a polytree, and otherwise a junction tree compiled for the query. None underflows,
 //! however improbable the findings, and results do not depend on the number of threads.
 //!
+//! | To answer | Use |
+//! |---|---|
+//! | One question | [`Query::query`] |
+//! | A table of cases | [`Query::query_batch`] |
+//! | A stream of such tables | [`Batch`] |
+//! | Many cases, one at a time, on any thread | [`Plan`] |
+//! | One case whose findings come and go | [`Session`] |
+//!
 //! Features: `rayon` (default) uses the current thread pool; `serde` stores networks and evidence.
 
+mod batch;
 mod beliefs;
 mod conflict;
 mod error;
 mod plan;
 mod polytree;
+mod posteriors;
 mod query;
 mod request;
+mod reusable;
 mod schedule;
 
+pub use batch::Batch;
 pub use beliefs::Beliefs;
-pub use bn_net::{Builder, Cpd, Error as NetworkError, Evidence, Network, Table};
+pub use bn_net::{Builder, Cases, Cpd, Error as NetworkError, Evidence, Network, Table};
 pub use error::Error;
+pub use plan::session::Session;
+pub use posteriors::{Column, Posteriors};
 pub use query::{Engine, Estimate, Options, Query};
+pub use reusable::{Method, Plan, Workload, Workspace};

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::plan::Draft;
+use crate::plan::cut::Draft;
 use crate::polytree::Polytree;
 use crate::request::Request;
-use crate::{Beliefs, Error, Evidence, Network, conflict};
+use crate::{Batch, Beliefs, Cases, Error, Evidence, Network, Posteriors, conflict};
 
 /// Inference, as methods of [`Network`].
 pub trait Query {
@@ -19,6 +19,10 @@ pub trait Query {
 
     /// [`query`](Self::query), with a choice of targets, engine and memory limit.
     fn query_with(&self, evidence: &Evidence, options: &Options) -> Result<Beliefs, Error>;
+
+    /// Answers every case of a table, far faster than a loop would. An impossible case has a
+    /// log-likelihood of −∞ and does not affect the others.
+    fn query_batch(&self, cases: &Cases<'_>, options: &Options) -> Result<Posteriors, Error>;
 
     /// What a query would take, without running it, even if that is over the memory limit.
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error>;
@@ -89,12 +93,18 @@ impl Query for Network {
         }
     }
 
+    fn query_batch(&self, cases: &Cases<'_>, options: &Options) -> Result<Posteriors, Error> {
+        let mut posteriors = Posteriors::default();
+        Batch::new(self, options)?.run(cases, &mut posteriors)?;
+        Ok(posteriors)
+    }
+
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error> {
         let request = Request::new(self, evidence, options)?;
         match polytree_for(&request, options.engine)? {
             Some(polytree) => Ok(polytree.estimate()),
             None => match Draft::new(&request) {
-                Some(draft) => Ok(draft.estimate()),
+                Some(draft) => Ok(draft.estimate),
                 None => Err(conflict::explain(request, options.engine)),
             },
         }
@@ -105,7 +115,7 @@ impl Query for Network {
 pub(crate) fn answer(request: &Request<'_>, engine: Engine) -> Result<Option<Beliefs>, Error> {
     match polytree_for(request, engine)? {
         Some(polytree) => polytree.run(),
-        None => Draft::new(request).map_or(Ok(None), |draft| draft.run(request)),
+        None => Draft::new(request).map_or(Ok(None), |draft| draft.run()),
     }
 }
 

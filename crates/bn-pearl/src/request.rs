@@ -9,6 +9,12 @@ use crate::{Error, Evidence, Network, Options};
 pub(crate) enum Role {
     Hidden,
     Observed(u32),
+    /// Observed in every case, in a state that a plan is told when it runs.
+    Given,
+    /// Observed in some cases.
+    Optional,
+    /// Hidden, and a target of a plan that finds marginals by differentiation.
+    Probed,
 }
 
 #[derive(Clone)]
@@ -28,11 +34,6 @@ impl<'n> Request<'n> {
         evidence: &Evidence,
         options: &Options,
     ) -> Result<Self, Error> {
-        net.check(evidence)?;
-        let mut roles = vec![Role::Hidden; net.len()];
-        for (variable, state) in evidence.iter() {
-            roles[variable] = Role::Observed(state as u32);
-        }
         let mut targets = options.targets.clone().unwrap_or_else(|| (0..net.len()).collect());
         targets.sort_unstable();
         targets.dedup();
@@ -40,7 +41,18 @@ impl<'n> Request<'n> {
             return Err(Error::Target(target));
         }
         let Options { families, memory, .. } = *options;
-        Ok(Self { net, roles, targets, families, memory, threads: Threads::Pool })
+        let mut request =
+            Self { net, roles: Vec::new(), targets, families, memory, threads: Threads::Pool };
+        net.check(evidence)?;
+        request.observe(evidence);
+        Ok(request)
+    }
+
+    /// Replaces the findings with some that have been checked.
+    pub(crate) fn observe(&mut self, evidence: &Evidence) {
+        self.roles.clear();
+        self.roles.resize(self.net.len(), Role::Hidden);
+        evidence.iter().for_each(|(v, state)| self.roles[v] = Role::Observed(state as u32));
     }
 
     /// The targets, the observed variables and their ancestors. The rest are barren: they sum to 1.

@@ -43,7 +43,7 @@ pub(super) unsafe fn load<N: Number, const W: usize, const DENSE: bool>(
     }
 }
 
-/// Combines into `total` the product `a[at[0] + i] · b[at[1] + j]` for each term `[i, j]`.
+/// Combines into `total` the product `a[i] · b[j]` for each term `[i, j]`.
 ///
 /// # Safety
 /// Each of those [`load`]s must lie within its slice.
@@ -51,17 +51,14 @@ pub(super) unsafe fn load<N: Number, const W: usize, const DENSE: bool>(
 pub(super) unsafe fn accumulate<N, const MAX: bool, const W: usize, const A: bool, const B: bool>(
     mut total: [N; W],
     [a, b]: [&[N]; 2],
-    at: [usize; 2],
-    terms: &[[u32; 2]],
+    terms: impl Iterator<Item = [usize; 2]>,
 ) -> [N; W]
 where
     N: Number,
 {
-    for &[i, j] in terms {
+    for [i, j] in terms {
         // SAFETY: The caller vouches for every term.
-        let (x, y) = unsafe {
-            (load::<N, W, A>(a, at[0] + i as usize), load::<N, W, B>(b, at[1] + j as usize))
-        };
+        let (x, y) = unsafe { (load::<N, W, A>(a, i), load::<N, W, B>(b, j)) };
         total = zip(total, zip(x, y, N::mul), combine::<N, MAX>);
     }
     total

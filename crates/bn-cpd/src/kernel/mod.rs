@@ -4,18 +4,29 @@
 //! [`Number`], and is compiled for each instruction set. It never fuses a multiplication with an
 //! addition, so every processor and every number of threads gives the same bits.
 //!
+//! It has two index layouts: [`Contractions`] of dense tables, and [`Sums`] of listed terms.
+//!
 //! This module serves engines, so a misuse is a bug and panics. [`Factor`](crate::Factor) is the
 //! checked way in.
 
 mod lanes;
+mod listed;
 mod number;
 mod strided;
 mod sweep;
 mod threads;
 
+pub use listed::Sums;
 pub use number::Number;
-pub use strided::{Contractions, Dim, entries};
+pub use strided::{Contractions, Dim, entries, stride};
 pub use threads::Threads;
+
+/// Runs `job` compiled for the widest vectors that this processor has. That covers only the code
+/// inlined into it, so mark the closure, and what it calls, `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<R>(job: impl FnOnce() -> R) -> R {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => job())
+}
 
 /// How the products that fall on one entry are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

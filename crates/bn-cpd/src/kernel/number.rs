@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::ops::{Add, Mul};
 
-use fearless_simd::{Level, dispatch};
-
 use super::sweep::{Sweep, sweep};
+use super::vectorised;
 use crate::Wide;
 
 /// `f64`, which is fast, or [`Wide`], which cannot underflow.
@@ -14,6 +13,8 @@ pub trait Number:
 {
     /// Zero.
     const ZERO: Self;
+    /// Whether a product of positive numbers can become zero.
+    const UNDERFLOWS: bool;
 
     /// The same value as a [`Wide`].
     fn widen(self) -> Wide;
@@ -33,6 +34,7 @@ pub trait Compiled: Sized {
 
 impl Number for f64 {
     const ZERO: Self = 0.0;
+    const UNDERFLOWS: bool = true;
 
     #[inline]
     fn widen(self) -> Wide {
@@ -54,13 +56,17 @@ impl Compiled for f64 {
         if job.is_scalar() {
             sweep::<_, false>(job, out);
         } else {
-            dispatch!(Level::new(), _ => sweep::<_, true>(job, out));
+            vectorised(
+                #[inline(always)]
+                || sweep::<_, true>(job, out),
+            );
         }
     }
 }
 
 impl Number for Wide {
     const ZERO: Self = Self::ZERO;
+    const UNDERFLOWS: bool = false;
 
     #[inline]
     fn widen(self) -> Wide {

@@ -60,11 +60,18 @@ const LARGE: f64 = 2e5;
 
 impl Default for Contractions {
     fn default() -> Self {
-        Self { steps: Vec::new(), offsets: vec![[0, 0]] }
+        Self::with_capacity(0)
     }
 }
 
 impl Contractions {
+    /// An empty list with room for about `steps` small contractions.
+    pub fn with_capacity(steps: usize) -> Self {
+        let mut offsets = Vec::with_capacity(1 + 8 * steps);
+        offsets.push([0, 0]);
+        Self { steps: Vec::with_capacity(steps), offsets }
+    }
+
     /// Compiles `out = reduce(a·b)` over the variables that `out` lacks, and returns its index.
     ///
     /// It is vectorised when the last dimensions of `out`, or the last of those reduced, are last in
@@ -167,9 +174,9 @@ impl Contractions {
     }
 }
 
-/// 0 for a dimension that the layout lacks.
+/// How far apart the states of `dim` lie in a table, and 0 if the layout lacks it.
 #[inline]
-fn stride(layout: &[Dim], dim: &Dim) -> u32 {
+pub fn stride(layout: &[Dim], dim: &Dim) -> u32 {
     let mut stride = 1;
     for own in layout.iter().rev() {
         if own == dim {

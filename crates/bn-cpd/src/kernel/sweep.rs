@@ -79,6 +79,11 @@ fn by_operands<N: Number, const MAX: bool, const W: usize>(job: &Sweep<'_, N>, o
     }
 }
 
+#[inline(always)]
+fn shifted(at: [usize; 2], terms: &[[u32; 2]]) -> impl Iterator<Item = [usize; 2]> {
+    terms.iter().map(move |&[i, j]| [at[0] + i as usize, at[1] + j as usize])
+}
+
 /// Runs the body for each entry of the output and each group of terms.
 // A macro, because a closure that is not inlined loses the caller's instruction set.
 macro_rules! each_entry {
@@ -116,7 +121,8 @@ fn scalars_with<N: Number, const MAX: bool>(job: &Sweep<'_, N>, terms: &[[u32; 2
     each_entry!(job, out, 1, |cell, at, fresh| {
         let total = [if fresh { N::ZERO } else { cell[0] }];
         // SAFETY: These offsets are covered by the invariant of `Sweep`.
-        [cell[0]] = unsafe { accumulate::<N, MAX, 1, true, true>(total, job.operands, at, terms) };
+        [cell[0]] =
+            unsafe { accumulate::<N, MAX, 1, true, true>(total, job.operands, shifted(at, terms)) };
     });
 }
 
@@ -162,7 +168,7 @@ unsafe fn lanes_at<N: Number, const MAX: bool, const W: usize, const A: bool, co
             Some(cell) => load::<N, W, true>(cell, start),
             None => [N::ZERO; W],
         };
-        accumulate::<N, MAX, W, A, B>(total, job.operands, at, job.terms)
+        accumulate::<N, MAX, W, A, B>(total, job.operands, shifted(at, job.terms))
     }
 }
 

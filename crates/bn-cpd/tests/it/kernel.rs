@@ -1,5 +1,5 @@
 use bn_cpd::Wide;
-use bn_cpd::kernel::{Contractions, Dim, Number, Reduce, Threads, entries};
+use bn_cpd::kernel::{Contractions, Dim, Number, Reduce, Sums, Threads, entries, vectorised};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -84,4 +84,36 @@ fn contractions_large_enough_for_threads_equal_a_plain_loop() {
 fn a_layout_that_would_read_out_of_bounds_is_rejected() {
     let dim = Dim { variable: 0, states: 3 };
     Contractions::default().push(Reduce::Sum, &[dim, dim], &[dim], &[]);
+}
+
+#[test]
+fn listed_sums_equal_a_plain_loop_in_every_lane() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(3);
+    for _ in 0..200 {
+        let coefficients: [f64; 20] = rng.random();
+        let mut lanes: [[f64; 8]; 20] = rng.random();
+        let (mut sums, mut expected) = (Sums::default(), lanes);
+        for _ in 0..12 {
+            let [scaled, products] = [0, 1].map(|_| {
+                let count = if rng.random() { 0 } else { rng.random_range(0..7) };
+                Vec::from_iter((0..count).map(|_| [0, 1].map(|_| rng.random_range(0..20_u32))))
+            });
+            for _ in 0..rng.random_range(1..3) {
+                let out = rng.random_range(0..20);
+                sums.push(out, &scaled, &products);
+                expected[out as usize] = std::array::from_fn(|lane| {
+                    let slot = |i: u32| expected[i as usize][lane];
+                    let scaled = scaled.iter().map(|&[i, c]| slot(i) * coefficients[c as usize]);
+                    scaled.chain(products.iter().map(|&[i, j]| slot(i) * slot(j))).sum()
+                });
+            }
+        }
+        let mut alone = lanes.map(|slot| [slot[3]]);
+        sums.run(&coefficients, &mut alone);
+        vectorised(
+            #[inline(always)]
+            || sums.run(&coefficients, &mut lanes),
+        );
+        assert_eq!((lanes, alone), (expected, expected.map(|slot| [slot[3]])));
+    }
 }

@@ -19,7 +19,8 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    pub(super) fn new(program: &Program) -> Self {
+    /// Without `reuse`, every table outlives the run.
+    pub(super) fn new(program: &Program, reuse: bool) -> Self {
         let (first, operations) = (program.first_result(), &program.operations);
         let results = |table: &u32| table.checked_sub(first).map(|at| at as usize);
         let mut last_read = vec![usize::MAX; operations.len()];
@@ -37,7 +38,7 @@ impl Arena {
         for (at, operation) in operations.iter().enumerate() {
             starts.push(heaps[heap(at)].allocate(size(at)));
             for read in operation.operands.iter().filter_map(results) {
-                if last_read[read] == at {
+                if reuse && last_read[read] == at {
                     last_read[read] = usize::MAX;
                     heaps[heap(read)].free(starts[read], size(read));
                 }

@@ -1,73 +1,153 @@
 //! The network's tables, cut down to one request.
 
-use bn_cpd::kernel::{Dim, entries};
+use bn_cpd::kernel::{Dim, entries, stride};
 use bn_graph::UndirectedGraph;
 
-use super::layouts::{Dims, Layouts};
-use super::support::{Support, potentials};
-use crate::request::Request;
+use super::layouts::{Dims, Layouts, offsets};
+use super::ports::{Indicator, Inputs, ONE, Slice, ZERO};
+use super::support::{Potential, Support, potentials};
+use crate::request::{Request, Role};
 
 /// Tables whose product is the joint probability of the findings and the free variables: those
-/// that are not barren and have more than one possible state. Free variables are numbered from 0.
-pub(super) struct Factors {
+/// that are not barren, not given, and have more than one possible state. Free variables are
+/// numbered from 0.
+pub(super) struct Factors<'r> {
     pub(super) layouts: Layouts,
-    /// Where each factor's values start in `constants`.
+    /// Where each factor's values start in `values`.
     pub(super) starts: Vec<u32>,
-    /// Starts with a 1, for steps that have one operand.
-    pub(super) constants: Vec<f64>,
-    /// By network variable: its dimension, if it is free.
-    pub(super) dims: Vec<Option<Dim>>,
-    /// By network variable: the factor made from its table, unless it is barren.
-    pub(super) tables: Vec<u32>,
+    /// By factor: whether it depends on the case.
+    pub(super) varies: Vec<bool>,
+    /// The first slots of a run: [`ONE`], [`ZERO`], and the factors.
+    pub(super) values: Vec<f64>,
+    pub(super) inputs: Inputs,
+    /// By network variable.
+    pub(super) variables: Vec<Variable>,
     /// By free variable.
     pub(super) states: Vec<usize>,
-    pub(super) support: Support,
+    pub(super) support: Support<'r>,
 }
 
-impl Factors {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Variable {
+    /// If it is free.
+    pub(super) dim: Option<Dim>,
+    /// The factor made from its table.
+    pub(super) table: u32,
+    /// Where its indicators start in `values`, if it has them: one for each remaining state.
+    pub(super) indicators: Option<u32>,
+}
+
+impl<'r> Factors<'r> {
     /// `None` if the findings are seen to be impossible.
-    pub(super) fn new(request: &Request<'_>) -> Option<Self> {
+    pub(super) fn new(request: &'r Request<'_>) -> Option<Self> {
         let potentials = potentials(request);
         let mut support = Support::new(request);
         support.prune(&potentials).then_some(())?;
+        let size = |scope: &[u32]| scope.iter().map(|&v| support.of(v).len()).product::<usize>();
+        let mut values =
+            Vec::with_capacity(potentials.iter().map(|p| size(&p.scope)).sum::<usize>() + 2);
+        values.resize(2, 0.0);
+        (values[ONE as usize], values[ZERO as usize]) = (1.0, 0.0);
         let mut factors = Self {
             layouts: Layouts::with_capacity(potentials.len()),
             starts: Vec::with_capacity(potentials.len()),
-            constants: vec![1.0],
-            dims: vec![None; request.net.len()],
-            tables: vec![u32::MAX; request.net.len()],
+            varies: Vec::with_capacity(potentials.len()),
+            values,
+            inputs: Inputs::default(),
+            variables: vec![Variable::default(); request.net.len()],
             states: Vec::with_capacity(potentials.len()),
             support,
         };
-        let size =
-            |scope: &[u32]| scope.iter().map(|&v| factors.support.of(v).len()).product::<usize>();
-        factors.constants.reserve(potentials.iter().map(|p| size(&p.scope)).sum());
         let mut rows = Vec::new();
         for potential in &potentials {
-            let (&child, parents) = potential.scope.split_last()?;
-            let (width, states) = (factors.support.declared(child), factors.support.of(child));
-            if states.len() > 1 {
-                let dim =
-                    Dim { variable: factors.states.len() as u32, states: states.len() as u32 };
-                factors.dims[child as usize] = Some(dim);
-                factors.states.push(states.len());
-            }
-            let start = factors.constants.len();
-            factors.support.offsets(parents, width, &mut rows);
-            for &row in &rows {
-                let values = &potential.values[row..][..width];
-                factors.constants.extend(states.iter().map(|&state| values[state as usize]));
-            }
-            let mut layout: Dims =
-                potential.scope.iter().filter_map(|&v| factors.dims[v as usize]).collect();
-            if !request.families {
-                let own = usize::from(states.len() > 1);
-                drop_idle_parents(&mut layout, own, &mut factors.constants, start);
-            }
-            factors.starts.push(start as u32);
-            factors.tables[child as usize] = factors.layouts.push(layout);
+            let child = *potential.scope.last()?;
+            factors.declare(child, request.roles[child as usize]);
+            factors.variables[child as usize].table = factors.cut(potential, request, &mut rows);
         }
         Some(factors)
+    }
+
+    fn push(&mut self, layout: &[Dim], start: usize, varies: bool) -> u32 {
+        self.starts.push(start as u32);
+        self.varies.push(varies);
+        self.layouts.push(layout.iter().copied())
+    }
+
+    fn declare(&mut self, variable: u32, role: Role) {
+        let (states, own) = (self.support.of(variable), &mut self.variables[variable as usize]);
+        if states.len() > 1 && role != Role::Given {
+            own.dim = Some(Dim { variable: self.states.len() as u32, states: states.len() as u32 });
+            self.states.push(states.len());
+        }
+        if matches!(role, Role::Hidden | Role::Observed(_)) {
+            return;
+        }
+        let (start, dim) = (self.values.len(), own.dim);
+        own.indicators = Some(start as u32);
+        self.values.resize(start + states.len(), 1.0);
+        if role != Role::Probed {
+            let indicator = |(slot, &state)| Indicator { slot, variable, state };
+            self.inputs.indicators.extend((start as u32..).zip(states).map(indicator));
+        }
+        // A given variable's indicators are only its answer as a target.
+        if role != Role::Given {
+            self.push(dim.as_slice(), start, true);
+        }
+    }
+
+    /// Adds what remains of one table.
+    fn cut(
+        &mut self,
+        potential: &Potential<'_>,
+        request: &Request<'_>,
+        rows: &mut Vec<usize>,
+    ) -> u32 {
+        let (parents, child) = (
+            &potential.scope[..potential.scope.len() - 1],
+            potential.scope[potential.scope.len() - 1],
+        );
+        let (start, width, states) =
+            (self.values.len(), self.support.declared(child), self.support.of(child));
+        self.support.offsets(parents, width, rows);
+        for &row in rows.iter() {
+            let values = &potential.values[row..][..width];
+            match states.len() == width {
+                true => self.values.extend_from_slice(values),
+                false => self.values.extend(states.iter().map(|&state| values[state as usize])),
+            }
+        }
+        let mut layout = Dims::new();
+        for &v in &potential.scope {
+            // Given variables are told from free ones by their complemented numbers.
+            match (request.roles[v as usize], self.variables[v as usize].dim) {
+                (Role::Given, _) => {
+                    layout.push(Dim { variable: !v, states: self.support.declared(v) as u32 })
+                }
+                (_, Some(dim)) => layout.push(dim),
+                _ => {}
+            }
+        }
+        if !request.families {
+            let own = usize::from(self.variables[child as usize].dim.is_some());
+            drop_idle_parents(&mut layout, own, &mut self.values, start);
+        }
+        let is_free = |dim: &Dim| (dim.variable as usize) < self.states.len();
+        if layout.iter().all(is_free) {
+            return self.push(&layout, start, false);
+        }
+        let (free, given): (Dims, Dims) = layout.iter().copied().partition(is_free);
+        let (variants, choices) = (self.values.split_off(start), offsets(&given, &layout));
+        let mut entries = Vec::new();
+        for offset in offsets(&free, &layout) {
+            let first = variants[offset as usize];
+            if choices.iter().any(|choice| variants[(offset + choice) as usize] != first) {
+                entries.push([self.values.len() as u32, offset]);
+            }
+            self.values.push(first);
+        }
+        let selectors = given.iter().map(|dim| [!dim.variable, stride(&layout, dim)]).collect();
+        self.inputs.slices.push(Slice { selectors, entries, variants });
+        self.push(&free, start, true)
     }
 
     /// Joins the variables that share a factor.

@@ -1,10 +1,25 @@
 //! Many short lists of dimensions in one buffer.
 
-use bn_cpd::kernel::Dim;
+use bn_cpd::kernel::{Dim, stride};
 use smallvec::SmallVec;
 
 /// A list of dimensions under construction.
 pub(super) type Dims = SmallVec<[Dim; 16]>;
+
+/// For each combination of `dims` in order, its offset in a table that has `layout`.
+pub(super) fn offsets(dims: &[Dim], layout: &[Dim]) -> Vec<u32> {
+    let mut offsets = vec![0];
+    for dim in dims.iter().rev() {
+        let (stride, filled) = (stride(layout, dim), offsets.len());
+        for state in 1..dim.states {
+            offsets.extend_from_within(..filled);
+            offsets[state as usize * filled..]
+                .iter_mut()
+                .for_each(|offset| *offset += state * stride);
+        }
+    }
+    offsets
+}
 
 /// Numbered lists of dimensions.
 #[derive(Clone)]

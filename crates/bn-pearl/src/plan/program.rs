@@ -13,7 +13,7 @@ use crate::request::Request;
 use crate::schedule::Passes;
 
 /// The table that holds the single number 1.
-const ONE: u32 = 0;
+pub(super) const ONE: u32 = 0;
 
 /// Tables are numbered: [`ONE`], the factors, and then the result of each operation in turn.
 pub(super) struct Program {
@@ -37,7 +37,7 @@ pub(super) struct Operation {
 }
 
 impl Program {
-    pub(super) fn new(request: &Request<'_>, factors: &Factors, tree: &Tree) -> Self {
+    pub(super) fn new(request: &Request<'_>, factors: &Factors<'_>, tree: &Tree) -> Self {
         let schedule = tree.schedule();
         let passes =
             schedule.passes(request.threads, |at| 20.0 + tree.nodes[schedule.node(at)].work);
@@ -105,20 +105,23 @@ impl Program {
 
 /// The distributions to be read at each node: first each target's marginal, then each family's.
 struct Readings<'f> {
-    factors: &'f Factors,
+    factors: &'f Factors<'f>,
     needed: Vec<bool>,
     /// Linked lists of the readings at each node, with a marginal's variable.
     heads: Vec<u32>,
     items: Vec<(u32, Option<Dim>)>,
-    /// [`ONE`] for a variable with one possible state.
+    /// [`ONE`] for a variable that is not free.
     results: Vec<u32>,
 }
 
 impl<'f> Readings<'f> {
-    fn new(request: &Request<'_>, factors: &'f Factors, tree: &Tree) -> Self {
-        let dims = request.targets.iter().map(|&target| factors.dims[target]);
-        let families =
-            request.targets.iter().filter(|_| request.families).map(|&t| factors.tables[t]);
+    fn new(request: &Request<'_>, factors: &'f Factors<'f>, tree: &Tree) -> Self {
+        let dims = request.targets.iter().map(|&target| factors.variables[target].dim);
+        let families = request
+            .targets
+            .iter()
+            .filter(|_| request.families)
+            .map(|&t| factors.variables[t].table);
         let outward = Outward::new(tree, &Vec::from_iter(dims.clone().flatten()), families.clone());
         let mut read_at = outward.read_at.into_iter();
         let marginals = dims.map(|dim| (dim.and_then(|_| read_at.next()), dim));
@@ -149,7 +152,7 @@ struct Writer<'t> {
 }
 
 impl<'t> Writer<'t> {
-    fn new(factors: &Factors, tree: &'t Tree) -> Self {
+    fn new(factors: &Factors<'_>, tree: &'t Tree) -> Self {
         let mut layouts = Layouts::with_capacity(3 * tree.nodes.len());
         layouts.push([]);
         for factor in 0..factors.layouts.len() as u32 {

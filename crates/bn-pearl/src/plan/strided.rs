@@ -2,93 +2,162 @@
 
 use std::ops::Range;
 
+use bn_cpd::Wide;
 use bn_cpd::kernel::{Contractions, Number, Reduce, Threads, entries};
 
-use super::arena::Arena;
+use super::arena::{Arena, LINE};
+use super::compiled::{Compiled, Steps};
 use super::factors::Factors;
+use super::ports::{self, Outputs};
 use super::program::Program;
+use super::tree::Tree;
+use crate::request::Request;
 use crate::schedule::{Passes, Window};
+
+/// A strided plan that has been sized, but has allocated nothing large.
+pub(super) struct Sketch {
+    pub(super) program: Program,
+    arena: Arena,
+    pub(super) bytes: f64,
+}
+
+impl Sketch {
+    /// Without `reuse`, every table outlives the run.
+    pub(super) fn new(
+        request: &Request<'_>,
+        factors: &Factors<'_>,
+        tree: &Tree,
+        reuse: bool,
+    ) -> Self {
+        let program = Program::new(request, factors, tree);
+        let arena = Arena::new(&program, reuse);
+        let bytes = 8.0 * (arena.len as f64 + factors.values.len() as f64);
+        // Branches cannot reuse each other's memory.
+        if request.afford(2.0 * bytes).is_err() && program.passes.pieces.len() > 1 {
+            let serial = Request { threads: Threads::One, ..request.clone() };
+            return Self::new(&serial, factors, tree, reuse);
+        }
+        Self { program, arena, bytes }
+    }
+
+    /// It must have been found to be affordable.
+    pub(super) fn compile(self, request: &Request<'_>, factors: Factors<'_>) -> Compiled {
+        let Self { program, arena, .. } = self;
+        let (first, layouts) = (program.first_result(), &program.layouts);
+        let operands =
+            Vec::from_iter(program.operations.iter().map(|operation| operation.operands));
+        let mut contractions = Contractions::with_capacity(operands.len());
+        for (out, &[a, b]) in (first..).zip(&operands) {
+            contractions.push(Reduce::Sum, &layouts[out], &layouts[a], &layouts[b]);
+        }
+        let base = factors.values.len().next_multiple_of(LINE);
+        let starts = [ports::ONE].into_iter().chain(factors.starts.iter().copied());
+        let starts = starts.chain(arena.starts.iter().map(|&start| (base + start) as u32));
+        let place = |(table, start)| Place { start, len: entries(&layouts[table]) as u32 };
+        let places = Vec::from_iter((0..).zip(starts).map(place));
+        let start = |table: u32| places[table as usize].start;
+
+        let slot = |target: usize, k| start(program.marginals[target]) + k;
+        let mut outputs = Outputs::for_marginals(request, &factors, slot, |slot| slot);
+        let mut offsets = Vec::new();
+        for (&target, &table) in request.targets.iter().zip(&program.families) {
+            let scope = request.net.parents(target).iter().chain([&target]).map(|&v| v as u32);
+            factors.support.offsets(&Vec::from_iter(scope), 1, &mut offsets);
+            let slots = outputs.push(request.family_size(target));
+            offsets.iter().zip(start(table)..).for_each(|(&at, slot)| slots[at] = slot);
+        }
+        let mut constant = Wide::ONE;
+        for &root in &program.roots {
+            match factors.varies.get(root as usize - 1) {
+                Some(false) => constant *= factors.values[start(root) as usize].into(),
+                _ => outputs.roots.push(start(root)),
+            }
+        }
+        let (Program { passes, stages, .. }, Arena { regions, len, .. }) = (program, arena);
+        let steps = Steps::Strided(Strided {
+            contractions,
+            places,
+            operands,
+            base,
+            passes,
+            stages,
+            regions,
+        });
+        let Factors { inputs, values: initial, .. } = factors;
+        Compiled { inputs, outputs, constant, initial, slots: base + len, steps }
+    }
+}
 
 pub(super) struct Strided {
     contractions: Contractions,
     /// By table.
-    places: Vec<Place>,
-    operands: Vec<[u32; 2]>,
+    pub(super) places: Vec<Place>,
+    /// By step. The steps' results are the last tables.
+    pub(super) operands: Vec<[u32; 2]>,
+    /// The factors lie before this slot, and the arena from it on.
+    base: usize,
     passes: Passes,
     stages: Vec<[Range<usize>; 2]>,
     regions: Vec<Range<usize>>,
-    threads: Threads,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
-    start: u32,
-    len: u32,
-}
-
-/// The numbers of one run.
-pub(super) struct Tables<'m, N> {
-    pub(super) constants: &'m [N],
-    pub(super) arena: &'m mut [N],
+pub(super) struct Place {
+    pub(super) start: u32,
+    pub(super) len: u32,
 }
 
 impl Strided {
-    /// The arena must have been found to be affordable.
-    pub(super) fn new(program: Program, arena: Arena, factors: &Factors, threads: Threads) -> Self {
-        let (first, layouts) = (program.first_result(), &program.layouts);
-        let constants = [0].into_iter().chain(factors.starts.iter().copied());
-        let starts = constants.chain(arena.starts.iter().map(|&start| start as u32));
-        let place = |(table, start)| Place { start, len: entries(&layouts[table]) as u32 };
-        let mut contractions = Contractions::default();
-        let operands =
-            Vec::from_iter(program.operations.iter().map(|operation| operation.operands));
-        for (out, &[a, b]) in (first..).zip(&operands) {
-            contractions.push(Reduce::Sum, &layouts[out], &layouts[a], &layouts[b]);
-        }
-        let places = (0..).zip(starts).map(place).collect();
-        let Program { passes, stages, .. } = program;
-        Self { contractions, places, operands, passes, stages, regions: arena.regions, threads }
+    pub(super) fn inward<N: Number>(&self, slots: &mut [N], threads: Threads) {
+        let (factors, arena) = slots.split_at_mut(self.base);
+        self.passes.postorder(
+            arena,
+            |piece| self.regions[piece].clone(),
+            |piece, memory| {
+                self.run(self.stages[piece][0].clone(), factors, memory, threads);
+            },
+        );
     }
 
-    pub(super) fn inward<N: Number>(&self, Tables { constants, arena }: &mut Tables<'_, N>) {
-        let run = |piece: usize, memory: Window<'_, N>| {
-            self.run(&self.stages[piece][0], constants, memory)
-        };
-        self.passes.postorder(arena, |piece| self.regions[piece].clone(), run);
+    pub(super) fn outward<N: Number>(&self, slots: &mut [N], threads: Threads) {
+        let (factors, arena) = slots.split_at_mut(self.base);
+        self.passes.preorder(
+            arena,
+            |piece| self.regions[piece].clone(),
+            |piece, memory| {
+                self.run(self.stages[piece][1].clone(), factors, memory, threads);
+            },
+        );
     }
 
-    pub(super) fn outward<N: Number>(&self, Tables { constants, arena }: &mut Tables<'_, N>) {
-        let run = |piece: usize, memory: Window<'_, N>| {
-            self.run(&self.stages[piece][1], constants, memory)
-        };
-        self.passes.preorder(arena, |piece| self.regions[piece].clone(), run);
+    /// Runs one step out of turn.
+    pub(super) fn step<N: Number>(&self, step: usize, slots: &mut [N]) {
+        let (factors, values) = slots.split_at_mut(self.base);
+        self.run(step..step + 1, factors, Window { start: 0, values }, Threads::Pool);
     }
 
-    pub(super) fn is_constant(&self, table: u32) -> bool {
-        (table as usize) < self.places.len() - self.operands.len()
-    }
-
-    pub(super) fn table<'m, N>(&self, table: u32, tables: &'m Tables<'_, N>) -> &'m [N] {
-        let Place { start, len } = self.places[table as usize];
-        let home = if self.is_constant(table) { tables.constants } else { &*tables.arena };
-        &home[start as usize..][..len as usize]
-    }
-
-    fn run<N: Number>(&self, steps: &Range<usize>, constants: &[N], memory: Window<'_, N>) {
-        let first = self.places.len() - self.operands.len();
-        for step in steps.clone() {
+    fn run<N: Number>(
+        &self,
+        steps: Range<usize>,
+        factors: &[N],
+        memory: Window<'_, N>,
+        threads: Threads,
+    ) {
+        let (first, origin) = (self.places.len() - self.operands.len(), self.base + memory.start);
+        for step in steps {
             let Place { start, len } = self.places[first + step];
-            let (before, rest) = memory.values.split_at_mut(start as usize - memory.start);
+            let (before, rest) = memory.values.split_at_mut(start as usize - origin);
             let (out, after) = rest.split_at_mut(len as usize);
-            let [a, b] = self.operands[step].map(|table| {
+            let operand = |table: u32| {
                 let at = self.places[table as usize].start as usize;
                 match at.checked_sub((start + len) as usize) {
-                    _ if self.is_constant(table) => &constants[at..],
                     Some(at) => &after[at..],
-                    None => &before[at - memory.start..],
+                    None if at < self.base => &factors[at..],
+                    None => &before[at - origin..],
                 }
-            });
-            self.contractions.run(step, a, b, out, self.threads);
+            };
+            let [a, b] = self.operands[step];
+            self.contractions.run(step, operand(a), operand(b), out, threads);
         }
     }
 }

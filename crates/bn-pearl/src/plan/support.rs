@@ -24,14 +24,15 @@ pub(super) fn potentials<'n>(request: &Request<'n>) -> Vec<Potential<'n>> {
 }
 
 /// Each variable's remaining states. Every other state has posterior probability zero.
-pub(super) struct Support {
+pub(super) struct Support<'r> {
+    roles: &'r [Role],
     starts: Vec<usize>,
     counts: Vec<u32>,
     states: Vec<u32>,
 }
 
-impl Support {
-    pub(super) fn new(request: &Request<'_>) -> Self {
+impl<'r> Support<'r> {
+    pub(super) fn new(request: &'r Request<'_>) -> Self {
         let declared = request.net.state_counts();
         let mut starts = Vec::with_capacity(declared.len() + 1);
         let mut counts = Vec::with_capacity(declared.len());
@@ -41,15 +42,15 @@ impl Support {
             starts.push(start);
             states.extend(0..count as u32);
             counts.push(match role {
-                Role::Hidden => count as u32,
                 Role::Observed(state) => {
                     states[start] = state;
                     1
                 }
+                _ => count as u32,
             });
         }
         starts.push(states.len());
-        Self { starts, counts, states }
+        Self { roles: &request.roles, starts, counts, states }
     }
 
     #[inline]
@@ -153,6 +154,10 @@ impl Support {
     }
 
     fn retain(&mut self, variable: u32, keep: impl Fn(usize) -> bool, on_change: impl FnOnce(u32)) {
+        // A case may give it any state, and must then come out as impossible.
+        if self.roles[variable as usize] == Role::Given {
+            return;
+        }
         let count = &mut self.counts[variable as usize];
         let states = &mut self.states[self.starts[variable as usize]..];
         let mut kept = 0;

@@ -1,8 +1,11 @@
 //! The junction tree, refined until every node contracts two tables.
 
 use bn_cpd::kernel::{Dim, entries};
+use bn_graph::{Search, Triangulation, triangulate};
 
+use super::factors::Factors;
 use super::layouts::{Dims, Layouts};
+use super::rotate::{ATTEMPT, anneal};
 use crate::schedule::Schedule;
 
 /// Stands for a missing node.
@@ -10,6 +13,7 @@ pub(super) const NONE: u32 = u32::MAX;
 
 /// A forest whose leaves are the factors, under their own numbers. Every other node is the product
 /// of its children, summed over the variables that occur nowhere else. A root has no variables.
+#[derive(Clone)]
 pub(super) struct Tree {
     /// Sorted by variable.
     pub(super) scopes: Layouts,
@@ -30,8 +34,23 @@ pub(super) struct Node {
 }
 
 impl Tree {
+    /// Spends on the search in proportion to `runs` passes over the tree. There is no tree for a
+    /// triangulation that no machine could hold.
+    pub(super) fn search(factors: &Factors<'_>, runs: f64) -> (Triangulation, Option<Self>) {
+        let search = Search { effort: 0.2 * runs, ..Search::default() };
+        let triangulation = triangulate(&factors.graph(), &factors.states, &search);
+        if triangulation.largest() > 1e14 || runs == 0.0 {
+            return (triangulation, None);
+        }
+        let tree = Self::new(&factors.layouts, triangulation.order());
+        let sweeps = (0.15 * runs * tree.work()).min(1e9) / (ATTEMPT * tree.nodes.len() as f64);
+        let better = (sweeps >= 3.0)
+            .then(|| anneal(&tree, &factors.varies, [1.0; 3], sweeps.min(1000.0) as usize, 0));
+        (triangulation, Some(better.flatten().unwrap_or(tree)))
+    }
+
     /// Bucket elimination along `order`.
-    pub(super) fn new(factors: &Layouts, order: &[usize]) -> Self {
+    fn new(factors: &Layouts, order: &[usize]) -> Self {
         let mut ranks = vec![0; order.len()];
         order.iter().enumerate().for_each(|(rank, &variable)| ranks[variable] = rank as u32);
         let capacity = 2 * factors.len() + order.len();
@@ -59,6 +78,16 @@ impl Tree {
 
     pub(super) fn children(&self, node: u32) -> impl Iterator<Item = u32> + use<> {
         self.nodes[node as usize].children.into_iter().filter(|&child| child != NONE)
+    }
+
+    /// How many products the inward pass takes.
+    pub(super) fn work(&self) -> f64 {
+        self.nodes.iter().map(|node| node.work).sum()
+    }
+
+    /// How many entries the largest table has.
+    pub(super) fn largest(&self) -> f64 {
+        (0..self.nodes.len() as u32).map(|node| entries(&self.scopes[node])).fold(0.0, f64::max)
     }
 
     pub(super) fn schedule(&self) -> Schedule {

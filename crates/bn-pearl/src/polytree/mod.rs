@@ -10,7 +10,6 @@ use std::ops::Range;
 
 use bn_cpd::{Cpd, Wide};
 
-use crate::beliefs::{Distributions, normalised};
 use crate::request::Request;
 use crate::schedule::Window;
 use crate::{Beliefs, Engine, Error, Estimate};
@@ -175,18 +174,19 @@ impl<'r> Polytree<'r> {
 
     fn beliefs(&self, likelihood: Wide, memory: &[Wide]) -> Beliefs {
         let (request, schedule) = (self.request, &self.skeleton.schedule);
-        let mut beliefs = Beliefs::zeros(request, Engine::Polytree, likelihood);
-        let store = |all: &mut Distributions, variable, weights: &[Wide]| {
-            all.get_mut(variable).iter_mut().zip(normalised(weights)).for_each(|(to, p)| *to = p);
+        let mut beliefs = Beliefs::zeros(request, Engine::Polytree);
+        beliefs.log_likelihood = likelihood.ln();
+        let mut store = |place: &Range<usize>, weights: &[Wide]| {
+            let total = weights.iter().copied().sum();
+            let values = beliefs.values[place.clone()].iter_mut();
+            values.zip(weights).for_each(|(value, weight)| *value = weight.ratio(total));
         };
         for position in 0..schedule.len() {
             let variable = schedule.node(position);
             let states = request.net.state_counts()[variable];
             if let Some((belief, joint)) = memory[self.results(position)].split_at_checked(states) {
-                store(&mut beliefs.marginals, variable, belief);
-                if request.families {
-                    store(&mut beliefs.families, variable, joint);
-                }
+                store(&beliefs.marginals[variable], belief);
+                beliefs.families.get(variable).inspect(|place| store(place, joint));
             }
         }
         beliefs

@@ -6,7 +6,7 @@ const STATES: &[&str] = &["a", "b"];
 
 /// Sensors of one cause, or of a chain of its exact copies. The first half say `a` and the rest,
 /// one more, say `b`, so the losing state falls thousands of decades behind and then wins.
-fn tug_of_war(half: usize, chain: bool) -> (Network, Evidence) {
+pub(crate) fn tug_of_war(half: usize, chain: bool) -> (Network, Evidence) {
     let (mut net, mut evidence) = (Network::builder(), Evidence::new());
     let mut cause = net.node("cause", STATES, &[], [0.5, 0.5]).unwrap();
     for i in 0..=2 * half {

@@ -3,5 +3,6 @@
 mod agreement;
 mod enumeration;
 mod extremes;
+mod many_cases;
 mod random;
 mod refusals;

@@ -1,0 +1,140 @@
+//! A plan that is ready to run, in either layout.
+
+use bn_cpd::Wide;
+use bn_cpd::kernel::{Number, Sums, Threads, vectorised};
+
+use super::arena::LINE;
+use super::ports::{Inputs, Outputs};
+use super::strided::Strided;
+
+/// How many cases share a vector.
+pub(crate) const LANES: usize = 8;
+
+/// A component's likelihood below which `f64` is not trusted.
+///
+/// No table holds more than 1, so all that underflow can lose is about 1e-308 for each product.
+/// Beside this likelihood, that is far below rounding.
+pub(super) const TRUSTED: f64 = 1e-260;
+
+pub(crate) struct Compiled {
+    pub(super) inputs: Inputs,
+    pub(super) outputs: Outputs,
+    /// The likelihood of the components that need no computing.
+    pub(super) constant: Wide,
+    /// What the first slots start with.
+    pub(super) initial: Vec<f64>,
+    pub(super) slots: usize,
+    pub(super) steps: Steps,
+}
+
+pub(super) enum Steps {
+    /// Its lanes run along the tables, so it takes one case at a time.
+    Strided(Strided),
+    Listed {
+        sums: Sums,
+        coefficients: Vec<f64>,
+        /// Whether a coefficient underflowed, which [`Wide`] cannot undo.
+        lossy: bool,
+    },
+}
+
+/// The slots of a plan, for `W` cases at a time.
+pub(crate) struct Memory<N, const W: usize> {
+    buffer: Vec<N>,
+    /// Where the first cache line starts.
+    skip: usize,
+    coefficients: Vec<N>,
+}
+
+impl<N, const W: usize> Memory<N, W> {
+    #[inline(always)]
+    pub(super) fn slots(&mut self) -> &mut [[N; W]] {
+        self.buffer[self.skip..].as_chunks_mut().0
+    }
+}
+
+impl Compiled {
+    /// The bytes that one lane of `f64` takes.
+    pub(crate) fn bytes(&self) -> f64 {
+        8.0 * self.slots as f64
+    }
+
+    pub(crate) fn takes_lanes(&self) -> bool {
+        matches!(self.steps, Steps::Listed { .. })
+    }
+
+    /// Whether a run in [`Wide`] is free of underflow.
+    pub(crate) fn can_widen(&self) -> bool {
+        !matches!(self.steps, Steps::Listed { lossy: true, .. })
+    }
+
+    pub(crate) fn memory<N: Number, const W: usize>(&self) -> Memory<N, W> {
+        let buffer = vec![N::ZERO; self.slots * W + LINE];
+        let skip = buffer.as_ptr().align_offset(64).min(LINE);
+        let coefficients = match &self.steps {
+            Steps::Listed { coefficients, .. } => N::convert(coefficients).into_owned(),
+            Steps::Strided(_) => Vec::new(),
+        };
+        let mut memory = Memory { buffer, skip, coefficients };
+        memory
+            .slots()
+            .iter_mut()
+            .zip(&self.initial)
+            .for_each(|(slot, &value)| *slot = [value.into(); W]);
+        memory
+    }
+
+    /// Writes each case's posteriors and returns its likelihood. Zero means that the case is
+    /// impossible or, in `f64`, too improbable to trust; its posteriors are then nonsense.
+    pub(crate) fn run<N: Number, const W: usize>(
+        &self,
+        findings: &[[u32; W]],
+        memory: &mut Memory<N, W>,
+        out: &mut [[f64; W]],
+        threads: Threads,
+    ) -> [Wide; W] {
+        match W {
+            1 => self.run_inlined(findings, memory, out, threads),
+            _ => vectorised(
+                #[inline(always)]
+                || self.run_inlined(findings, memory, out, threads),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn run_inlined<N: Number, const W: usize>(
+        &self,
+        findings: &[[u32; W]],
+        memory: &mut Memory<N, W>,
+        out: &mut [[f64; W]],
+        threads: Threads,
+    ) -> [Wide; W] {
+        let slots = memory.buffer[memory.skip..].as_chunks_mut().0;
+        self.inputs.load(findings, slots);
+        match &self.steps {
+            Steps::Listed { sums, .. } => sums.run(&memory.coefficients, slots),
+            Steps::Strided(steps) => steps.inward(slots.as_flattened_mut(), threads),
+        }
+        let likelihoods = self.likelihoods(slots);
+        if let Steps::Strided(steps) = &self.steps
+            && !likelihoods[0].is_zero()
+        {
+            steps.outward(slots.as_flattened_mut(), threads);
+        }
+        self.outputs.store(slots, out);
+        likelihoods
+    }
+
+    #[inline(always)]
+    pub(super) fn likelihoods<N: Number, const W: usize>(&self, slots: &[[N; W]]) -> [Wide; W] {
+        let floor = N::from(if N::UNDERFLOWS { TRUSTED } else { 0.0 });
+        let mut likelihoods = [self.constant; W];
+        for &root in &self.outputs.roots {
+            for (likelihood, &total) in likelihoods.iter_mut().zip(&slots[root as usize]) {
+                *likelihood *= if total > floor { total.widen() } else { Wide::ZERO };
+            }
+        }
+        likelihoods
+    }
+}

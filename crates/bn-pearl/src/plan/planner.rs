@@ -1,0 +1,132 @@
+//! Chooses how to answer many cases, by estimated cost.
+//!
+//! Costs are nanoseconds on a typical core, but come from counting, never from a clock. The same
+//! workload therefore always gets the same plan.
+
+use bn_cpd::kernel::Threads;
+
+use super::circuit::Inward;
+use super::compiled::{Compiled, LANES, Steps};
+use super::cut::Draft;
+use super::factors::Factors;
+use super::rotate::{ATTEMPT, anneal};
+use super::strided::Sketch;
+use super::tree::Tree;
+use crate::request::{Request, Role};
+use crate::{Cases, Workload};
+
+/// The share of the work ahead that may go into a circuit that turns out to be of no use.
+const RISK: f64 = 0.25;
+/// To unroll one product, zero or not.
+const UNROLL: f64 = 2.0;
+/// To take one term of the inward pass through the whole compiler.
+const COMPILE: f64 = 200.0;
+
+/// A plan for cases with the given roles, or `None` if each is better off with one cut down to it.
+pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<Compiled> {
+    let runs = workload.cases as f64;
+    if runs < 4.0 || request.families {
+        return None;
+    }
+    let cut = cut_cost(request, workload.examples);
+    // A batch gives its threads whole cases.
+    let threads = if workload.in_batches { Threads::One } else { Threads::Pool };
+    let mut request = Request { threads, ..request.clone() };
+    for &target in &request.targets {
+        if request.roles[target] == Role::Hidden {
+            request.roles[target] = Role::Probed;
+        }
+    }
+    let factors = Factors::new(&request)?;
+    let first = Tree::search(&factors, 0.0).0.entries();
+    // Zeros may shrink a tree a hundredfold, but hardly more.
+    if first > 1000.0 * cut {
+        return None;
+    }
+    let tree = Tree::search(&factors, runs * (cut / first).min(1.0) * 0.1).1?;
+    let sketch = Sketch::new(&request, &factors, &tree, true);
+    let strided = match request.afford(sketch.bytes) {
+        Ok(()) => strided_cost(&sketch, &factors, &tree),
+        Err(_) => f64::INFINITY,
+    };
+    let lanes = if workload.in_batches { LANES } else { 1 };
+    let circuit = best_circuit(&request, &factors, &tree, runs, cut.min(strided), lanes);
+    circuit.or_else(|| (strided < cut).then(|| sketch.compile(&request, factors)))
+}
+
+/// The mean cost of compiling and running a plan for one of the examples.
+fn cut_cost(request: &Request<'_>, examples: &Cases<'_>) -> f64 {
+    let (mut request, count) = (request.clone(), examples.len().clamp(1, 3));
+    let mut total = 0.0;
+    for i in 0..count {
+        let case = (!examples.is_empty()).then(|| examples.evidence(i * examples.len() / count));
+        request.observe(&case.unwrap_or_default());
+        let relevant = request.relevant();
+        let tables = (0..relevant.len()).filter(|&v| relevant[v]);
+        total += tables.map(|v| 900.0 + 0.5 * request.family_size(v) as f64).sum::<f64>();
+        total += Draft::new(&request).map_or(0.0, |draft| 1.5 * draft.estimate.entries);
+    }
+    (2000.0 + total / count as f64).min(1e15)
+}
+
+fn strided_cost(sketch: &Sketch, factors: &Factors<'_>, tree: &Tree) -> f64 {
+    let (steps, inward) =
+        (sketch.program.operations.len() as f64, tree.nodes.len() - factors.layouts.len());
+    let passes = (steps / inward.max(1) as f64).clamp(1.0, 3.0);
+    20.0 * steps + 0.25 * passes * tree.work() + factors.inputs.slots().count() as f64
+}
+
+/// One case's share of a term, which depends on the cache that holds the slots.
+fn term_cost(slots: f64, lanes: usize) -> f64 {
+    let cycles = match 8.0 * slots * lanes as f64 {
+        ..1e6 => 0.5,
+        ..1.6e7 => 0.9,
+        _ => 2.0,
+    };
+    cycles / lanes as f64
+}
+
+/// The smallest circuit that `runs` cases can pay for, if it beats `rival`, a cost for each case.
+fn best_circuit(
+    request: &Request<'_>,
+    factors: &Factors<'_>,
+    tree: &Tree,
+    runs: f64,
+    rival: f64,
+    lanes: usize,
+) -> Option<Compiled> {
+    const TRIES: u64 = 12;
+    /// A constant operand needs no derivative, and two of them are multiplied in advance.
+    const PRICES: [f64; 3] = [0.02, 2.0, 3.0];
+    let budget = RISK * runs * rival;
+    // Dead terms are built too, so a circuit may grow well past what would win.
+    let affordable = (request.memory as f64 / 100.0).min(2e8);
+    let mut limit = (budget / COMPILE).min(affordable).min(2.0 * rival / term_cost(rival, lanes));
+    if UNROLL * tree.work() > budget || 12.0 * tree.largest() > request.memory as f64 {
+        return None;
+    }
+    let mut best = Inward::new(request, factors, tree, limit as usize);
+    let mut spent = 0.0;
+    for seed in 0..TRIES {
+        let cost =
+            best.as_ref().map_or(rival, |best| 2.0 * best.reads() as f64 * term_cost(0.0, lanes));
+        let (allowed, nodes) = ((0.1 * runs * cost.min(rival)).min(2e9), tree.nodes.len() as f64);
+        let sweeps = (allowed / 8.0 / ATTEMPT / nodes).clamp(4.0, 300.0);
+        limit = best.as_ref().map_or(limit, |best| limit.min(1.5 * best.built() as f64));
+        spent += sweeps * nodes * ATTEMPT + UNROLL * tree.work() + COMPILE / 4.0 * limit;
+        if spent > allowed && (seed > 0 || spent > budget) {
+            break;
+        }
+        let Some(tree) = anneal(tree, &factors.varies, PRICES, sweeps as usize, seed) else {
+            continue;
+        };
+        if 12.0 * tree.largest() <= request.memory as f64 {
+            let other = Inward::new(request, factors, &tree, limit as usize);
+            best = best.into_iter().chain(other).min_by_key(Inward::reads);
+        }
+    }
+    let plan = best?.compile(request, factors);
+    let Steps::Listed { sums, .. } = &plan.steps else { return None };
+    let cost = (sums.terms() + sums.sums()) as f64 * term_cost(plan.slots as f64, lanes);
+    (cost < rival && request.afford(plan.bytes() * lanes as f64).is_ok()).then_some(plan)
+}

@@ -1,0 +1,178 @@
+//! How cases enter a plan's slots, and posteriors leave them, `W` cases at a time.
+
+use std::array;
+
+use bn_cpd::kernel::Number;
+use smallvec::SmallVec;
+
+use super::factors::Factors;
+use crate::Cases;
+use crate::request::Request;
+
+/// The slot that holds 1.
+pub(super) const ONE: u32 = 0;
+/// The slot that holds 0.
+pub(super) const ZERO: u32 = 1;
+
+#[derive(Clone, Default)]
+pub(super) struct Inputs {
+    pub(super) indicators: Vec<Indicator>,
+    pub(super) slices: Vec<Slice>,
+}
+
+/// A slot that holds 1, unless the variable is observed in another state.
+#[derive(Clone, Copy)]
+pub(super) struct Indicator {
+    pub(super) slot: u32,
+    pub(super) variable: u32,
+    pub(super) state: u32,
+}
+
+/// The entries of a table that depend on given variables.
+#[derive(Clone)]
+pub(super) struct Slice {
+    /// Each of those variables, and its stride in `variants`.
+    pub(super) selectors: SmallVec<[[u32; 2]; 2]>,
+    /// Each slot, and its offset in `variants`.
+    pub(super) entries: Vec<[u32; 2]>,
+    pub(super) variants: Vec<f64>,
+}
+
+impl Indicator {
+    #[inline(always)]
+    pub(super) fn value<N: Number>(self, finding: u32) -> N {
+        N::from(if (finding == self.state) | (finding == Cases::BLANK) { 1.0 } else { 0.0 })
+    }
+}
+
+impl Inputs {
+    /// `findings` has each variable's state in each case.
+    #[inline(always)]
+    pub(super) fn load<N: Number, const W: usize>(
+        &self,
+        findings: &[[u32; W]],
+        slots: &mut [[N; W]],
+    ) {
+        for &indicator in &self.indicators {
+            let (findings, mut lanes) = (findings[indicator.variable as usize], [N::ZERO; W]);
+            for lane in 0..W {
+                lanes[lane] = indicator.value(findings[lane]);
+            }
+            slots[indicator.slot as usize] = lanes;
+        }
+        for slice in &self.slices {
+            let mut starts = [0; W];
+            for &[variable, stride] in &slice.selectors {
+                let findings = findings[variable as usize];
+                for lane in 0..W {
+                    starts[lane] += findings[lane] * stride;
+                }
+            }
+            for &[slot, offset] in &slice.entries {
+                let lanes = &mut slots[slot as usize];
+                for lane in 0..W {
+                    lanes[lane] = slice.variants[(starts[lane] + offset) as usize].into();
+                }
+            }
+        }
+    }
+
+    pub(super) fn slots(&self) -> impl Iterator<Item = u32> {
+        let entries = self.slices.iter().flat_map(|slice| &slice.entries).map(|entry| entry[0]);
+        self.indicators.iter().map(|indicator| indicator.slot).chain(entries)
+    }
+
+    /// Moves each input to another slot, or drops it.
+    pub(super) fn relocate(&mut self, to: impl Fn(u32) -> Option<u32>) {
+        let moved = |slot: &mut u32| to(*slot).map(|new| *slot = new).is_some();
+        self.indicators.retain_mut(|indicator| moved(&mut indicator.slot));
+        self.slices
+            .iter_mut()
+            .for_each(|slice| slice.entries.retain_mut(|entry| moved(&mut entry[0])));
+        self.slices.retain(|slice| !slice.entries.is_empty());
+    }
+}
+
+/// Where the answers lie, in the order of [`Beliefs::values`](crate::Beliefs).
+#[derive(Clone, Default)]
+pub(super) struct Outputs {
+    /// The likelihood of each component.
+    pub(super) roots: Vec<u32>,
+    /// The unnormalised distributions, back to back.
+    pub(super) slots: Vec<u32>,
+    /// How many entries each has.
+    pub(super) sizes: Vec<u32>,
+}
+
+impl Outputs {
+    /// `slot(i, k)` holds the weight of the `k`th remaining state of target `i`, if that is free.
+    /// `given(k)` stands for `k`th of the factors' values.
+    pub(super) fn for_marginals(
+        request: &Request<'_>,
+        factors: &Factors<'_>,
+        mut slot: impl FnMut(usize, u32) -> u32,
+        given: impl Fn(u32) -> u32,
+    ) -> Self {
+        let mut outputs = Self::default();
+        for (i, &target) in request.targets.iter().enumerate() {
+            let (variable, states) = (factors.variables[target], factors.support.of(target as u32));
+            let slots = outputs.push(request.net.state_counts()[target]);
+            for (k, &state) in (0..).zip(states) {
+                slots[state as usize] = match (variable.dim, variable.indicators) {
+                    (Some(_), _) => slot(i, k),
+                    (None, Some(start)) if states.len() > 1 => given(start + k),
+                    (None, _) => ONE,
+                };
+            }
+        }
+        outputs
+    }
+
+    /// Adds a distribution that is all zeros so far.
+    pub(super) fn push(&mut self, size: usize) -> &mut [u32] {
+        let start = self.slots.len();
+        self.sizes.push(size as u32);
+        self.slots.resize(start + size, ZERO);
+        &mut self.slots[start..]
+    }
+
+    /// A case whose likelihood is zero gets nonsense.
+    #[inline(always)]
+    pub(super) fn store<N: Number, const W: usize>(
+        &self,
+        slots: &[[N; W]],
+        mut out: &mut [[f64; W]],
+    ) {
+        let mut sources = &self.slots[..];
+        for &size in &self.sizes {
+            let (own, cells);
+            (own, sources) = sources.split_at(size as usize);
+            (cells, out) = out.split_at_mut(size as usize);
+            normalise(own, slots, cells);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn normalise<N: Number, const W: usize>(
+    own: &[u32],
+    slots: &[[N; W]],
+    out: &mut [[f64; W]],
+) {
+    let mut total = [N::ZERO; W];
+    for &slot in own {
+        let weights = slots[slot as usize];
+        total = array::from_fn(
+            #[inline(always)]
+            |lane| total[lane] + weights[lane],
+        );
+    }
+    // Dividing each entry, rather than multiplying by a reciprocal, makes a certainty exactly 1.
+    for (&slot, cell) in own.iter().zip(out) {
+        let weights = slots[slot as usize];
+        *cell = array::from_fn(
+            #[inline(always)]
+            |lane| weights[lane].ratio(total[lane]),
+        );
+    }
+}

@@ -1,0 +1,105 @@
+//! The answers to a table of cases.
+
+use std::ops::Range;
+
+use crate::plan::compiled::LANES;
+
+/// Each case's log-likelihood, and its posterior for each target.
+///
+/// An impossible case has a log-likelihood of −∞, and probabilities of 0.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Posteriors {
+    len: usize,
+    /// By variable: its place among the probabilities.
+    places: Vec<Range<usize>>,
+    /// How many numbers each case has: its log-likelihood, and then the probabilities.
+    width: usize,
+    /// Cases stay in the tiles in which vectors produce them.
+    tiles: Vec<[f64; LANES]>,
+}
+
+/// One number for each case.
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'p> {
+    tiles: &'p [[f64; LANES]],
+    width: usize,
+    len: usize,
+}
+
+impl Posteriors {
+    /// Makes room, and returns the tiles and how many items of the slice each takes.
+    pub(crate) fn reset(
+        &mut self,
+        len: usize,
+        places: &[Range<usize>],
+    ) -> (&mut [[f64; LANES]], usize) {
+        places.clone_into(&mut self.places);
+        (self.len, self.width) = (len, 1 + places.iter().map(Range::len).sum::<usize>());
+        let size = len.div_ceil(LANES) * self.width;
+        if size > self.tiles.capacity() {
+            // Fresh zeroed pages cost nothing until the threads write to them.
+            self.tiles = vec![[0.0; LANES]; size];
+        }
+        self.tiles.resize(size, [0.0; LANES]);
+        (&mut self.tiles, self.width)
+    }
+
+    /// How many cases there are.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no cases.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The natural logarithm of each case's probability.
+    pub fn log_likelihoods(&self) -> Column<'_> {
+        self.column(0)
+    }
+
+    /// Each case's posterior probability of one state, if the variable was a target and has it.
+    pub fn probabilities(&self, variable: usize, state: usize) -> Option<Column<'_>> {
+        Some(self.column(1 + self.places.get(variable)?.clone().nth(state)?))
+    }
+
+    /// One case's posterior for a variable, if there is such a case and such a target.
+    #[inline]
+    pub fn marginal(
+        &self,
+        case: usize,
+        variable: usize,
+    ) -> Option<impl ExactSizeIterator<Item = f64> + Clone> {
+        let place =
+            self.places.get(variable).filter(|place| !place.is_empty() && case < self.len)?;
+        let tile = &self.tiles[case / LANES * self.width + 1..];
+        Some(tile[place.clone()].iter().map(move |lanes| lanes[case % LANES]))
+    }
+
+    fn column(&self, index: usize) -> Column<'_> {
+        Column {
+            tiles: self.tiles.get(index..).unwrap_or_default(),
+            width: self.width,
+            len: self.len,
+        }
+    }
+}
+
+impl<'p> Column<'p> {
+    /// The number for one case.
+    ///
+    /// # Panics
+    /// If there is no such case.
+    #[inline]
+    pub fn get(self, case: usize) -> f64 {
+        assert!(case < self.len, "there is no case {case}");
+        self.tiles[case / LANES * self.width][case % LANES]
+    }
+
+    /// The numbers, case by case.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = f64> + Clone + 'p {
+        (0..self.len).map(move |case| self.get(case))
+    }
+}
