@@ -126,10 +126,9 @@ impl Plan {
             cases,
             all_fit: all_fit || roles_in(&plan.net, cases).into_iter().zip(&plan.roles).all(fits),
         };
-        let bytes = plan
-            .compiled
-            .as_ref()
-            .map_or(0.0, |plan| plan.bytes() * if plan.takes_lanes() { 10.0 } else { 3.0 });
+        let bytes = plan.compiled.as_ref().map_or(0.0, |plan| {
+            plan.bytes() * if plan.takes_lanes() { LANES as f64 + 2.0 } else { 3.0 }
+        });
         let shares = if cases.len() > LANES { Threads::Pool.count() } else { 1 };
         if shares > 1 && bytes * shares as f64 <= plan.options.memory as f64 {
             let chunk = (tiles.len() / width).div_ceil(16 * shares);
@@ -202,9 +201,12 @@ impl Job<'_> {
         for (variable, states) in self.cases.columns() {
             // The last tile repeats its last case.
             let padded = || std::array::from_fn(|lane| states[start + lane.min(count - 1)]);
-            let findings = states[start..].first_chunk().copied().unwrap_or_else(padded);
-            (0..LANES).for_each(|lane| blank[lane] &= findings[lane]);
-            worker.findings[variable] = findings;
+            let findings = &mut worker.findings[variable];
+            match states[start..].first_chunk() {
+                Some(states) => *findings = *states,
+                None => *findings = padded(),
+            }
+            blank.iter_mut().zip(findings).for_each(|(blank, finding)| *blank &= *finding);
         }
         let fits = |lane: usize| {
             plan.roles.iter().zip(&worker.findings).all(|(role, findings)| match role {

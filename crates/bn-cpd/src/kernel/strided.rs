@@ -28,6 +28,8 @@ pub struct Contractions {
     steps: Vec<Step>,
     /// Offsets into `[a, b]`. The first is `[0, 0]`, which every trivial loop shares.
     offsets: Vec<[u32; 2]>,
+    /// The signatures of recent small steps, and their indices. Large networks repeat a few shapes.
+    recent: [(u64, u32); RECENT],
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +53,7 @@ struct Axis {
 
 type Axes = SmallVec<[Axis; 16]>;
 
+const RECENT: usize = 64;
 /// A block of output stays in the first-level cache while its terms are added up.
 const BLOCK: u32 = 2048;
 /// More streams than this defeat the prefetcher.
@@ -67,12 +70,14 @@ impl Default for Contractions {
 impl Contractions {
     /// An empty list with room for about `steps` small contractions.
     pub fn with_capacity(steps: usize) -> Self {
+        let steps = steps.min(1024);
         let mut offsets = Vec::with_capacity(1 + 8 * steps);
         offsets.push([0, 0]);
-        Self { steps: Vec::with_capacity(steps), offsets }
+        Self { steps: Vec::with_capacity(steps), offsets, recent: [(0, 0); RECENT] }
     }
 
-    /// Compiles `out = reduce(a·b)` over the variables that `out` lacks, and returns its index.
+    /// Compiles `out = reduce(a·b)` over the variables that `out` lacks, and returns its index,
+    /// which an earlier contraction of the same shape may have too.
     ///
     /// It is vectorised when the last dimensions of `out`, or the last of those reduced, are last in
     /// each operand too or missing from it.
@@ -97,6 +102,14 @@ impl Contractions {
             (0..2).for_each(|i| reach[i] += u64::from(axis.len - 1) * u64::from(axis.strides[i]));
         }
         assert!(reach[0] < sizes[0].into() && reach[1] < sizes[1].into(), "a variable is repeated");
+
+        if let Some(signature) = signature(reduce, sizes, &kept, &reduced) {
+            let hash = signature.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2());
+            match &mut self.recent[hash as usize] {
+                (known, step) if *known == signature => return *step as usize,
+                unknown => *unknown = (signature, self.steps.len() as u32),
+            }
+        }
 
         let (along_kept, along_reduced) = (trailing_run(&kept), trailing_run(&reduced));
         let folds = along_reduced.len >= 4 && along_kept.len * 2 < along_reduced.len.min(16);
@@ -172,6 +185,17 @@ impl Contractions {
             N::sweep(&job, out);
         }
     }
+}
+
+/// All that determines a step, if that fits a word. It is never 0.
+#[inline]
+fn signature(reduce: Reduce, sizes: [u32; 3], kept: &[Axis], reduced: &[Axis]) -> Option<u64> {
+    let (mut signature, mut fits) = (1 + reduce as u64, sizes[0].max(sizes[1]) <= 64);
+    for Axis { len, strides: [a, b] } in kept.iter().chain(reduced) {
+        fits &= *len < 64 && *a.max(b) < 64;
+        signature = signature << 18 | u64::from(len << 12 | a << 6 | b);
+    }
+    (fits && kept.len() + reduced.len() <= 3).then_some(signature << 2 | kept.len() as u64)
 }
 
 /// How far apart the states of `dim` lie in a table, and 0 if the layout lacks it.

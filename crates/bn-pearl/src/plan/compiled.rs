@@ -7,8 +7,8 @@ use super::arena::LINE;
 use super::ports::{Inputs, Outputs};
 use super::strided::Strided;
 
-/// How many cases share a vector.
-pub(crate) const LANES: usize = 8;
+/// How many cases run together. Two of the widest vectors halve the cost of fetching indices.
+pub(crate) const LANES: usize = 16;
 
 /// A component's likelihood below which `f64` is not trusted.
 ///

@@ -9,7 +9,7 @@ use super::circuit::Inward;
 use super::compiled::{Compiled, LANES, Steps};
 use super::cut::Draft;
 use super::factors::Factors;
-use super::rotate::{ATTEMPT, anneal};
+use super::rotate::{ATTEMPT, Prices, anneal};
 use super::strided::Sketch;
 use super::tree::Tree;
 use crate::request::{Request, Role};
@@ -20,7 +20,7 @@ const RISK: f64 = 0.25;
 /// To unroll one product, zero or not.
 const UNROLL: f64 = 2.0;
 /// To take one term of the inward pass through the whole compiler.
-const COMPILE: f64 = 200.0;
+const COMPILE: f64 = 350.0;
 
 /// A plan for cases with the given roles, or `None` if each is better off with one cut down to it.
 pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<Compiled> {
@@ -78,12 +78,12 @@ fn strided_cost(sketch: &Sketch, factors: &Factors<'_>, tree: &Tree) -> f64 {
 
 /// One case's share of a term, which depends on the cache that holds the slots.
 fn term_cost(slots: f64, lanes: usize) -> f64 {
-    let cycles = match 8.0 * slots * lanes as f64 {
-        ..1e6 => 0.5,
-        ..1.6e7 => 0.9,
-        _ => 2.0,
-    };
-    cycles / lanes as f64
+    let [near, far, distant] = if lanes == 1 { [0.45, 0.55, 0.8] } else { [0.065, 0.1, 0.25] };
+    match 8.0 * slots * lanes as f64 {
+        ..1e6 => near,
+        ..1.6e7 => far,
+        _ => distant,
+    }
 }
 
 /// The smallest circuit that `runs` cases can pay for, if it beats `rival`, a cost for each case.
@@ -97,7 +97,7 @@ fn best_circuit(
 ) -> Option<Compiled> {
     const TRIES: u64 = 12;
     /// A constant operand needs no derivative, and two of them are multiplied in advance.
-    const PRICES: [f64; 3] = [0.02, 2.0, 3.0];
+    const PRICES: Prices = Prices { product: [0.02, 2.0, 3.0], entry: [0.0, 2.5, 2.5] };
     let budget = RISK * runs * rival;
     // Dead terms are built too, so a circuit may grow well past what would win.
     let affordable = (request.memory as f64 / 100.0).min(2e8);

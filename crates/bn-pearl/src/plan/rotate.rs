@@ -16,8 +16,18 @@ type Scope = SmallVec<[Dim; 8]>;
 /// About how many nanoseconds one attempt takes.
 pub(super) const ATTEMPT: f64 = 100.0;
 
-/// What a product costs, by how many of its two operands depend on the case.
-pub(super) type Prices = [f64; 3];
+/// What a node costs, by how many of its two operands depend on the case.
+#[derive(Clone, Copy)]
+pub(super) struct Prices {
+    pub(super) product: [f64; 3],
+    /// For each entry of its result.
+    pub(super) entry: [f64; 3],
+}
+
+impl Prices {
+    /// Storing a table costs about as much as a few products with it.
+    pub(super) const DENSE: Self = Self { product: [1.0; 3], entry: [2.0; 3] };
+}
 
 struct Annealer {
     nodes: Vec<Node>,
@@ -65,13 +75,14 @@ impl Annealer {
         node != NONE && self.varies[node as usize]
     }
 
-    fn price(&self, a: bool, b: bool) -> f64 {
-        self.prices[usize::from(a) + usize::from(b)]
+    fn price(&self, a: bool, b: bool, work: f64, scope: &[Dim]) -> f64 {
+        let kind = usize::from(a) + usize::from(b);
+        self.prices.product[kind] * work + self.prices.entry[kind] * entries(scope)
     }
 
     fn cost(&self, node: usize) -> f64 {
         let Node { children: [a, b], work, .. } = self.nodes[node];
-        work * self.price(self.varies(a), self.varies(b))
+        self.price(self.varies(a), self.varies(b), work, &self.scopes[node])
     }
 
     fn total(&self) -> f64 {
@@ -98,8 +109,8 @@ impl Annealer {
         scope.retain(|dim| self.scope(b).contains(dim) || self.scopes[top].contains(dim));
         let top_work = entries(&union(&scope, self.scope(b)));
         let varies = self.varies(a) || self.varies(c);
-        let cost = lower_work * self.price(self.varies(a), self.varies(c))
-            + top_work * self.price(varies, self.varies(b));
+        let cost = self.price(self.varies(a), self.varies(c), lower_work, &scope)
+            + self.price(varies, self.varies(b), top_work, &self.scopes[top]);
         if cost > tolerance * (self.cost(top) + self.cost(lower as usize)) {
             return;
         }

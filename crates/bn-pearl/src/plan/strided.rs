@@ -47,9 +47,10 @@ impl Sketch {
         let operands =
             Vec::from_iter(program.operations.iter().map(|operation| operation.operands));
         let mut contractions = Contractions::with_capacity(operands.len());
-        for (out, &[a, b]) in (first..).zip(&operands) {
-            contractions.push(Reduce::Sum, &layouts[out], &layouts[a], &layouts[b]);
-        }
+        let shape = |(out, &[a, b]): (u32, &[u32; 2])| {
+            contractions.push(Reduce::Sum, &layouts[out], &layouts[a], &layouts[b]) as u32
+        };
+        let shapes = (first..).zip(&operands).map(shape).collect();
         let base = factors.values.len().next_multiple_of(LINE);
         let starts = [ports::ONE].into_iter().chain(factors.starts.iter().copied());
         let starts = starts.chain(arena.starts.iter().map(|&start| (base + start) as u32));
@@ -76,6 +77,7 @@ impl Sketch {
         let (Program { passes, stages, .. }, Arena { regions, len, .. }) = (program, arena);
         let steps = Steps::Strided(Strided {
             contractions,
+            shapes,
             places,
             operands,
             base,
@@ -90,6 +92,8 @@ impl Sketch {
 
 pub(super) struct Strided {
     contractions: Contractions,
+    /// By step: its contraction.
+    shapes: Vec<u32>,
     /// By table.
     pub(super) places: Vec<Place>,
     /// By step. The steps' results are the last tables.
@@ -157,7 +161,7 @@ impl Strided {
                 }
             };
             let [a, b] = self.operands[step];
-            self.contractions.run(step, operand(a), operand(b), out, threads);
+            self.contractions.run(self.shapes[step] as usize, operand(a), operand(b), out, threads);
         }
     }
 }

@@ -5,7 +5,7 @@ use bn_graph::{Search, Triangulation, triangulate};
 
 use super::factors::Factors;
 use super::layouts::{Dims, Layouts};
-use super::rotate::{ATTEMPT, anneal};
+use super::rotate::{ATTEMPT, Prices, anneal};
 use crate::schedule::Schedule;
 
 /// Stands for a missing node.
@@ -45,7 +45,7 @@ impl Tree {
         let tree = Self::new(&factors.layouts, triangulation.order());
         let sweeps = (0.15 * runs * tree.work()).min(1e9) / (ATTEMPT * tree.nodes.len() as f64);
         let better = (sweeps >= 3.0)
-            .then(|| anneal(&tree, &factors.varies, [1.0; 3], sweeps.min(1000.0) as usize, 0));
+            .then(|| anneal(&tree, &factors.varies, Prices::DENSE, sweeps.min(1000.0) as usize, 0));
         (triangulation, Some(better.flatten().unwrap_or(tree)))
     }
 
