@@ -1,0 +1,220 @@
+//! Turns chunks into blocks of typed columns.
+
+use crate::block::Column;
+use crate::csv::{cell, lookup::Lookup, split::cell_ends};
+use crate::states::{States, is_missing};
+use crate::{Block, Chunk, MISSING, ReadError, Unknown};
+
+/// Rows split at a time: few enough that their cells are still in cache when each column is decoded.
+const TILE: usize = 64;
+
+/// What to make of a column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Want {
+    /// Nothing.
+    Skip,
+    /// Its text. A [`Dictionary`](crate::Dictionary) can then give codes to states that are not known beforehand.
+    Text,
+    /// Each cell's position among these states.
+    Codes(Vec<String>),
+    /// Both its codes and its text.
+    CodesAndText(Vec<String>),
+    /// Finite numbers.
+    Number,
+}
+
+/// Decodes the chunks of one [`Reader`](crate::Reader), in any order and on any number of threads.
+#[derive(Clone, Debug)]
+pub struct Decoder {
+    width: usize,
+    jobs: Vec<Job>,
+    /// `None` for a format that stores columns.
+    separator: Option<u8>,
+}
+
+#[derive(Clone, Debug)]
+struct Job {
+    column: usize,
+    name: String,
+    form: Form,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Text,
+    Codes(States, Lookup),
+    Number,
+}
+
+impl Decoder {
+    pub(crate) fn new(header: &[String], wants: Vec<Want>, separator: Option<u8>) -> Self {
+        let mut jobs = Vec::new();
+        for (column, want) in wants.iter().enumerate() {
+            let mut add = |form| jobs.push(Job { column, name: header[column].clone(), form });
+            if let Want::Codes(names) | Want::CodesAndText(names) = want {
+                let states = States::new(names);
+                let lookup = Lookup::new(&states);
+                add(Form::Codes(states, lookup));
+            }
+            match want {
+                Want::Text | Want::CodesAndText(_) => add(Form::Text),
+                Want::Number => add(Form::Number),
+                Want::Skip | Want::Codes(_) => {}
+            }
+        }
+        Self { width: header.len(), jobs, separator }
+    }
+
+    /// Replaces `block` with the chunk's rows.
+    ///
+    /// An unknown state is no error here: call [`Block::refuse_unknown`], or look at [`Block::unknown`] and go on.
+    pub fn decode(&self, chunk: &Chunk, block: &mut Block) -> Result<(), ReadError> {
+        block.lines.clone_from(&chunk.lines);
+        block.unknown.clear();
+        block.columns.resize_with(self.width, Column::default);
+        block.columns.iter_mut().for_each(Column::clear);
+        if let Some(separator) = self.separator {
+            self.decode_csv(chunk, separator, block)?;
+        } else {
+            for job in &self.jobs {
+                for (row, text) in
+                    chunk.columns.get(job.column).iter().flat_map(|texts| texts.iter()).enumerate()
+                {
+                    self.push(
+                        job,
+                        text,
+                        row,
+                        chunk.lines[row],
+                        &mut block.columns[job.column],
+                        &mut block.unknown,
+                    )?;
+                }
+            }
+        }
+        block.unknown.sort_unstable_by_key(|cell| (cell.row, cell.column));
+        Ok(())
+    }
+
+    fn decode_csv(&self, chunk: &Chunk, separator: u8, block: &mut Block) -> Result<(), ReadError> {
+        let Block { lines, columns, unknown, ends } = block;
+        let bytes = &chunk.bytes[..];
+        let text = str::from_utf8(bytes).map_err(|error| {
+            let row = chunk.rows.partition_point(|row| row.end as usize <= error.valid_up_to());
+            ReadError::NotUtf8 { line: lines.get(row).copied().unwrap_or_default() }
+        })?;
+        for (rows, first) in chunk.rows.chunks(TILE).zip((0..).step_by(TILE)) {
+            ends.clear();
+            for (row, &line) in rows.iter().zip(&lines[first..]) {
+                // As if a cell ended just before the row, so that each cell starts one past the entry before its own.
+                ends.push(row.start.wrapping_sub(1));
+                let before = ends.len();
+                cell_ends(bytes, row, separator, ends);
+                let found = ends.len() - before;
+                if found != self.width {
+                    // Separators left over at the end of a row lose nothing.
+                    let is_spare = |byte: &u8| *byte == separator || *byte == b' ';
+                    let last = ends.get(before + self.width - 1);
+                    if !last.is_some_and(|&last| {
+                        bytes[last as usize..row.end as usize].iter().all(is_spare)
+                    }) {
+                        return Err(ReadError::Ragged { line, expected: self.width, found });
+                    }
+                    ends.truncate(before + self.width);
+                }
+            }
+            for job in &self.jobs {
+                let column = &mut columns[job.column];
+                let cells = ends.chunks_exact(self.width + 1).map(|row| {
+                    row[job.column].wrapping_add(1) as usize..row[job.column + 1] as usize
+                });
+                if let Form::Codes(states, lookup) = &job.form {
+                    column.codes.extend(cells.enumerate().map(|(row, cell)| {
+                        lookup.get(&bytes[cell.start..], cell.end - cell.start).unwrap_or_else(
+                            || {
+                                job.code(
+                                    states,
+                                    &cell::text(&text[cell]),
+                                    first + row,
+                                    lines[first + row],
+                                    unknown,
+                                )
+                            },
+                        )
+                    }));
+                } else {
+                    for (cell, row) in cells.zip(first..) {
+                        self.push(job, &cell::text(&text[cell]), row, lines[row], column, unknown)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push(
+        &self,
+        job: &Job,
+        text: &str,
+        row: usize,
+        line: u64,
+        column: &mut Column,
+        unknown: &mut Vec<Unknown>,
+    ) -> Result<(), ReadError> {
+        match &job.form {
+            Form::Text => column.texts.push(text),
+            Form::Codes(states, _) => column.codes.push(job.code(states, text, row, line, unknown)),
+            Form::Number => {
+                column.numbers.push(job.number(text, line, self.separator == Some(b';'))?)
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Job {
+    #[inline(never)]
+    fn code(
+        &self,
+        states: &States,
+        text: &str,
+        row: usize,
+        line: u64,
+        unknown: &mut Vec<Unknown>,
+    ) -> u32 {
+        states.code(text).unwrap_or_else(|| {
+            unknown.push(Unknown {
+                row,
+                line,
+                column: self.column,
+                name: self.name.clone(),
+                value: text.to_owned(),
+            });
+            MISSING
+        })
+    }
+
+    /// `decimal_comma` says that a comma cannot be a mark of thousands, as in a file with semicolons.
+    fn number(&self, text: &str, line: u64, decimal_comma: bool) -> Result<f64, ReadError> {
+        let parse = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+        if let Some(number) = parse(text).or_else(|| is_missing(text).then_some(f64::NAN)) {
+            return Ok(number);
+        }
+        let (name, value) = (|| self.name.clone(), || text.to_owned());
+        let number = parse(&text.replacen(',', ".", 1)).ok_or_else(|| ReadError::NotNumber {
+            line,
+            name: name(),
+            value: value(),
+        })?;
+        let (whole, fraction) =
+            text.trim_start_matches(['-', '+']).split_once(',').unwrap_or_default();
+        if !decimal_comma
+            && fraction.len() == 3
+            && (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+        {
+            return Err(ReadError::AmbiguousNumber { line, name: name(), value: value() });
+        }
+        Ok(number)
+    }
+}

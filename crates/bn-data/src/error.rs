@@ -1,0 +1,40 @@
+//! Why a table could not be read.
+
+use crate::{MAX_COLUMNS, MAX_ROW_BYTES, Unknown};
+
+/// Why a table could not be read. Lines and columns count from 1; a Parquet file's lines are its rows.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum ReadError {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("the table is empty; expected a header that names the columns")]
+    Empty,
+    #[error("line {line}: expected {expected} cells, as in the header, but found {found}")]
+    Ragged { line: u64, expected: usize, found: usize },
+    #[error("columns {first} and {second} of the header are both named `{name}`; rename one")]
+    RepeatedColumn { name: String, first: usize, second: usize },
+    #[error(
+        "line {line}: a quoted cell is not closed; end it with a quote, and double each quote inside it"
+    )]
+    OpenQuote { line: u64 },
+    #[error("line {line}: the row is over the limit of {} MiB; is a quote left open?", MAX_ROW_BYTES >> 20)]
+    RowTooLong { line: u64 },
+    #[error("the table has {0} columns; the limit is {MAX_COLUMNS}")]
+    TooManyColumns(usize),
+    #[error(
+        "line {line}: the text is not UTF-8; save it as UTF-8, or name its encoding (--encoding)"
+    )]
+    NotUtf8 { line: u64 },
+    #[error("line {line}, column `{name}`: `{value}` is not a finite number")]
+    NotNumber { line: u64, name: String, value: String },
+    #[error(
+        "line {line}, column `{name}`: the comma in `{value}` may mark decimals or thousands; write the number without it"
+    )]
+    AmbiguousNumber { line: u64, name: String, value: String },
+    #[error("line {}, column `{}`: unknown state `{}`", .0.line, .0.name, .0.value)]
+    UnknownState(Unknown),
+    #[error("cannot read Parquet: {0}")]
+    Parquet(String),
+}

@@ -1,0 +1,39 @@
+//! Tables of cases, read as a stream of column blocks in flat memory.
+//!
+//! A [`Reader`] cuts a CSV or Parquet file into [`Chunk`]s, which is quick and serial. A [`Decoder`], which threads
+//! can share, turns each chunk into a [`Block`] of the columns that you [`Want`].
+//!
+//! ```
+//! use bn_data::{Block, Chunk, MISSING, ReadOptions, Reader, Want};
+//!
+//! let file = "id;smoker;weight\nann;yes;61,5\nbob;;80\n";
+//! let mut reader = Reader::new(file.as_bytes(), &ReadOptions::default())?;
+//! assert_eq!(reader.header(), ["id", "smoker", "weight"]);
+//!
+//! let states = vec!["no".to_owned(), "yes".to_owned()];
+//! let decoder = reader.decoder(vec![Want::Text, Want::Codes(states), Want::Number]);
+//! let (mut chunk, mut block) = (Chunk::default(), Block::default());
+//! while reader.read_chunk(&mut chunk, 1024)? {
+//!     decoder.decode(&chunk, &mut block)?;
+//!     block.refuse_unknown()?;
+//!     assert_eq!(block.texts(0).get(1), "bob");
+//!     assert_eq!(block.codes(1), [1, MISSING]);
+//!     assert_eq!(block.numbers(2), [61.5, 80.0]);
+//! }
+//! # Ok::<(), bn_data::ReadError>(())
+//! ```
+
+mod block;
+mod csv;
+mod decoder;
+mod error;
+mod reader;
+mod states;
+
+pub use block::{Block, MISSING, Texts, Unknown};
+pub use csv::cell::needs_apostrophe;
+pub use decoder::{Decoder, Want};
+pub use encoding_rs::Encoding;
+pub use error::ReadError;
+pub use reader::{Chunk, MAX_COLUMNS, MAX_ROW_BYTES, ReadOptions, Reader};
+pub use states::Dictionary;

@@ -1,0 +1,200 @@
+//! Opens a table and cuts it into chunks.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use foldhash::HashMap;
+
+use crate::csv::layout::read_header;
+use crate::csv::rows::{Row, Rows};
+use crate::{Decoder, Encoding, ReadError, Texts, Want};
+
+/// The most columns that a table may have.
+pub const MAX_COLUMNS: usize = 1 << 20;
+/// The most bytes that a row of CSV may have.
+pub const MAX_ROW_BYTES: usize = 16 << 20;
+/// A chunk takes no further row once it is this large.
+pub(crate) const CHUNK_BYTES: usize = 8 << 20;
+
+/// How to read CSV. The default suits nearly every file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The text's encoding. By default UTF-8, or what a byte-order mark says.
+    pub encoding: Option<&'static Encoding>,
+    /// The ASCII character between cells. By default the comma, semicolon, tab or bar that fits the first rows.
+    pub separator: Option<u8>,
+}
+
+/// Rows that are cut from a file and not yet decoded. Reading into the same chunk again reuses its memory.
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    pub(crate) lines: Vec<u64>,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) rows: Vec<Row>,
+    /// Used in place of `bytes` and `rows` by a format that stores columns.
+    pub(crate) columns: Vec<Texts>,
+}
+
+impl Chunk {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+}
+
+/// A table being read. The format and compression are told from the content.
+pub struct Reader {
+    header: Vec<String>,
+    source: Source,
+    estimated_rows: Option<u64>,
+    rows_read: u64,
+    size: Option<u64>,
+    bytes_read: Arc<AtomicU64>,
+}
+
+enum Source {
+    Csv(Rows),
+}
+
+impl Reader {
+    /// Opens a file and reads its header.
+    pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
+        let file = File::open(path)?;
+        let size = Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
+        Self::from_stream(file, size, options)
+    }
+
+    /// Reads the header from a stream, such as standard input.
+    pub fn new(
+        input: impl Read + Send + 'static,
+        options: &ReadOptions,
+    ) -> Result<Self, ReadError> {
+        Self::from_stream(input, None, options)
+    }
+
+    fn from_stream(
+        mut input: impl Read + Send + 'static,
+        size: Option<u64>,
+        options: &ReadOptions,
+    ) -> Result<Self, ReadError> {
+        let magic = read_magic(&mut input)?;
+        if is_parquet(&magic) {
+            return Err(ReadError::Parquet(
+                if cfg!(feature = "parquet") {
+                    "its index is at its end, so give a file's path, not a pipe"
+                } else {
+                    "this build lacks the `parquet` feature"
+                }
+                .into(),
+            ));
+        }
+        let gzipped = magic.starts_with(&[0x1f, 0x8b]);
+        let bytes_read = Arc::new(AtomicU64::new(0));
+        let input = Counted(Cursor::new(magic).chain(input), bytes_read.clone());
+        let input: Box<dyn Read + Send> = if gzipped {
+            Box::new(flate2::read::MultiGzDecoder::new(input))
+        } else {
+            Box::new(input)
+        };
+        let encoding = options.encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .bom_override(true)
+            .build(input);
+
+        let mut rows = Rows::new(Box::new(text));
+        let header = checked(read_header(&mut rows, options.separator)?)?;
+        let count = |byte| memchr::memchr_iter(byte, &rows.pending).count() as u64;
+        let lines = count(b'\n').max(count(b'\r')).max(1);
+        let estimated_rows = if rows.ended {
+            Some(lines)
+        } else {
+            size.map(|size| size.saturating_mul(lines) / bytes_read.load(Relaxed).max(1))
+        };
+        Ok(Self {
+            header,
+            source: Source::Csv(rows),
+            estimated_rows,
+            rows_read: 0,
+            size,
+            bytes_read,
+        })
+    }
+
+    /// The column names. An unnamed column, such as the index that R and pandas write, has the name `""`.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// Roughly how many rows the whole table has. `None` for a long stream.
+    pub fn estimated_rows(&self) -> Option<u64> {
+        self.estimated_rows
+    }
+
+    /// The share of the file read so far, from 0 to 1. `None` for a stream.
+    pub fn progress(&self) -> Option<f64> {
+        let (done, all) = match self.source {
+            Source::Csv(_) => (self.bytes_read.load(Relaxed), self.size?),
+        };
+        Some((done as f64 / all.max(1) as f64).min(1.0))
+    }
+
+    /// A decoder for the chunks read from now on, given what is wanted of each column. Columns left out are skipped.
+    pub fn decoder(&mut self, mut wants: Vec<Want>) -> Decoder {
+        wants.resize(self.header.len(), Want::Skip);
+        let separator = match &mut self.source {
+            Source::Csv(rows) => Some(rows.separator),
+        };
+        Decoder::new(&self.header, wants, separator)
+    }
+
+    /// Reads up to `max_rows` rows, and says whether there were any. A chunk ends early at 8 MiB or at the end of
+    /// a Parquet row group; where it ends depends on the file's content alone.
+    pub fn read_chunk(&mut self, chunk: &mut Chunk, max_rows: usize) -> Result<bool, ReadError> {
+        chunk.lines.clear();
+        chunk.rows.clear();
+        match &mut self.source {
+            Source::Csv(rows) => rows.cut(chunk, max_rows.max(1))?,
+        }
+        self.rows_read += chunk.rows() as u64;
+        Ok(chunk.rows() > 0)
+    }
+}
+
+fn read_magic(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut magic = Vec::new();
+    input.take(5).read_to_end(&mut magic)?;
+    Ok(magic)
+}
+
+/// The fifth byte, which is never printable, tells Parquet from a column named `PAR1`.
+fn is_parquet(magic: &[u8]) -> bool {
+    matches!(magic, [b'P', b'A', b'R', b'1', next] if *next < b' ' && !next.is_ascii_whitespace())
+}
+
+fn checked(header: Vec<String>) -> Result<Vec<String>, ReadError> {
+    let mut seen = HashMap::default();
+    for (name, second) in header.iter().zip(1..).filter(|(name, _)| !name.is_empty()) {
+        if let Some(first) = seen.insert(name, second) {
+            return Err(ReadError::RepeatedColumn { name: name.clone(), first, second });
+        }
+    }
+    Ok(header)
+}
+
+/// Counts the bytes that pass, beneath any decompression.
+struct Counted<R>(R, Arc<AtomicU64>);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}
