@@ -1,7 +1,6 @@
 //! Networks of known shapes, with random tables, and cases to ask them.
 
-use bn_net::{Cpd, Evidence, Network};
-use rand::distr::weighted::WeightedIndex;
+use bn_net::{Cpd, Evidence, Network, Sampler};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -84,27 +83,13 @@ fn join_components(
 /// Cases that each observe a different random fifth of the variables, in a forward sample.
 pub fn cases(net: &Network, count: usize) -> Vec<Evidence> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let case = |_| {
-        let sample = forward_sample(net, &mut rng);
-        let mut evidence = Evidence::new();
-        for v in rand::seq::index::sample(&mut rng, net.len(), net.len().div_ceil(5)) {
-            evidence.observe(v, sample[v]);
-        }
-        evidence
+    let sample = Sampler::new(net, 0).cases(0..count as u64);
+    let columns: Vec<&[u32]> = sample.columns().map(|(_, states)| states).collect();
+    let case = |case: usize| {
+        let observed = rand::seq::index::sample(&mut rng, net.len(), net.len().div_ceil(5));
+        observed.iter().map(|v| (v, columns[v][case] as usize)).collect()
     };
     (0..count).map(case).collect()
-}
-
-fn forward_sample(net: &Network, rng: &mut ChaCha8Rng) -> Vec<usize> {
-    let counts = net.state_counts();
-    let mut sample = vec![0; net.len()];
-    for &v in net.dag().topological_order() {
-        let row =
-            net.parents(v).iter().fold(0, |row, &parent| row * counts[parent] + sample[parent]);
-        let probabilities = &table(net, v)[row * counts[v]..][..counts[v]];
-        sample[v] = rng.sample(WeightedIndex::new(probabilities).expect("a row sums to 1"));
-    }
-    sample
 }
 
 fn table(net: &Network, variable: usize) -> &[f64] {

@@ -22,13 +22,14 @@
 //! ```
 //!
 //! The `serde` feature makes [`Network`] and [`Evidence`] serialisable. A network is validated when
-//! it is deserialised.
+//! it is deserialised. The `rayon` feature lets a [`Sampler`] use threads.
 
 mod builder;
 mod cases;
 mod error;
 mod evidence;
 mod network;
+mod sampler;
 #[cfg(feature = "serde")]
 mod stored;
 mod variables;
@@ -40,3 +41,4 @@ pub use cases::Cases;
 pub use error::Error;
 pub use evidence::Evidence;
 pub use network::Network;
+pub use sampler::Sampler;

@@ -1,4 +1,6 @@
-//! Building, naming and storing networks.
+//! Building, naming, storing and sampling networks.
+
+mod sampler;
 
 use bn_net::{Error, Evidence, Network};
 
