@@ -80,7 +80,7 @@ fn write_place(out: &mut impl Write, place: &Place, palette: Palette) -> io::Res
 }
 
 /// Keeps a file's control characters away from the terminal.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let shown = |c: char| match c {
         '\t' => ' ',
         '\n' => c,

@@ -6,6 +6,7 @@ mod failure;
 mod input;
 mod output;
 mod style;
+mod table_output;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

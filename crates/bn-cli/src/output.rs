@@ -77,19 +77,26 @@ impl Printer<'_> {
             }
             out.flush()
         };
-        if let Some(path) = self.file {
-            return match write_file(path, |file| write(file, Palette::default())) {
-                Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(()),
-                written => Ok(written?),
-            };
-        }
-        let mut stdout = io::stdout().lock();
-        let palette = Palette::of(&stdout);
-        match write(&mut stdout, palette) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Failure::new(format!("cannot write the result: {error}")))
-            }
-            _ => Ok(()),
-        }
+        deliver(self.file, write).map(drop)
+    }
+}
+
+/// Writes to a file or to standard output. Gives `false` if a pipe closed before the end.
+pub(crate) fn deliver(
+    file: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write, Palette) -> io::Result<()>,
+) -> Result<bool, Failure> {
+    if let Some(path) = file {
+        return match write_file(path, |file| write(file, Palette::default())) {
+            Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(false),
+            written => Ok(written.map(|()| true)?),
+        };
+    }
+    let mut stdout = io::stdout().lock();
+    let palette = Palette::of(&stdout);
+    match write(&mut stdout, palette) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(Failure::new(format!("cannot write the result: {error}"))),
     }
 }

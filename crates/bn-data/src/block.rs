@@ -121,6 +121,12 @@ impl Texts {
         self.ends.push(self.text.len());
     }
 
+    /// Appends all of `other`.
+    pub fn append(&mut self, other: &Self) {
+        self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&other.text);
+    }
+
     /// Removes every string and keeps the memory.
     pub fn clear(&mut self) {
         self.text.clear();

@@ -29,6 +29,7 @@ mod decoder;
 mod error;
 mod reader;
 mod states;
+pub mod write;
 
 pub use block::{Block, MISSING, Texts, Unknown};
 pub use csv::cell::needs_apostrophe;

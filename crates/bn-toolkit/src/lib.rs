@@ -1,6 +1,7 @@
 //! Bayesian networks in one dependency.
 //!
 //! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
+//! [`predict`] scores a table of cases, and [`write_sample`] draws one.
 //!
 //! ```
 //! use bn_toolkit::Query;
@@ -18,9 +19,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod predict;
 pub mod report;
+mod sample;
+mod stream;
 
 pub use bn_cpd as cpd;
+pub use bn_data as data;
 pub use bn_graph as graph;
 pub use bn_io as io;
 pub use bn_net as net;
@@ -28,3 +33,5 @@ pub use bn_net::{Evidence, Network};
 pub use bn_pearl as pearl;
 pub use bn_pearl::Query;
 pub use bn_structure as structure;
+pub use sample::write_sample;
+pub use stream::Progress;

@@ -1,0 +1,37 @@
+//! Why a table could not be scored.
+
+use crate::report::some_names;
+
+/// Why a table could not be scored.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] bn_data::ReadError),
+    #[error(transparent)]
+    Inference(#[from] bn_pearl::Error),
+    #[error("cannot write the result: {0}")]
+    Write(#[from] std::io::Error),
+    #[error(
+        "no column is named after a variable; the header has {}, and the network has {}",
+        some_names(.columns), some_names(.variables)
+    )]
+    NoVariable { columns: Vec<String>, variables: Vec<String> },
+    #[error(
+        "the column `{column}` could mean `{}` or `{}`; spell it as the network does",
+        .variables[0], .variables[1]
+    )]
+    AmbiguousColumn { column: String, variables: [String; 2] },
+    #[error(
+        "the columns `{}` and `{}` both name the variable `{variable}`; rename one",
+        .columns[0], .columns[1]
+    )]
+    RepeatedVariable { variable: String, columns: [String; 2] },
+    #[error("the column `{0}` has the name of a result; rename or remove it")]
+    ResultName(String),
+    #[error("line {line}, column {} (`{name}`): {cause}", .column + 1)]
+    UnknownState { line: u64, column: usize, name: String, cause: Box<bn_net::Error> },
+    #[error("the table's header is not the one that the predictor was made for")]
+    OtherHeader,
+}

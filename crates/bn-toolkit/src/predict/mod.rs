@@ -1,0 +1,191 @@
+//! Scoring a table of cases against a network.
+//!
+//! A [`Predictor`] matches a header to the network. It then answers columns held in memory, with
+//! [`Predictor::predict`], or a whole file, with [`Predictor::stream`].
+//!
+//! ```
+//! use bn_toolkit::Network;
+//! use bn_toolkit::predict::{Options, Predictor};
+//!
+//! let mut net = Network::builder();
+//! let flu = net.node("Flu", &["no", "yes"], &[], [0.9, 0.1])?;
+//! net.node("Fever", &["no", "yes"], &[flu], [1.0, 0.0, 0.25, 0.75])?;
+//!
+//! let options = Options { targets: Some(vec![flu]), ..Options::default() };
+//! let mut predictor = Predictor::new(&net.build()?, &["Fever", "Flu"], &options)?;
+//! let answers = predictor.predict(2, &[[1, 0], [1, 1]], &[])?;
+//! assert_eq!(answers.columns().last().unwrap()[0], 1.0);
+//! assert_eq!(predictor.result_names(), ["log_likelihood", "P(Flu=no)", "P(Flu=yes)"]);
+//! assert_eq!(predictor.summary().scores[0].accuracy(), 0.5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod columns;
+mod error;
+mod file;
+mod summary;
+
+use std::collections::HashSet;
+
+use bn_net::{Cases, Network};
+use bn_pearl::{Batch, Posteriors};
+use rayon::prelude::*;
+
+pub use columns::Role;
+pub use error::Error;
+pub use summary::{Score, Summary};
+
+/// What to predict.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// The variables to report, whose columns are then not evidence. `None` reports every variable.
+    pub targets: Option<Vec<usize>>,
+    /// Whether a file's row with an unknown state gets blank results, instead of ending the run.
+    pub keep_going: bool,
+    /// The most working memory that the engine may use, in bytes.
+    pub memory: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { targets: None, keep_going: false, memory: bn_pearl::Options::default().memory }
+    }
+}
+
+/// Answers the rows of one table, block by block.
+pub struct Predictor {
+    net: Network,
+    header: Vec<String>,
+    roles: Vec<Role>,
+    keep_going: bool,
+    /// The variable and state of each column of probabilities.
+    outcomes: Vec<(usize, usize)>,
+    result_names: Vec<String>,
+    batch: Batch,
+    posteriors: Posteriors,
+    answers: Answers,
+    summary: Summary,
+}
+
+/// The results for a block of rows.
+///
+/// An impossible row has a log-likelihood of −∞ and NaN for its probabilities. A skipped row has
+/// NaN throughout.
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    values: Vec<f64>,
+    rows: usize,
+    stride: usize,
+}
+
+impl Answers {
+    /// A column for each of [`Predictor::result_names`].
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.values.chunks(self.stride.max(1)).map(|column| &column[..self.rows])
+    }
+}
+
+impl Predictor {
+    /// Matches a table's column names to the network's variables.
+    pub fn new(
+        net: &Network,
+        header: &[impl AsRef<str>],
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let Options { targets, keep_going, memory } = options.clone();
+        let engine = bn_pearl::Options { targets: targets.clone(), memory, ..Default::default() };
+        let batch = Batch::new(net, &engine)?;
+        let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
+        let roles = columns::roles(net, &header, targets.as_deref().unwrap_or_default())?;
+
+        let (mut targets, mut seen) =
+            (targets.unwrap_or_else(|| (0..net.len()).collect()), HashSet::new());
+        targets.retain(|&target| seen.insert(target));
+        let states = |&v: &usize| (0..net.state_counts()[v]).map(move |state| (v, state));
+        let outcomes: Vec<_> = targets.iter().flat_map(states).collect();
+        let mut result_names = vec!["log_likelihood".to_owned()];
+        let name = |&(v, s): &(usize, usize)| format!("P({}={})", net.name(v), &net.states(v)[s]);
+        result_names.extend(outcomes.iter().map(name));
+        let taken: HashSet<_> = result_names.iter().collect();
+        let mut kept = header.iter().zip(&roles).filter(|(_, role)| role.is_kept());
+        if let Some((name, _)) = kept.find(|(name, _)| taken.contains(name)) {
+            return Err(Error::ResultName(name.clone()));
+        }
+        Ok(Self {
+            net: net.clone(),
+            summary: Summary::new(&roles),
+            header,
+            roles,
+            keep_going,
+            outcomes,
+            result_names,
+            batch,
+            posteriors: Posteriors::default(),
+            answers: Answers::default(),
+        })
+    }
+
+    /// What is done with each column of the header.
+    pub fn roles(&self) -> &[Role] {
+        &self.roles
+    }
+
+    /// `log_likelihood`, and then `P(VAR=STATE)` for each state of each target.
+    pub fn result_names(&self) -> &[String] {
+        &self.result_names
+    }
+
+    /// Counts and scores for the rows so far.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Says about how many rows will come in all, so that the first plan can suit them.
+    pub fn expect(&mut self, rows: u64) {
+        self.batch.expect(rows);
+    }
+
+    /// Answers the next `rows` rows, except those listed in `skipped`.
+    ///
+    /// `columns` follows the header, and holds state indices or [`Cases::BLANK`]. A column that
+    /// names no variable is not read, and may be empty.
+    pub fn predict(
+        &mut self,
+        rows: usize,
+        columns: &[impl AsRef<[u32]>],
+        skipped: &[usize],
+    ) -> Result<&Answers, Error> {
+        let (mut evidence, mut truths) = (Cases::new(rows), Cases::new(rows));
+        for (column, role) in self.roles.iter().enumerate() {
+            let states = columns.get(column).map_or(&[][..], AsRef::as_ref);
+            match *role {
+                Role::Evidence(variable) => evidence = evidence.with_column(variable, states),
+                Role::Truth(variable) => truths = truths.with_column(variable, states),
+                Role::Other => {}
+            }
+        }
+        truths.check(&self.net).map_err(bn_pearl::Error::from)?;
+        self.batch.run(&evidence, &mut self.posteriors)?;
+        self.gather(rows, skipped);
+        self.summary.add(&self.answers.values[..rows], &truths, &self.posteriors);
+        Ok(&self.answers)
+    }
+
+    fn gather(&mut self, rows: usize, skipped: &[usize]) {
+        // An odd number of cache lines, so that the cells of a row do not evict one another.
+        let stride = 8 * (rows.div_ceil(8) | 1);
+        (self.answers.rows, self.answers.stride) = (rows, stride);
+        self.answers.values.resize(stride * self.result_names.len(), 0.0);
+        let (first, rest) = self.answers.values.split_at_mut(stride);
+        let first = &mut first[..rows];
+        first.iter_mut().zip(self.posteriors.log_likelihoods().iter()).for_each(|(to, x)| *to = x);
+        skipped.iter().filter(|&&row| row < rows).for_each(|&row| first[row] = f64::NAN);
+        let unanswered: Vec<_> = (0..rows).filter(|&row| !first[row].is_finite()).collect();
+        rest.par_chunks_mut(stride).zip(&self.outcomes).for_each(|(column, &(variable, state))| {
+            if let Some(found) = self.posteriors.probabilities(variable, state) {
+                column.iter_mut().zip(found.iter()).for_each(|(to, p)| *to = p);
+            }
+            unanswered.iter().for_each(|&row| column[row] = f64::NAN);
+        });
+    }
+}

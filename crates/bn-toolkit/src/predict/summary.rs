@@ -1,0 +1,77 @@
+//! Counts and scores over all the rows.
+
+use bn_data::Unknown;
+use bn_net::Cases;
+use bn_pearl::Posteriors;
+
+use super::Role;
+
+/// What became of the rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// All of them.
+    pub rows: u64,
+    /// Those whose findings have probability 0.
+    pub impossible: u64,
+    /// Those left blank because of an unknown state.
+    pub skipped: u64,
+    /// The first cell of a file that held an unknown state.
+    pub first_unknown: Option<Unknown>,
+    /// One for each target that has a column, in the order of the header.
+    pub scores: Vec<Score>,
+}
+
+/// How well a target was predicted, over the answered rows that give its true state.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Score {
+    /// The target.
+    pub variable: usize,
+    /// How many rows were scored. With none, the accuracy and log loss are NaN.
+    pub rows: u64,
+    correct: u64,
+    loss: f64,
+}
+
+impl Score {
+    /// The share of rows whose likeliest state is the true one. A tie goes to the first state.
+    pub fn accuracy(&self) -> f64 {
+        self.correct as f64 / self.rows as f64
+    }
+
+    /// The mean of −ln P(true state). It is infinite if a true state had probability 0.
+    pub fn log_loss(&self) -> f64 {
+        self.loss / self.rows as f64
+    }
+}
+
+impl Summary {
+    pub(super) fn new(roles: &[Role]) -> Self {
+        let scores = roles.iter().filter_map(|role| match *role {
+            Role::Truth(variable) => Some(Score { variable, rows: 0, correct: 0, loss: 0.0 }),
+            _ => None,
+        });
+        Self { scores: scores.collect(), ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, log_likelihoods: &[f64], truths: &Cases, posteriors: &Posteriors) {
+        self.rows += log_likelihoods.len() as u64;
+        self.impossible += log_likelihoods.iter().filter(|x| x.is_infinite()).count() as u64;
+        self.skipped += log_likelihoods.iter().filter(|x| x.is_nan()).count() as u64;
+        for (score, (variable, truths)) in self.scores.iter_mut().zip(truths.columns()) {
+            for (row, &truth) in truths.iter().enumerate() {
+                if truth != Cases::BLANK
+                    && log_likelihoods[row].is_finite()
+                    && let Some(marginal) = posteriors.marginal(row, variable)
+                    && let Some(given) = marginal.clone().nth(truth as usize)
+                {
+                    let beats = |(p, state)| (p > given) | (p == given) & (state < truth);
+                    score.rows += 1;
+                    score.correct +=
+                        u64::from(marginal.zip(0..).filter(|&x| beats(x)).count() == 0);
+                    score.loss -= given.ln();
+                }
+            }
+        }
+    }
+}
