@@ -13,7 +13,7 @@ pub struct Block {
     pub(crate) lines: Vec<u64>,
     pub(crate) columns: Vec<Column>,
     pub(crate) unknown: Vec<Unknown>,
-    /// Scratch: where the cells of a few rows end.
+    /// Scratch: where the cells of a few rows end, or the codes of a column's distinct values.
     pub(crate) ends: Vec<u32>,
 }
 
@@ -125,6 +125,13 @@ impl Texts {
     pub fn append(&mut self, other: &Self) {
         self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
         self.text.push_str(&other.text);
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(crate) fn push_display(&mut self, value: impl std::fmt::Display) -> Option<()> {
+        std::fmt::Write::write_fmt(&mut self.text, format_args!("{value}")).ok()?;
+        self.ends.push(self.text.len());
+        Some(())
     }
 
     /// Removes every string and keeps the memory.

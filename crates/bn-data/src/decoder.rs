@@ -2,6 +2,7 @@
 
 use crate::block::Column;
 use crate::csv::{cell, lookup::Lookup, split::cell_ends};
+use crate::reader::Stored;
 use crate::states::{States, is_missing};
 use crate::{Block, Chunk, MISSING, ReadError, Unknown};
 
@@ -76,22 +77,38 @@ impl Decoder {
         if let Some(separator) = self.separator {
             self.decode_csv(chunk, separator, block)?;
         } else {
-            for job in &self.jobs {
-                for (row, text) in
-                    chunk.columns.get(job.column).iter().flat_map(|texts| texts.iter()).enumerate()
-                {
-                    self.push(
-                        job,
-                        text,
-                        row,
-                        chunk.lines[row],
-                        &mut block.columns[job.column],
-                        &mut block.unknown,
-                    )?;
-                }
-            }
+            self.decode_columns(chunk, block)?;
         }
         block.unknown.sort_unstable_by_key(|cell| (cell.row, cell.column));
+        Ok(())
+    }
+
+    fn decode_columns(&self, chunk: &Chunk, block: &mut Block) -> Result<(), ReadError> {
+        let Block { lines, columns, unknown, ends: codes } = block;
+        for job in &self.jobs {
+            let Some(Stored { values, positions }) = chunk.columns.get(job.column) else {
+                continue;
+            };
+            let column = &mut columns[job.column];
+            if let Form::Codes(states, _) = &job.form
+                && values.len() <= positions.len()
+            {
+                // Each distinct value is looked up once, unless one is unknown and needs its rows reported.
+                codes.clear();
+                codes.extend(values.iter().map_while(|text| states.code(text)));
+                if codes.len() == values.len() {
+                    codes.push(MISSING);
+                    column
+                        .codes
+                        .extend(positions.iter().map(|&at| codes[values.len().min(at as usize)]));
+                    continue;
+                }
+            }
+            for (row, (&at, &line)) in positions.iter().zip(&*lines).enumerate() {
+                let text = if at == MISSING { "" } else { values.get(at as usize) };
+                self.push(job, text, row, line, column, unknown)?;
+            }
+        }
         Ok(())
     }
 

@@ -24,6 +24,8 @@
 //! ```
 
 mod block;
+#[cfg(feature = "parquet")]
+mod columnar;
 mod csv;
 mod decoder;
 mod error;

@@ -1,7 +1,7 @@
 //! Opens a table and cuts it into chunks.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -36,7 +36,14 @@ pub struct Chunk {
     pub(crate) bytes: Vec<u8>,
     pub(crate) rows: Vec<Row>,
     /// Used in place of `bytes` and `rows` by a format that stores columns.
-    pub(crate) columns: Vec<Texts>,
+    pub(crate) columns: Vec<Stored>,
+}
+
+/// A column as a list of values, and each row's position in it or [`MISSING`](crate::MISSING).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stored {
+    pub(crate) values: Arc<Texts>,
+    pub(crate) positions: Vec<u32>,
 }
 
 impl Chunk {
@@ -58,17 +65,26 @@ pub struct Reader {
 
 enum Source {
     Csv(Rows),
+    #[cfg(feature = "parquet")]
+    Parquet(Box<crate::columnar::ParquetRows>),
 }
 
 impl Reader {
     /// Opens a file and reads its header.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
-        let file = File::open(path)?;
+        let mut file = File::open(path)?;
         let size = Some(file.metadata()?).filter(|about| about.is_file()).map(|about| about.len());
+        if size.is_some() {
+            if is_parquet(&read_magic(&file)?) {
+                return Self::from_parquet(file);
+            }
+            file.rewind()?;
+        }
         Self::from_stream(file, size, options)
     }
 
-    /// Reads the header from a stream, such as standard input.
+    /// Reads the header from a stream, such as standard input. Parquet, whose index is at its end, is first copied to
+    /// a temporary file.
     pub fn new(
         input: impl Read + Send + 'static,
         options: &ReadOptions,
@@ -82,24 +98,20 @@ impl Reader {
         options: &ReadOptions,
     ) -> Result<Self, ReadError> {
         let magic = read_magic(&mut input)?;
-        if is_parquet(&magic) {
-            return Err(ReadError::Parquet(
-                if cfg!(feature = "parquet") {
-                    "its index is at its end, so give a file's path, not a pipe"
-                } else {
-                    "this build lacks the `parquet` feature"
-                }
-                .into(),
-            ));
-        }
         let gzipped = magic.starts_with(&[0x1f, 0x8b]);
         let bytes_read = Arc::new(AtomicU64::new(0));
         let input = Counted(Cursor::new(magic).chain(input), bytes_read.clone());
-        let input: Box<dyn Read + Send> = if gzipped {
+        let mut input: Box<dyn Read + Send> = if gzipped {
             Box::new(flate2::read::MultiGzDecoder::new(input))
         } else {
             Box::new(input)
         };
+        let magic = read_magic(&mut input)?;
+        let parquet = is_parquet(&magic);
+        let input = Cursor::new(magic).chain(input);
+        if parquet {
+            return Self::from_parquet_stream(input);
+        }
         let encoding = options.encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding)
@@ -127,6 +139,36 @@ impl Reader {
         })
     }
 
+    #[cfg(feature = "parquet")]
+    fn from_parquet_stream(mut input: impl Read) -> Result<Self, ReadError> {
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut input, &mut file)?;
+        Self::from_parquet(file)
+    }
+
+    #[cfg(not(feature = "parquet"))]
+    fn from_parquet_stream(_: impl Read) -> Result<Self, ReadError> {
+        Err(ReadError::Parquet("this build lacks the `parquet` feature".into()))
+    }
+
+    #[cfg(not(feature = "parquet"))]
+    fn from_parquet(file: File) -> Result<Self, ReadError> {
+        Self::from_parquet_stream(file)
+    }
+
+    #[cfg(feature = "parquet")]
+    fn from_parquet(file: File) -> Result<Self, ReadError> {
+        let (rows, header) = crate::columnar::ParquetRows::open(file)?;
+        Ok(Self {
+            header: checked(header)?,
+            estimated_rows: Some(rows.rows),
+            source: Source::Parquet(Box::new(rows)),
+            rows_read: 0,
+            size: None,
+            bytes_read: Arc::default(),
+        })
+    }
+
     /// The column names. An unnamed column, such as the index that R and pandas write, has the name `""`.
     pub fn header(&self) -> &[String] {
         &self.header
@@ -141,15 +183,23 @@ impl Reader {
     pub fn progress(&self) -> Option<f64> {
         let (done, all) = match self.source {
             Source::Csv(_) => (self.bytes_read.load(Relaxed), self.size?),
+            #[cfg(feature = "parquet")]
+            Source::Parquet(ref file) => (self.rows_read, file.rows),
         };
         Some((done as f64 / all.max(1) as f64).min(1.0))
     }
 
-    /// A decoder for the chunks read from now on, given what is wanted of each column. Columns left out are skipped.
+    /// A decoder, given what is wanted of each column. Columns left out are skipped. Call this once, before the
+    /// first chunk is read: skipped Parquet columns are not read at all.
     pub fn decoder(&mut self, mut wants: Vec<Want>) -> Decoder {
         wants.resize(self.header.len(), Want::Skip);
         let separator = match &mut self.source {
             Source::Csv(rows) => Some(rows.separator),
+            #[cfg(feature = "parquet")]
+            Source::Parquet(file) => {
+                file.select(&wants);
+                None
+            }
         };
         Decoder::new(&self.header, wants, separator)
     }
@@ -161,6 +211,8 @@ impl Reader {
         chunk.rows.clear();
         match &mut self.source {
             Source::Csv(rows) => rows.cut(chunk, max_rows.max(1))?,
+            #[cfg(feature = "parquet")]
+            Source::Parquet(file) => file.cut(chunk, max_rows.max(1), self.rows_read)?,
         }
         self.rows_read += chunk.rows() as u64;
         Ok(chunk.rows() > 0)

@@ -117,7 +117,8 @@ fn header_index(sample: &[Sampled]) -> usize {
         // In two columns, `name,` is a header with a trailing separator unless the rows below fill the second.
         let second_used =
             || sample.iter().any(|row| row.cells.iter().skip(1).any(|cell| !cell.is_empty()));
-        comment || (filled == 1 && usual > 1 && second_used()) || 2 * filled < usual
+        let set_apart = row.width < usual && sample.iter().all(|below| below.line != row.next_line);
+        comment || set_apart || (filled == 1 && usual > 1 && second_used()) || 2 * filled < usual
     };
     let index = sample.iter().position(|row| !is_title(row)).unwrap_or(0);
     let is_data = |row: &Sampled| row.cells.iter().all(|cell| cell.parse::<f64>().is_ok());

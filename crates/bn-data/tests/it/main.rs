@@ -1,0 +1,5 @@
+//! Tests of the public API.
+
+mod read_csv;
+#[cfg(feature = "parquet")]
+mod read_parquet;
