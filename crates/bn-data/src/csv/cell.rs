@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// Whether CSV must put an apostrophe before this text so that no spreadsheet runs it. Reading removes that apostrophe.
 pub fn needs_apostrophe(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err()
 }
 
 /// A cell's text, without the spaces and quotes around it.
