@@ -92,7 +92,8 @@ pub fn cases(net: &Network, count: usize) -> Vec<Evidence> {
     (0..count).map(case).collect()
 }
 
-fn table(net: &Network, variable: usize) -> &[f64] {
+/// A variable's probabilities, row by row.
+pub fn table(net: &Network, variable: usize) -> &[f64] {
     let Cpd::Table(table) = net.cpd(variable);
     table.values()
 }

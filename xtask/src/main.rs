@@ -2,6 +2,7 @@
 
 mod ci;
 mod licences;
+mod peers;
 mod snapshots;
 mod workspace;
 
@@ -20,6 +21,11 @@ Tasks:
   bench [FILTER] [--networks FOLDER] [-- CRITERION OPTIONS]
                  Run the benchmarks whose names match the regular expression FILTER,
                  on generated inputs and on the .bif and .bif.gz files in FOLDER
+  bench --peers [FILTER] [--networks FOLDER] [--more] [--report] [--write]
+                 Time us beside other tools, and print the table of all results so far.
+                 --more adds FOLDER's non-standard networks and generated ones, --report
+                 measures nothing, --write puts the table in docs/performance.md.
+                 Set BN_PEERS_ENV to use an environment that already has the peers
   ci [CHECK]...  Run everything that CI checks, or only the checks named";
 
 fn main() -> ExitCode {
@@ -46,24 +52,31 @@ fn main() -> ExitCode {
 }
 
 fn bench(args: &[&str]) -> Result {
-    let mut command = cargo("bench --package bn-benches --features criterion --");
-    let mut args = args.iter();
-    while let Some(&arg) = args.next() {
+    let with_peers = args.contains(&"--peers");
+    let (mut networks, mut passed) = (None, Vec::new());
+    let mut args = args.iter().copied();
+    while let Some(arg) = args.next() {
         match arg {
             "--networks" => {
                 let folder = Path::new(args.next().ok_or("--networks needs a folder")?);
                 if !folder.is_dir() {
                     return Err(format!("{} is not a folder", folder.display()).into());
                 }
-                // Cargo runs benchmarks in their package's folder.
-                command.env("BN_BENCH_NETWORKS", std::path::absolute(folder)?)
+                // Benchmarks run in another folder.
+                networks = Some(("BN_BENCH_NETWORKS", std::path::absolute(folder)?));
             }
-            "--" => command.args(args.by_ref()),
+            "--peers" => {}
+            "--more" | "--report" | "--write" if with_peers => passed.push(arg),
+            "--" if !with_peers => passed.extend(args.by_ref()),
             _ if arg.starts_with('-') => {
                 return Err(format!("unknown option {arg}\n\n{USAGE}").into());
             }
-            filter => command.arg(filter),
-        };
+            filter => passed.push(filter),
+        }
     }
-    run(&mut command)
+    let mut command = match with_peers {
+        true => peers::comparison()?,
+        false => cargo("bench --package bn-benches --features criterion --"),
+    };
+    run(command.args(passed).envs(networks))
 }

@@ -1,0 +1,62 @@
+//! Running the peers, each in a process of its own.
+
+use std::process::Command;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::measure::{Answers, BUDGET, Outcome, agree};
+use crate::{Result, scratch};
+
+/// What the peers made of one job.
+pub(crate) struct Field(Vec<(&'static str, Result<Cell>)>);
+
+#[derive(Deserialize)]
+struct Cell {
+    seconds: f64,
+    setup: f64,
+    answers: Answers,
+}
+
+impl Field {
+    /// Gives `job` to the `peers` in `benches/peers/KIND.py`.
+    pub(crate) fn run(kind: &str, peers: &[&'static str], job: &Value) -> Result<Self> {
+        let (input, output) = (scratch("job.json")?, scratch("cell.json")?);
+        std::fs::write(&input, job.to_string())?;
+        let cell = |peer: &str| -> Result<Cell> {
+            let done = Command::new("python")
+                .args(["benches/peers/run.py", kind, peer, &BUDGET.to_string()])
+                .args([&input, &output])
+                .output()?;
+            if !done.status.success() {
+                let complaint = String::from_utf8_lossy(&done.stderr);
+                let cause = complaint.lines().last().unwrap_or_default();
+                return Err(format!("{} {cause}", done.status).into());
+            }
+            Ok(serde_json::from_slice(&std::fs::read(&output)?)?)
+        };
+        Ok(Self(peers.iter().map(|&peer| (peer, cell(peer))).collect()))
+    }
+
+    /// Sets our result beside that of the fastest peer whose answers agree with it.
+    pub(crate) fn against(&self, ours: f64, answers: &Answers, tolerance: f64) -> Result<Outcome> {
+        let (mut agreeing, mut notes) = (Vec::new(), Vec::new());
+        for (peer, cell) in &self.0 {
+            match cell.as_ref().map(|cell| (cell, agree(answers, &cell.answers, tolerance))) {
+                Ok((cell, Ok(()))) => agreeing.push((peer, cell)),
+                Ok((_, Err(error))) => {
+                    eprintln!("  {peer} disagrees: {error}");
+                    notes.push(format!("{peer} disagrees"));
+                }
+                Err(error) => {
+                    eprintln!("  {peer} did not finish: {error}");
+                    notes.push(format!("{peer} did not finish"));
+                }
+            }
+        }
+        let best = agreeing.into_iter().min_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds));
+        let (peer, cell) = best.ok_or("no peer finished with the same answers")?;
+        let setup = (cell.setup > 0.0).then_some([0.0, cell.setup]);
+        Ok(Outcome { setup, note: notes.join("; "), ..Outcome::new(ours, peer, cell.seconds) })
+    }
+}

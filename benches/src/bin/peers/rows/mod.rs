@@ -1,0 +1,75 @@
+//! The table's rows. Each module adds some kinds of row, and has its peers in `benches/peers/`.
+
+mod cases;
+mod completion;
+mod files;
+mod predict;
+mod sampling;
+mod target;
+mod tree_size;
+
+use std::rc::Rc;
+
+use crate::Result;
+use crate::measure::Outcome;
+use crate::model::{self, Model};
+
+pub(crate) struct Row {
+    pub(crate) kind: &'static str,
+    pub(crate) input: String,
+    /// The least ratio of the rival's cost to ours that we aim for.
+    pub(crate) target: Option<f64>,
+    pub(crate) measure: Box<dyn FnOnce() -> Result<Outcome>>,
+}
+
+/// Every row, in the table's order. No work is done until one is measured.
+pub(crate) fn all(more: bool) -> Vec<Row> {
+    let models = &model::all(more);
+    let kinds = [
+        cases::rows(models),
+        predict::rows(models),
+        target::rows(models),
+        tree_size::rows(models),
+        sampling::rows(models),
+        files::rows(models),
+        completion::rows(),
+    ];
+    kinds.into_iter().flatten().collect()
+}
+
+impl Row {
+    fn new(
+        kind: &'static str,
+        input: &str,
+        target: impl Into<Option<f64>>,
+        measure: impl FnOnce() -> Result<Outcome> + 'static,
+    ) -> Self {
+        Self { kind, input: input.into(), target: target.into(), measure: Box::new(measure) }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        format!("{}/{}", self.kind, self.input)
+    }
+}
+
+/// A row for each network that has a target.
+fn each(
+    kind: &'static str,
+    models: &[Rc<Model>],
+    target: fn(&Model) -> Option<f64>,
+    measure: fn(&Model) -> Result<Outcome>,
+) -> Vec<Row> {
+    let row = |model: &Rc<Model>| {
+        let shared = model.clone();
+        Some(Row::new(kind, &model.name, target(model)?, move || measure(&shared)))
+    };
+    models.iter().filter_map(row).collect()
+}
+
+/// Our time per node at a million nodes, against the same at a tenth of that.
+fn growth(input: &str, seconds: impl Fn(usize) -> Result<f64> + 'static) -> Row {
+    Row::new("growth", input, None, move || {
+        let per_node = |n| seconds(n).map(|seconds| seconds / n as f64);
+        Ok(Outcome::new(per_node(1_000_000)?, "ours at 100,000", per_node(100_000)?))
+    })
+}
