@@ -1,0 +1,131 @@
+//! `bn predict` and `bn sample` on the example network.
+
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+const NETWORK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/examples/espresso.bif");
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_bn"));
+        command.args(line.split(' ').map(|arg| if arg == "NET" { NETWORK } else { arg }));
+        command.current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    /// The exit status, standard output and standard error. `input` is also the file `in.csv`.
+    fn run(&self, line: &str, input: &str) -> (i32, String, String) {
+        let path = self.0.path().join("in.csv");
+        fs::write(&path, input).unwrap();
+        let run = self.command(line).stdin(File::open(path).unwrap()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (run.status.code().unwrap(), text(run.stdout), text(run.stderr))
+    }
+
+    fn output(&self, line: &str, input: &str) -> String {
+        let (status, out, notes) = self.run(line, input);
+        assert_eq!(status, 0, "{notes}");
+        out
+    }
+}
+
+/// The last bits of a sum may differ between processors.
+fn rounded(csv: &str) -> String {
+    let cell = |cell: &str| match cell.parse::<f64>() {
+        Ok(number) if cell.len() > 8 => format!("{number:.6}"),
+        _ => cell.to_owned(),
+    };
+    csv.lines().map(|row| Vec::from_iter(row.split(',').map(cell)).join(",") + "\n").collect()
+}
+
+#[test]
+fn answers_and_refusals() {
+    let typo = "Crema,Beans\nthin,stale\nthinn,fresh\nthick,fresh\n";
+    let transcript = [
+        ("predict NET - -t Beans", "id,Crema,Beans\na,thin,stale\nb,,stale\nc,thick,\n"),
+        ("predict NET in.csv", "Beans,Grind,Flow\nstale,coarse,slow\nstale,coarse,fast\n"),
+        ("predict NET - -t Beans", "=id,Crema\n@a,thin\n-5,thin\n\"b,\"\"c\",thin\n''=d,thin\n"),
+        ("predict NET - -t Beans", "Crema\n"),
+        ("predict NET in.csv -t Beans", typo),
+        ("predict NET in.csv -t Beans --keep-going", typo),
+        ("predict NET -", "id,Creme\n1,thin\n"),
+        ("predict NET -", "crema,CREMA\nthin,thin\n"),
+        ("predict NET -", "Crema,log_likelihood\nthin,0\n"),
+        ("predict NET - -t Bean", "Crema\nthin\n"),
+        ("sample NET -n 3", ""),
+        ("sample NET -n 0", ""),
+        ("sample NET -n 3 -o out.xlsx", ""),
+    ]
+    .map(|(line, input)| {
+        let (status, out, notes) = Folder::new().run(line, input);
+        format!("$ bn {line}\n{input}[out]\n{}[notes]\n{notes}[exit {status}]\n\n", rounded(&out))
+    });
+    insta::assert_snapshot!(transcript.concat());
+}
+
+#[test]
+fn a_spreadsheets_file_reads_like_a_clean_one() {
+    let answer = |input| Folder::new().output("predict NET - -t Beans", input);
+    let saved = "\u{feff}id;CREMA ;flow\r\na;Thin;NA\r\n\r\nb;thick;fast\r\n";
+    assert_eq!(answer(saved), answer("id,Crema,Flow\na,thin,\nb,thick,fast\n"));
+}
+
+#[test]
+fn many_blocks_keep_their_rows_for_any_threads() {
+    let folder = Folder::new();
+    let [one, three] = [1, 3].map(|threads| {
+        let sample = folder.output(&format!("sample NET -n 40000 --threads {threads}"), "");
+        let cases: String =
+            sample.lines().zip(0..).map(|(row, i)| format!("{i},{row}\n")).collect();
+        (folder.run(&format!("predict NET - -t Flow --threads {threads}"), &cases), sample)
+    });
+    assert!(one == three);
+    let ((_, answers, _), sample) = one;
+    assert_eq!(answers.lines().count(), 40_001);
+    let mut first_answers = std::collections::HashMap::new();
+    for (i, (row, case)) in answers.lines().zip(sample.lines()).enumerate() {
+        let (id, answer) = row.split_once(',').unwrap();
+        assert_eq!(id, i.to_string());
+        assert_eq!(*first_answers.entry(case).or_insert(rounded(answer)), rounded(answer));
+    }
+}
+
+#[test]
+fn a_late_fault_leaves_no_file() {
+    let folder = Folder::new();
+    let cases = format!("Crema\n{}foamy\n", "thin\n".repeat(50_000));
+    for name in ["out.csv", "out.csv.gz", "out.parquet"] {
+        let (status, _, notes) = folder.run(&format!("predict NET - -o {name}"), &cases);
+        assert!(status == 1 && notes.contains("line 50002"), "{notes}");
+        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn every_format_holds_the_same_sample() {
+    let folder = Folder::new();
+    let [csv, others @ ..] = ["s.csv", "s.csv.gz", "s.parquet"].map(|name| {
+        folder.output(&format!("sample NET -n 500 --seed 3 -o {name}"), "");
+        rounded(&folder.output(&format!("predict NET {name} -t Taste"), ""))
+    });
+    assert_eq!(csv.lines().count(), 501);
+    assert!(others.iter().all(|other| *other == csv));
+}
+
+#[test]
+fn a_closed_pipe_ends_an_endless_sample_quietly() {
+    let folder = Folder::new();
+    let mut command = folder.command("sample NET -n 1000000000000");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let run = child.wait_with_output().unwrap();
+    assert!(run.status.success() && run.stderr.is_empty());
+}
