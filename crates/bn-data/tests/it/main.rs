@@ -3,3 +3,4 @@
 mod read_csv;
 #[cfg(feature = "parquet")]
 mod read_parquet;
+mod write;
