@@ -56,6 +56,9 @@ def compiled_knowledge(compiler: str, job: Job) -> Cell:
 
     start = perf_counter()
     model = NamedPGMCompiler.FE_MIN_WEIGHTED_FILL(pgm)
+    if model.circuit_top.is_zero:
+        # Factor elimination compiles some networks to a constant zero.
+        model = NamedPGMCompiler.VE_MIN_WEIGHTED_FILL(pgm)
     top = model.circuit_top
     slots = [[model.slot_map[state] for state in variable] for variable in variables]
     indicators = [top.circuit.vars[slot] for own in slots for slot in own]
