@@ -102,7 +102,7 @@ impl Model {
             let peers: &[_] = match entries {
                 _ if is_too_large.iter().any(|name| self.name.starts_with(name)) => &["pyAgrum"],
                 _ if self.is_small() => &["CK native"],
-                ..20_000.0 => &["CK native", "CK"],
+                ..20_000.0 if self.net.len() < 200 => &["CK native", "CK"],
                 _ => &["CK", "pyAgrum"],
             };
             Field::run("marginals", peers, &self.job(&self.cases()[..1024]))
