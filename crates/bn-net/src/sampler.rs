@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use crate::{Cases, Cpd, Network, Table};
 
 /// How many cases are drawn together, so that the parents' columns stay in the cache.
@@ -45,8 +47,9 @@ impl Sampler {
         for column in &mut columns {
             tiles.iter_mut().zip(column.chunks_mut(TILE)).for_each(|(tile, part)| tile.push(part));
         }
+        let level = Level::new();
         let fill = |(i, tile): (usize, &mut Vec<&mut [u32]>)| {
-            self.fill(rows.start + (i * TILE) as u64, tile);
+            dispatch!(level, _ => self.fill(rows.start + (i * TILE) as u64, tile));
         };
         #[cfg(feature = "rayon")]
         if tiles.len() > 1 {
@@ -59,6 +62,7 @@ impl Sampler {
         columns.fold(Cases::new(len), |cases, (v, states)| cases.with_column(v, states))
     }
 
+    #[inline(always)]
     fn fill(&self, first: u64, columns: &mut [&mut [u32]]) {
         let counts = self.net.state_counts();
         let mut rows = [0; TILE];
@@ -88,10 +92,12 @@ impl Sampler {
 
 #[inline(always)]
 fn draw(thresholds: &[u64], width: usize, rows: &[u32], mut counter: u64, out: &mut [u32]) {
+    // Clamping changes no index, but proves it in bounds, so that the loop is vectorised.
+    let Some(last) = thresholds.len().checked_sub(width) else { return };
     for (state, &row) in out.iter_mut().zip(rows) {
         counter = counter.wrapping_add(GAMMA);
         let random = mix(counter) >> 1;
-        let row = &thresholds[row as usize * width..][..width];
+        let row = &thresholds[last.min(row as usize * width)..][..width];
         *state = if width <= 8 {
             row.iter().map(|&threshold| u32::from(threshold <= random)).sum()
         } else {
