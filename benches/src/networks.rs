@@ -94,7 +94,7 @@ pub fn cases(net: &Network, count: usize) -> Vec<Evidence> {
 
 /// A variable's probabilities, row by row.
 pub fn table(net: &Network, variable: usize) -> &[f64] {
-    let Cpd::Table(table) = net.cpd(variable);
+    let Cpd::Table(table) = net.cpd(variable) else { panic!("benchmark networks are tabular") };
     table.values()
 }
 

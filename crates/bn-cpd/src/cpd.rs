@@ -1,43 +1,107 @@
 //! The kinds of conditional probability distribution.
 
-use crate::Table;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::discrete::{table_entries, tabulate};
+use crate::{Deterministic, Discrete, NoisyMax, Table, TableError};
 
 /// The distribution of a variable given its parents.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
 pub enum Cpd {
     /// One row of probabilities for each combination of the parents' states.
     Table(Table),
+    /// A noisy-OR or noisy-MAX gate.
+    NoisyMax(Box<NoisyMax>),
+    /// A function of the parents.
+    Deterministic(Deterministic),
+    /// A distribution of the user's own. It cannot be serialised.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    Custom(Custom),
+}
+
+/// A shared [`Discrete`] distribution, equal only to its own clones.
+#[derive(Clone, Debug)]
+pub struct Custom(Arc<dyn Discrete>);
+
+impl PartialEq for Custom {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl Cpd {
+    /// Wraps a distribution of the user's own.
+    pub fn custom(distribution: impl Discrete + 'static) -> Self {
+        Self::Custom(Custom(Arc::new(distribution)))
+    }
+
+    /// The distribution, whatever its kind.
+    #[inline]
+    pub fn discrete(&self) -> &dyn Discrete {
+        match self {
+            Self::Table(table) => table,
+            Self::NoisyMax(gate) => &**gate,
+            Self::Deterministic(function) => function,
+            Self::Custom(custom) => &*custom.0,
+        }
+    }
+
     /// How many states the variable has.
     #[inline]
     pub fn states(&self) -> usize {
-        match self {
-            Self::Table(table) => table.states(),
-        }
+        self.discrete().states()
     }
 
     /// How many states each parent has.
     #[inline]
     pub fn parent_states(&self) -> &[usize] {
+        self.discrete().parent_states()
+    }
+
+    /// How many entries it has, or would have, as a table.
+    pub fn table_entries(&self) -> f64 {
+        table_entries(self.discrete())
+    }
+
+    /// The same distribution as a table, unless that would pass [`Table::MAX_EXPANDED`] entries.
+    pub fn to_table(&self) -> Result<Cow<'_, Table>, TableError> {
         match self {
-            Self::Table(table) => table.parent_states(),
+            Self::Table(table) => Ok(Cow::Borrowed(table)),
+            _ => tabulate(self.discrete()).map(Cow::Owned),
         }
     }
 
-    /// How many of its numbers can be chosen freely.
+    /// How many of its numbers can be chosen freely. A gate's parent has one state without effect.
     pub fn free_parameters(&self) -> usize {
-        match self {
-            Self::Table(table) => table.rows().len() * (table.states() - 1),
-        }
+        let rows = match self {
+            Self::Table(table) => table.rows().len(),
+            Self::NoisyMax(gate) => {
+                1 + gate.parent_states().iter().map(|count| count - 1).sum::<usize>()
+            }
+            Self::Deterministic(_) | Self::Custom(_) => 0,
+        };
+        rows * (self.states() - 1)
     }
 }
 
 impl From<Table> for Cpd {
     fn from(table: Table) -> Self {
         Self::Table(table)
+    }
+}
+
+impl From<NoisyMax> for Cpd {
+    fn from(gate: NoisyMax) -> Self {
+        Self::NoisyMax(Box::new(gate))
+    }
+}
+
+impl From<Deterministic> for Cpd {
+    fn from(function: Deterministic) -> Self {
+        Self::Deterministic(function)
     }
 }

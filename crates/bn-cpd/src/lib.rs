@@ -20,14 +20,18 @@
 //! Features: `rayon` (default) spreads large operations over threads; `serde` stores CPDs.
 
 mod cpd;
+mod deterministic;
+mod discrete;
 mod factor;
 pub mod kernel;
-mod messages;
+mod noisy_max;
 mod table;
 mod wide;
 
-pub use cpd::Cpd;
+pub use cpd::{Cpd, Custom};
+pub use deterministic::Deterministic;
+pub use discrete::Discrete;
 pub use factor::{Factor, FactorError};
-pub use messages::Messages;
+pub use noisy_max::{Absent, NoisyMax};
 pub use table::{RowFault, Table, TableError};
 pub use wide::Wide;

@@ -21,8 +21,8 @@ pub enum TableError {
     /// The child or a parent has no states.
     #[error("a variable needs at least one state")]
     NoStates,
-    /// The entries could not even be counted.
-    #[error("the table would have more entries than memory can address")]
+    /// The entries cannot be counted, or are too many to expand another kind of CPD into.
+    #[error("the table would have too many entries to hold")]
     TooLarge,
     /// There are too few or too many numbers.
     #[error("expected {expected} probabilities, found {found}")]
@@ -31,6 +31,22 @@ pub enum TableError {
         expected: usize,
         /// How many were given.
         found: usize,
+    },
+    /// A function has too few or too many outcomes.
+    #[error("expected {expected} outcomes, found {found}")]
+    Outcomes {
+        /// The product of the parents' state counts.
+        expected: usize,
+        /// How many were given.
+        found: usize,
+    },
+    /// A function's outcome is not a state.
+    #[error("outcome {row} is state {state}, which the variable does not have")]
+    Outcome {
+        /// The combination of the parents' states, counted from 0.
+        row: usize,
+        /// The outcome.
+        state: usize,
     },
     /// A row is not a distribution.
     #[error("row {row} {fault}")]
@@ -64,6 +80,9 @@ fn rounded(sum: f64) -> f64 {
 impl Table {
     /// How far from 1 a row may sum in [`Table::new`]. Files often round to two decimals.
     pub const TOLERANCE: f64 = 0.011;
+
+    /// The most entries that another kind of CPD is expanded into: 1 GiB of them.
+    pub const MAX_EXPANDED: usize = 1 << 27;
 
     /// A table whose rows each sum to within [`Table::TOLERANCE`] of 1.
     ///

@@ -66,6 +66,11 @@ impl Wide {
         self.mantissa == 0.0
     }
 
+    /// Whether this is a number at all. Only a negative, infinite or NaN `f64` makes one that is not.
+    pub fn is_valid(self) -> bool {
+        (0.0..HIGH).contains(&self.mantissa)
+    }
+
     /// The natural logarithm.
     pub fn ln(self) -> f64 {
         self.mantissa.ln() + self.exponent as f64 * (512.0 * LN_2)

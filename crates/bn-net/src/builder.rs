@@ -30,6 +30,8 @@ pub struct Builder {
     cpd_of: Vec<usize>,
 }
 
+/// A custom distribution with more entries than this is taken on trust.
+const CHECKED_ENTRIES: f64 = 1e6;
 const UNDEFINED: usize = usize::MAX;
 
 impl Builder {
@@ -89,6 +91,10 @@ impl Builder {
     ) -> Result<(), Error> {
         let cpd = cpd.into();
         self.check_fit(variable, parents, &cpd)?;
+        // The other kinds checked themselves when they were made.
+        if matches!(cpd, Cpd::Custom(_)) && cpd.table_entries() <= CHECKED_ENTRIES {
+            cpd.to_table().map_err(|fault| self.table_error(variable, parents, fault))?;
+        }
         self.attach(variable, parents, self.cpds.len());
         self.cpds.push(cpd);
         Ok(())
@@ -192,15 +198,20 @@ impl Builder {
         make: impl Fn(usize, &[usize], Vec<f64>) -> Result<Table, TableError>,
     ) -> Result<(), Error> {
         let shape = self.parent_states(variable, parents)?;
-        let table = make(self.states.counts[variable], &shape, values).map_err(|e| match e {
+        let table = make(self.states.counts[variable], &shape, values)
+            .map_err(|fault| self.table_error(variable, parents, fault))?;
+        self.attach(variable, parents, self.cpds.len());
+        self.cpds.push(table.into());
+        Ok(())
+    }
+
+    fn table_error(&self, variable: usize, parents: &[usize], fault: TableError) -> Error {
+        match fault {
             TableError::Row { row, fault } => {
                 Error::Row { label: self.row_label(variable, parents, row), row, fault }
             }
             fault => Error::Table { variable: self.names[variable].into(), fault },
-        })?;
-        self.attach(variable, parents, self.cpds.len());
-        self.cpds.push(table.into());
-        Ok(())
+        }
     }
 
     /// The parents' state counts, if `variable` is still undefined and the parents are distinct.

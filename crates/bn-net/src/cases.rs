@@ -85,6 +85,7 @@ impl<'a> Cases<'a> {
     }
 }
 
+/// Takes each case's states as observed, and ignores its other findings.
 impl From<&[Evidence]> for Cases<'_> {
     fn from(cases: &[Evidence]) -> Self {
         let mut columns = BTreeMap::new();

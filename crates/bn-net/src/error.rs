@@ -24,6 +24,9 @@ pub enum Error {
     #[error("conflicting findings: `{variable}` cannot be both `{first}` and `{second}`")]
     ConflictingFindings { variable: String, first: String, second: String },
 
+    #[error("the likelihood of `{variable}` {fault}")]
+    Likelihood { variable: String, fault: String },
+
     #[error("the cases have two columns for `{variable}`")]
     RepeatedColumn { variable: String },
 

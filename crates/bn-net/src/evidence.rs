@@ -1,14 +1,17 @@
 //! What has been observed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// Observed states of some variables, by index.
+/// What is known of some variables, by index: observed states, likelihoods and interventions.
 ///
 /// [`Network::evidence`](crate::Network::evidence) makes one from names.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Evidence {
     findings: BTreeMap<usize, usize>,
+    /// Those of the findings that were forced.
+    interventions: BTreeSet<usize>,
+    likelihoods: Vec<(usize, Vec<f64>)>,
 }
 
 impl Evidence {
@@ -17,41 +20,75 @@ impl Evidence {
         Self::default()
     }
 
-    /// Records that `variable` is in `state`, in place of any earlier finding about it.
+    /// Records that `variable` is in `state`, in place of any earlier state.
     pub fn observe(&mut self, variable: usize, state: usize) {
         self.findings.insert(variable, state);
+        self.interventions.remove(&variable);
     }
 
-    /// Forgets the finding about `variable`, and returns the state that it had.
+    /// Forces `variable` into `state`, as Pearl's *do* does. It is cut from its parents, and then
+    /// counts as observed with probability 1.
+    pub fn intervene(&mut self, variable: usize, state: usize) {
+        self.findings.insert(variable, state);
+        self.interventions.insert(variable);
+    }
+
+    /// Adds an uncertain finding: how likely some observation is under each state of `variable`.
+    ///
+    /// The weights multiply the joint probability as given. They do not fix the variable's marginal.
+    pub fn add_likelihood(&mut self, variable: usize, weights: impl Into<Vec<f64>>) {
+        self.likelihoods.push((variable, weights.into()));
+    }
+
+    /// Whether the state of `variable` was forced.
+    #[inline]
+    pub fn is_intervened(&self, variable: usize) -> bool {
+        self.interventions.contains(&variable)
+    }
+
+    /// Each uncertain finding's variable and weights, in the order in which they were added.
+    pub fn likelihoods(&self) -> impl ExactSizeIterator<Item = (usize, &[f64])> + Clone {
+        self.likelihoods.iter().map(|(variable, weights)| (*variable, &weights[..]))
+    }
+
+    /// Whether it holds nothing but observed states, as a row of [`Cases`](crate::Cases) does.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.interventions.is_empty() && self.likelihoods.is_empty()
+    }
+
+    /// Forgets everything about `variable`, and returns the state that it had.
     pub fn withdraw(&mut self, variable: usize) -> Option<usize> {
+        self.interventions.remove(&variable);
+        self.likelihoods.retain(|likelihood| likelihood.0 != variable);
         self.findings.remove(&variable)
     }
 
-    /// The observed state of `variable`, in time logarithmic in the number of findings.
+    /// The observed or forced state of `variable`, in time logarithmic in the number of findings.
     #[inline]
     pub fn get(&self, variable: usize) -> Option<usize> {
         self.findings.get(&variable).copied()
     }
 
-    /// Every `(variable, state)`, in the order of the variables.
+    /// Every observed or forced `(variable, state)`, in the order of the variables.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
         self.findings.iter().map(|(&variable, &state)| (variable, state))
     }
 
-    /// How many variables are observed.
+    /// How many findings there are, of every kind.
     pub fn len(&self) -> usize {
-        self.findings.len()
+        self.findings.len() + self.likelihoods.len()
     }
 
-    /// Whether nothing is observed.
+    /// Whether there are no findings.
     pub fn is_empty(&self) -> bool {
-        self.findings.is_empty()
+        self.len() == 0
     }
 }
 
 /// Collects `(variable, state)` pairs. The last pair about a variable counts.
 impl FromIterator<(usize, usize)> for Evidence {
     fn from_iter<I: IntoIterator<Item = (usize, usize)>>(findings: I) -> Self {
-        Self { findings: findings.into_iter().collect() }
+        Self { findings: findings.into_iter().collect(), ..Self::default() }
     }
 }

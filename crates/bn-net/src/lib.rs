@@ -34,7 +34,7 @@ mod sampler;
 mod stored;
 mod variables;
 
-pub use bn_cpd::{Cpd, RowFault, Table, TableError};
+pub use bn_cpd::{Absent, Cpd, Deterministic, Discrete, NoisyMax, RowFault, Table, TableError};
 pub use bn_graph::{Cycle, Dag, Names};
 pub use builder::Builder;
 pub use cases::Cases;

@@ -131,9 +131,33 @@ impl Network {
         Ok(())
     }
 
-    /// Checks that every variable and state in `evidence` exists in this network.
+    /// Checks that every variable and state in `evidence` exists in this network, and that its
+    /// likelihoods are sound.
     pub fn check(&self, evidence: &Evidence) -> Result<(), Error> {
-        evidence.iter().try_for_each(|(variable, state)| self.check_finding(variable, state))
+        evidence.iter().try_for_each(|(variable, state)| self.check_finding(variable, state))?;
+        evidence
+            .likelihoods()
+            .try_for_each(|(variable, weights)| self.check_likelihood(variable, weights))
+    }
+
+    fn check_likelihood(&self, variable: usize, weights: &[f64]) -> Result<(), Error> {
+        check_variable(self.dag().names(), variable)?;
+        let (states, largest) =
+            (self.state_counts()[variable], weights.iter().copied().fold(0.0, f64::max));
+        let fault = if weights.len() != states {
+            format!("needs {states} weights, one for each state, but has {}", weights.len())
+        } else if let Some(weight) =
+            weights.iter().find(|weight| !(0.0..=f64::MAX).contains(*weight))
+        {
+            format!("holds {weight}, but weights must be finite and not negative")
+        } else if largest == 0.0 {
+            "needs a weight that is not zero".to_owned()
+        } else if weights.iter().any(|&weight| weight > 0.0 && weight / largest < 1e-300) {
+            "has weights that differ by more than a factor of 1e300".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Likelihood { variable: self.name(variable).into(), fault })
     }
 
     pub(crate) fn check_finding(&self, variable: usize, index: usize) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::{Cases, Cpd, Network, Table};
+use crate::{Cases, Cpd, Discrete, Error, Evidence, Network};
 
 /// How many cases are drawn together, so that the parents' columns stay in the cache.
 const TILE: usize = 512;
@@ -27,15 +27,27 @@ const TILE: usize = 512;
 pub struct Sampler {
     net: Network,
     seed: u64,
-    /// For each distinct table, the [`thresholds`] of its rows.
+    fixed: Evidence,
+    /// For each distinct table or gate, the [`thresholds`] of its rows or effects.
     thresholds: Vec<Vec<u64>>,
 }
 
 impl Sampler {
     /// Prepares to draw from `net`.
     pub fn new(net: &Network, seed: u64) -> Self {
-        let tables = net.cpds().iter().map(|Cpd::Table(table)| thresholds(table));
-        Self { net: net.clone(), seed, thresholds: tables.collect() }
+        let tables = net.cpds().iter().map(|cpd| match cpd {
+            Cpd::Table(table) => thresholds(table.values(), table.states()),
+            Cpd::NoisyMax(gate) => thresholds(gate.effects(), gate.states()),
+            _ => Vec::new(),
+        });
+        Self { net: net.clone(), seed, fixed: Evidence::new(), thresholds: tables.collect() }
+    }
+
+    /// Holds the variables whose states `evidence` gives in those states, as interventions do. Their
+    /// ancestors are not affected, so this is not conditioning.
+    pub fn with_fixed(self, evidence: &Evidence) -> Result<Self, Error> {
+        self.net.check(evidence)?;
+        Ok(Self { fixed: evidence.clone(), ..self })
     }
 
     /// These rows of the seed's table, with a column for each variable in the network's order.
@@ -65,33 +77,76 @@ impl Sampler {
     #[inline(always)]
     fn fill(&self, first: u64, columns: &mut [&mut [u32]]) {
         let counts = self.net.state_counts();
-        let mut rows = [0; TILE];
+        let (mut rows, mut effects) = ([0; TILE], [0; TILE]);
         for &variable in self.net.dag().topological_order() {
-            let rows = &mut rows[..columns[variable].len()];
-            rows.fill(0);
-            for &parent in self.net.parents(variable) {
-                let count = counts[parent] as u32;
-                let pairs = rows.iter_mut().zip(&*columns[parent]);
-                pairs.for_each(|(row, &state)| *row = *row * count + state);
-            }
+            let (out, parents) =
+                (std::mem::take(&mut columns[variable]), self.net.parents(variable));
+            let (rows, effects) = (&mut rows[..out.len()], &mut effects[..out.len()]);
             let stream = mix(mix(self.seed).wrapping_add(GAMMA.wrapping_mul(variable as u64 + 1)));
-            let start = stream.wrapping_add(GAMMA.wrapping_mul(first));
-            let thresholds = &self.thresholds[self.net.cpd_index(variable)];
-            let out = &mut *columns[variable];
-            // A known width unrolls the search, and leaves it no branch to mispredict.
-            match counts[variable] - 1 {
-                0 => {}
-                1 => draw(thresholds, 1, rows, start, out),
-                2 => draw(thresholds, 2, rows, start, out),
-                3 => draw(thresholds, 3, rows, start, out),
-                width => draw(thresholds, width, rows, start, out),
+            let start = |stream: u64| stream.wrapping_add(GAMMA.wrapping_mul(first));
+            let (table, width) =
+                (&self.thresholds[self.net.cpd_index(variable)], counts[variable] - 1);
+            rows.fill(0);
+            match self.net.cpd(variable) {
+                _ if let Some(state) = self.fixed.get(variable) => out.fill(state as u32),
+                Cpd::Table(_) => {
+                    for &parent in parents {
+                        let count = counts[parent] as u32;
+                        let pairs = rows.iter_mut().zip(&*columns[parent]);
+                        pairs.for_each(|(row, &state)| *row = *row * count + state);
+                    }
+                    draw(table, width, rows, start(stream), out);
+                }
+                Cpd::NoisyMax(gate) => {
+                    draw(&table[table.len() - width..], width, rows, start(stream), out);
+                    let (mut table, mut stream) = (&table[..], stream);
+                    for &parent in parents {
+                        stream = mix(stream);
+                        draw(table, width, columns[parent], start(stream), effects);
+                        table = &table[counts[parent] * width..];
+                        for (state, &effect) in out.iter_mut().zip(&*effects) {
+                            *state = gate.stronger(*state as usize, effect as usize) as u32;
+                        }
+                    }
+                }
+                cpd => {
+                    let (mut given, mut row) = (vec![0; parents.len()], vec![0.0; width + 1]);
+                    for (case, state) in out.chunks_mut(1).enumerate() {
+                        given
+                            .iter_mut()
+                            .zip(parents)
+                            .for_each(|(s, &p)| *s = columns[p][case] as usize);
+                        cpd.discrete().distribution(&given, &mut row);
+                        let counter = start(stream).wrapping_add(GAMMA.wrapping_mul(case as u64));
+                        draw(&thresholds(&row, width + 1), width, &[0], counter, state);
+                    }
+                }
             }
+            columns[variable] = out;
         }
     }
 }
 
 #[inline(always)]
-fn draw(thresholds: &[u64], width: usize, rows: &[u32], mut counter: u64, out: &mut [u32]) {
+fn draw(thresholds: &[u64], width: usize, rows: &[u32], counter: u64, out: &mut [u32]) {
+    // A known width unrolls the search, and leaves it no branch to mispredict.
+    match width {
+        0 => out.fill(0),
+        1 => draw_unrolled(thresholds, 1, rows, counter, out),
+        2 => draw_unrolled(thresholds, 2, rows, counter, out),
+        3 => draw_unrolled(thresholds, 3, rows, counter, out),
+        _ => draw_unrolled(thresholds, width, rows, counter, out),
+    }
+}
+
+#[inline(always)]
+fn draw_unrolled(
+    thresholds: &[u64],
+    width: usize,
+    rows: &[u32],
+    mut counter: u64,
+    out: &mut [u32],
+) {
     // Clamping changes no index, but proves it in bounds, so that the loop is vectorised.
     let Some(last) = thresholds.len().checked_sub(width) else { return };
     for (state, &row) in out.iter_mut().zip(rows) {
@@ -107,10 +162,10 @@ fn draw(thresholds: &[u64], width: usize, rows: &[u32], mut counter: u64, out: &
 }
 
 /// Where each state but the first begins among the 63-bit numbers. An impossible state gets none.
-fn thresholds(table: &Table) -> Vec<u64> {
+fn thresholds(rows: &[f64], states: usize) -> Vec<u64> {
     const SCALE: f64 = (1_u64 << 63) as f64;
-    let mut thresholds = Vec::with_capacity(table.values().len());
-    for row in table.rows() {
+    let mut thresholds = Vec::with_capacity(rows.len());
+    for row in rows.chunks_exact(states) {
         // The running sum reaches exactly this total, so rounding leaves nothing to final zeros.
         let total: f64 = row.iter().sum();
         let mut sum = 0.0;

@@ -43,9 +43,9 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Starts a stream. It gives marginals, and no families.
+    /// Starts a stream. It gives marginals, and no joint distributions.
     pub fn new(net: &Network, options: &Options) -> Result<Self, Error> {
-        let options = Options { families: false, ..options.clone() };
+        let options = Options { families: false, joint: false, ..options.clone() };
         Request::new(net, &Evidence::new(), &options)?;
         let (net, workers) = (net.clone(), Mutex::default());
         Ok(Self {

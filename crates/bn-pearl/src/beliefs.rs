@@ -10,11 +10,12 @@ use crate::request::Request;
 pub struct Beliefs {
     pub(crate) engine: Engine,
     pub(crate) log_likelihood: f64,
-    /// Each target's marginal in turn, and then each one's family.
+    /// Each target's marginal in turn, then each one's family, and then their joint.
     pub(crate) values: Vec<f64>,
     /// By variable: its place in `values`, which is empty unless it was asked for.
     pub(crate) marginals: Vec<Range<usize>>,
     pub(crate) families: Vec<Range<usize>>,
+    pub(crate) joint: Range<usize>,
 }
 
 impl Beliefs {
@@ -35,7 +36,19 @@ impl Beliefs {
         } else {
             Vec::new()
         };
-        Self { engine, log_likelihood: 0.0, values: vec![0.0; end], marginals, families }
+        let joint = end..end + request.joint_size() as usize;
+        Self {
+            engine,
+            log_likelihood: 0.0,
+            values: vec![0.0; joint.end],
+            marginals,
+            families,
+            joint,
+        }
+    }
+
+    pub(crate) fn with_log_likelihood(self, log_likelihood: f64) -> Self {
+        Self { log_likelihood, ..self }
     }
 
     #[inline]
@@ -59,8 +72,15 @@ impl Beliefs {
         self.at(self.marginals.get(variable))
     }
 
+    /// The joint distribution of the targets, the last of them changing fastest, if
+    /// [`Options::joint`](crate::Options::joint) asked for it.
+    pub fn joint(&self) -> Option<&[f64]> {
+        self.at(Some(&self.joint))
+    }
+
     /// The joint distribution of a target's parents and itself, laid out like its table, if
-    /// [`Options::families`](crate::Options::families) asked for it.
+    /// [`Options::families`](crate::Options::families) asked for it. A variable that was intervened
+    /// on has no parents.
     pub fn family(&self, variable: usize) -> Option<&[f64]> {
         self.at(self.families.get(variable))
     }

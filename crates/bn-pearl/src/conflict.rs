@@ -1,39 +1,86 @@
 //! Which findings are to blame when the evidence is impossible.
 
 use crate::query::answer;
-use crate::request::{Request, Role};
+use crate::request::{Goal, Request, Role};
 use crate::{Engine, Error};
+
+impl Request<'_> {
+    /// Names the culprits if an engine found the findings impossible.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        if error == Error::IMPOSSIBLE { culprits(self) } else { error }
+    }
+}
 
 /// Narrows impossible findings to a minimal set, by Junker's QuickXplain: about k·log(n) queries
 /// for k culprits among n findings.
-pub(crate) fn explain(mut request: Request<'_>, engine: Engine) -> Error {
-    let net = request.net;
-    let roles = std::mem::replace(&mut request.roles, vec![Role::Hidden; net.len()]);
-    request.targets.clear();
-    let suspects: Vec<usize> = (0..net.len()).filter(|&v| roles[v] != Role::Hidden).collect();
-    let mut variables = Search { request, engine, roles: &roles }.culprits(&suspects, false);
-    variables.sort_unstable();
-    let describe = |&variable: &usize| match roles[variable] {
-        Role::Observed(state) => {
-            format!("{}={}", net.name(variable), &net.states(variable)[state as usize])
-        }
-        _ => net.name(variable).to_owned(),
+fn culprits(full: &Request<'_>) -> Error {
+    let net = full.net;
+    let request = Request {
+        targets: Vec::new(),
+        joint: None,
+        goal: Goal::Marginals,
+        likelihoods: Vec::new(),
+        ..full.clone()
     };
-    Error::Impossible { findings: variables.iter().map(describe).collect(), variables }
+    let is_forced = |&v: &usize| matches!(full.roles[v], Role::Intervened(_));
+    let is_suspect = |&v: &usize| {
+        matches!(full.roles[v], Role::Observed(_)) || !full.likelihoods_of(v).is_empty()
+    };
+    let suspects = Vec::from_iter((0..net.len()).filter(is_suspect));
+    let mut search = Search { request, full };
+    search.assume(&suspects, false);
+    let mut variables = search.culprits(&suspects, false);
+    // Lifting an intervention can rule a finding out as well as in, so they are tried one by one.
+    search.assume(&variables, true);
+    for forced in (0..net.len()).filter(is_forced) {
+        search.request.roles[forced] = Role::Hidden;
+        if !search.is_impossible() {
+            search.request.roles[forced] = full.roles[forced];
+            variables.push(forced);
+        }
+    }
+    variables.sort_unstable();
+    variables.dedup();
+    let describe = |&variable: &usize| {
+        let (name, role) = (net.name(variable), full.roles[variable]);
+        let state =
+            role.state().map(|state| format!("{name}={}", &net.states(variable)[state as usize]));
+        let state =
+            state.map(|text| if is_forced(&variable) { format!("do({text})") } else { text });
+        state
+            .into_iter()
+            .chain(full.likelihoods_of(variable).first().map(|_| format!("likelihood({name})")))
+    };
+    Error::Impossible { findings: variables.iter().flat_map(describe).collect(), variables }
 }
 
 struct Search<'a> {
     /// Holds the findings that are assumed at the moment.
     request: Request<'a>,
-    engine: Engine,
-    roles: &'a [Role],
+    full: &'a Request<'a>,
 }
 
 impl Search<'_> {
+    /// A query that has grown too large to answer clears nobody.
+    fn is_impossible(&self) -> bool {
+        answer(&self.request, Engine::Auto) == Err(Error::IMPOSSIBLE)
+    }
+
+    fn assume(&mut self, variables: &[usize], holds: bool) {
+        for &v in variables {
+            if let role @ Role::Observed(_) = self.full.roles[v] {
+                self.request.roles[v] = if holds { role } else { Role::Hidden };
+            }
+            let likelihoods = &mut self.request.likelihoods;
+            let own =
+                likelihoods.partition_point(|l| l.0 < v)..likelihoods.partition_point(|l| l.0 <= v);
+            likelihoods.splice(own, self.full.likelihoods_of(v).iter().filter(|_| holds).cloned());
+        }
+    }
+
     /// A minimal part of `suspects` that is impossible together with what is assumed, as all of it is.
     fn culprits(&mut self, suspects: &[usize], assumed_more: bool) -> Vec<usize> {
-        // A query that has grown too large to answer clears nobody.
-        if assumed_more && matches!(answer(&self.request, self.engine), Ok(None)) {
+        if assumed_more && self.is_impossible() {
             return Vec::new();
         } else if suspects.len() <= 1 {
             return suspects.to_vec();
@@ -45,9 +92,9 @@ impl Search<'_> {
     }
 
     fn assuming(&mut self, assumed: &[usize], suspects: &[usize]) -> Vec<usize> {
-        assumed.iter().for_each(|&v| self.request.roles[v] = self.roles[v]);
+        self.assume(assumed, true);
         let found = self.culprits(suspects, !assumed.is_empty());
-        assumed.iter().for_each(|&v| self.request.roles[v] = Role::Hidden);
+        self.assume(assumed, false);
         found
     }
 }

@@ -15,8 +15,27 @@ pub enum Error {
     Impossible {
         /// A minimal set of observed variables whose findings cannot hold together.
         variables: Vec<usize>,
-        /// Those findings, as `VARIABLE=STATE`.
+        /// Those findings, as `VARIABLE=STATE` and the like.
         findings: Vec<String>,
+    },
+    /// The engine cannot answer this kind of question.
+    #[error("the {engine} engine cannot give {question}; use the junction-tree engine")]
+    Unsupported {
+        /// The engine that was asked for.
+        engine: crate::Engine,
+        /// What was asked of it.
+        question: &'static str,
+    },
+    /// A custom distribution gave something that is not a probability.
+    #[error("a custom distribution gave a number that is negative, infinite or NaN")]
+    Custom,
+    /// Loop-cutset conditioning would take too long.
+    #[error(
+        "the loop cutset has {instances:.1e} combinations of states, too many to try; use the junction-tree engine"
+    )]
+    Cutset {
+        /// How many propagations it would take.
+        instances: f64,
     },
     /// The polytree engine was given a network with a loop.
     #[error(
@@ -29,7 +48,7 @@ pub enum Error {
         /// Their names.
         names: Vec<String>,
     },
-    /// The answer would take more memory than allowed. None of it was allocated.
+    /// The answer would take more memory than allowed, and too long within it. Nothing was allocated.
     #[error(
         "exact inference would take at least {} of memory, and the limit is {}",
         bytes(*.needed), bytes(*.limit as f64)
@@ -40,6 +59,12 @@ pub enum Error {
         /// In bytes.
         limit: u64,
     },
+}
+
+impl Error {
+    /// Engines only notice that findings are impossible. Naming them is left until it is wanted.
+    pub(crate) const IMPOSSIBLE: Self =
+        Self::Impossible { variables: Vec::new(), findings: Vec::new() };
 }
 
 fn impossible(findings: &[String]) -> String {

@@ -28,27 +28,36 @@
 //! | A table of cases | [`Query::query_batch`] |
 //! | A stream of such tables | [`Batch`] |
 //! | Many cases, one at a time, on any thread | [`Plan`] |
+//! | The most probable states | [`Query::most_probable`], or [`Explainer`] for many cases |
+//! | Exact samples given findings | [`PosteriorSampler`] |
 //! | One case whose findings come and go | [`Session`] |
 //!
 //! Features: `rayon` (default) uses the current thread pool; `serde` stores networks and evidence.
 
 mod batch;
 mod beliefs;
+mod conditioning;
 mod conflict;
+mod cutset;
 mod error;
+mod mpe;
 mod plan;
 mod polytree;
 mod posteriors;
 mod query;
 mod request;
 mod reusable;
+mod sampler;
 mod schedule;
 
 pub use batch::Batch;
 pub use beliefs::Beliefs;
+pub use bn_cpd::{Absent, Deterministic, Discrete, NoisyMax, Wide};
 pub use bn_net::{Builder, Cases, Cpd, Error as NetworkError, Evidence, Network, Table};
 pub use error::Error;
+pub use mpe::{Explainer, Explanation};
 pub use plan::session::Session;
 pub use posteriors::{Column, Posteriors};
 pub use query::{Engine, Estimate, Options, Query};
 pub use reusable::{Method, Plan, Workload, Workspace};
+pub use sampler::PosteriorSampler;

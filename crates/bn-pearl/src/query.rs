@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use crate::plan::cut::Draft;
-use crate::polytree::Polytree;
+use crate::plan::cut::{self, Draft};
+use crate::polytree::{Edges, Polytree};
 use crate::request::Request;
-use crate::{Batch, Beliefs, Cases, Error, Evidence, Network, Posteriors, conflict};
+use crate::{
+    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Network, Posteriors, cutset, mpe,
+};
 
 /// Inference, as methods of [`Network`].
 pub trait Query {
@@ -24,6 +26,10 @@ pub trait Query {
     /// log-likelihood of −∞ and does not affect the others.
     fn query_batch(&self, cases: &Cases<'_>, options: &Options) -> Result<Posteriors, Error>;
 
+    /// The most probable states of all the variables given the findings or, if `options` names
+    /// targets, of those with the others summed out (marginal MAP). Ties are broken arbitrarily.
+    fn most_probable(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error>;
+
     /// What a query would take, without running it, even if that is over the memory limit.
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error>;
 }
@@ -37,13 +43,16 @@ pub struct Options {
     pub targets: Option<Vec<usize>>,
     /// Whether to compute each target's joint distribution with its parents too.
     pub families: bool,
-    /// The most bytes that the engine's tables may take. The default is 4 GiB.
+    /// Whether to compute the joint distribution of the targets too, in the order given.
+    pub joint: bool,
+    /// The most bytes that the engine's tables may take. The default is 4 GiB. A junction tree
+    /// that needs more is run in slices, which is slower and still exact.
     pub memory: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { engine: Engine::Auto, targets: None, families: false, memory: 4 << 30 }
+        Self { engine: Engine::Auto, targets: None, families: false, joint: false, memory: 4 << 30 }
     }
 }
 
@@ -58,6 +67,9 @@ pub enum Engine {
     Polytree,
     /// A junction tree, cut down to the query's findings and targets.
     JunctionTree,
+    /// Pearl's messages once for each combination of the states of some variables that cut every
+    /// loop. It needs next to no memory, but time exponential in their number.
+    Cutset,
 }
 
 impl fmt::Display for Engine {
@@ -66,6 +78,7 @@ impl fmt::Display for Engine {
             Self::Auto => "auto",
             Self::Polytree => "polytree",
             Self::JunctionTree => "junction-tree",
+            Self::Cutset => "cutset",
         })
     }
 }
@@ -85,12 +98,10 @@ pub struct Estimate {
 impl Query for Network {
     fn query_with(&self, evidence: &Evidence, options: &Options) -> Result<Beliefs, Error> {
         let request = Request::new(self, evidence, options)?;
-        match answer(&request, options.engine)? {
-            // The sums that should give 1 are only within rounding of it.
-            Some(beliefs) if evidence.is_empty() => Ok(Beliefs { log_likelihood: 0.0, ..beliefs }),
-            Some(beliefs) => Ok(beliefs),
-            None => Err(conflict::explain(request, options.engine)),
-        }
+        let beliefs = answer(&request, options.engine).map_err(|error| request.explain(error))?;
+        // The sums that should give 1 are only within rounding of it.
+        let computed = if request.is_certain() { 0.0 } else { beliefs.log_likelihood };
+        Ok(beliefs.with_log_likelihood(computed + request.log_scale))
     }
 
     fn query_batch(&self, cases: &Cases<'_>, options: &Options) -> Result<Posteriors, Error> {
@@ -99,23 +110,27 @@ impl Query for Network {
         Ok(posteriors)
     }
 
+    fn most_probable(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error> {
+        mpe::most_probable(self, evidence, options)
+    }
+
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error> {
         let request = Request::new(self, evidence, options)?;
         match polytree_for(&request, options.engine)? {
             Some(polytree) => Ok(polytree.estimate()),
-            None => match Draft::new(&request) {
-                Some(draft) => Ok(draft.estimate),
-                None => Err(conflict::explain(request, options.engine)),
-            },
+            None if options.engine == Engine::Cutset => Ok(cutset::estimate(&request)),
+            None => Ok(Draft::new(&request).map_err(|error| request.explain(error))?.estimate),
         }
     }
 }
 
-/// `None` if the findings are impossible.
-pub(crate) fn answer(request: &Request<'_>, engine: Engine) -> Result<Option<Beliefs>, Error> {
+/// The log-likelihood lacks the request's scale, and impossible findings go unnamed.
+pub(crate) fn answer(request: &Request<'_>, engine: Engine) -> Result<Beliefs, Error> {
+    request.afford(8.0 * request.joint_size())?;
     match polytree_for(request, engine)? {
         Some(polytree) => polytree.run(),
-        None => Draft::new(request).map_or(Ok(None), |draft| draft.run()),
+        None if engine == Engine::Cutset => cutset::answer(request),
+        None => cut::answer(request),
     }
 }
 
@@ -126,12 +141,22 @@ fn polytree_for<'r>(
     /// With larger tables than this on average, slicing and vectors repay compiling a plan.
     const MEAN_TABLE: f64 = 256.0;
     let net = request.net;
+    let suits = |polytree: &Polytree<'_>| {
+        // A plan would have to expand a custom distribution into a table.
+        let is_custom = |cpd: &Cpd| matches!(cpd, Cpd::Custom(_));
+        polytree.estimate().entries <= MEAN_TABLE * net.len() as f64
+            || net.cpds().iter().any(is_custom)
+    };
     match engine {
-        Engine::JunctionTree => Ok(None),
-        Engine::Polytree => Polytree::new(request).map(Some).map_err(|edge| edge.into_error(net)),
-        Engine::Auto if net.dag().edge_count() >= net.len() => Ok(None),
-        Engine::Auto => Ok(Polytree::new(request)
-            .ok()
-            .filter(|polytree| polytree.estimate().entries <= MEAN_TABLE * net.len() as f64)),
+        Engine::Polytree | Engine::Cutset if request.joint.is_some() => {
+            Err(Error::Unsupported { engine, question: "a joint distribution" })
+        }
+        Engine::Polytree => {
+            Polytree::new(request, Edges::All).map(Some).map_err(|edge| edge.into_error(request))
+        }
+        Engine::Auto if request.joint.is_none() && net.dag().edge_count() < net.len() => {
+            Ok(Polytree::new(request, Edges::All).ok().filter(suits))
+        }
+        _ => Ok(None),
     }
 }

@@ -9,6 +9,8 @@ use crate::{Error, Evidence, Network, Options};
 pub(crate) enum Role {
     Hidden,
     Observed(u32),
+    /// Forced into a state, and cut from its parents.
+    Intervened(u32),
     /// Observed in every case, in a state that a plan is told when it runs.
     Given,
     /// Observed in some cases.
@@ -17,16 +19,46 @@ pub(crate) enum Role {
     Probed,
 }
 
+impl Role {
+    #[inline]
+    pub(crate) fn state(self) -> Option<u32> {
+        match self {
+            Self::Observed(state) | Self::Intervened(state) => Some(state),
+            _ => None,
+        }
+    }
+}
+
+/// What is wanted of the targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Marginals,
+    MostProbable,
+    Samples,
+}
+
 #[derive(Clone)]
 pub(crate) struct Request<'n> {
     pub(crate) net: &'n Network,
     pub(crate) roles: Vec<Role>,
-    /// Distinct.
+    /// Sorted by variable. Each has been divided by its largest weight.
+    pub(crate) likelihoods: Vec<(usize, Vec<f64>)>,
+    /// The logarithm of the product of those largest weights.
+    pub(crate) log_scale: f64,
+    pub(crate) goal: Goal,
+    /// Distinct, and ascending.
     pub(crate) targets: Vec<usize>,
     pub(crate) families: bool,
+    /// The targets in the order asked for, if their joint distribution is wanted.
+    pub(crate) joint: Option<Vec<usize>>,
     pub(crate) memory: u64,
+    /// How many products conditioning may take before a query counts as out of reach.
+    pub(crate) patience: f64,
     pub(crate) threads: Threads,
 }
+
+/// A minute or two on one core.
+const PATIENCE: f64 = 1e11;
 
 impl<'n> Request<'n> {
     pub(crate) fn new(
@@ -35,14 +67,26 @@ impl<'n> Request<'n> {
         options: &Options,
     ) -> Result<Self, Error> {
         let mut targets = options.targets.clone().unwrap_or_else(|| (0..net.len()).collect());
-        targets.sort_unstable();
-        targets.dedup();
-        if let Some(&target) = targets.last().filter(|&&target| target >= net.len()) {
+        let mut seen = vec![false; net.len()];
+        if let Some(&target) = targets.iter().find(|&&target| target >= net.len()) {
             return Err(Error::Target(target));
         }
-        let Options { families, memory, .. } = *options;
-        let mut request =
-            Self { net, roles: Vec::new(), targets, families, memory, threads: Threads::Pool };
+        targets.retain(|&target| !std::mem::replace(&mut seen[target], true));
+        let joint = options.joint.then(|| targets.clone());
+        targets.sort_unstable();
+        let mut request = Self {
+            net,
+            roles: Vec::new(),
+            likelihoods: Vec::new(),
+            log_scale: 0.0,
+            goal: Goal::Marginals,
+            targets,
+            families: options.families,
+            joint,
+            memory: options.memory,
+            patience: PATIENCE,
+            threads: Threads::Pool,
+        };
         net.check(evidence)?;
         request.observe(evidence);
         Ok(request)
@@ -52,16 +96,57 @@ impl<'n> Request<'n> {
     pub(crate) fn observe(&mut self, evidence: &Evidence) {
         self.roles.clear();
         self.roles.resize(self.net.len(), Role::Hidden);
-        evidence.iter().for_each(|(v, state)| self.roles[v] = Role::Observed(state as u32));
+        for (variable, state) in evidence.iter() {
+            let role =
+                if evidence.is_intervened(variable) { Role::Intervened } else { Role::Observed };
+            self.roles[variable] = role(state as u32);
+        }
+        (self.likelihoods, self.log_scale) = (Vec::new(), 0.0);
+        for (variable, weights) in evidence.likelihoods() {
+            let largest = weights.iter().copied().fold(0.0, f64::max);
+            self.likelihoods
+                .push((variable, weights.iter().map(|weight| weight / largest).collect()));
+            self.log_scale += largest.ln();
+        }
+        self.likelihoods.sort_by_key(|likelihood| likelihood.0);
     }
 
-    /// The targets, the observed variables and their ancestors. The rest are barren: they sum to 1.
+    #[inline]
+    pub(crate) fn likelihoods_of(&self, variable: usize) -> &[(usize, Vec<f64>)] {
+        let from = &self.likelihoods[self.likelihoods.partition_point(|l| l.0 < variable)..];
+        &from[..from.partition_point(|l| l.0 == variable)]
+    }
+
+    /// Whether the findings have probability 1 by definition.
+    pub(crate) fn is_certain(&self) -> bool {
+        self.likelihoods.is_empty()
+            && !self.roles.iter().any(|role| matches!(role, Role::Observed(_)))
+    }
+
+    /// The parents that no intervention has cut off.
+    #[inline]
+    pub(crate) fn parents(&self, variable: usize) -> &'n [usize] {
+        if matches!(self.roles[variable], Role::Intervened(_)) {
+            &[]
+        } else {
+            self.net.parents(variable)
+        }
+    }
+
+    /// The targets whose marginals are computed.
+    pub(crate) fn answered(&self) -> &[usize] {
+        if self.goal == Goal::Marginals { &self.targets } else { &[] }
+    }
+
+    /// The targets, the variables with findings and their ancestors. The rest are barren: they sum
+    /// to 1.
     pub(crate) fn relevant(&self) -> Vec<bool> {
         let mut relevant: Vec<bool> = self.roles.iter().map(|&role| role != Role::Hidden).collect();
-        self.targets.iter().for_each(|&target| relevant[target] = true);
+        let weighted = self.likelihoods.iter().map(|likelihood| &likelihood.0);
+        self.targets.iter().chain(weighted).for_each(|&variable| relevant[variable] = true);
         for &variable in self.net.dag().topological_order().iter().rev() {
             if relevant[variable] {
-                self.net.parents(variable).iter().for_each(|&parent| relevant[parent] = true);
+                self.parents(variable).iter().for_each(|&parent| relevant[parent] = true);
             }
         }
         relevant
@@ -70,8 +155,16 @@ impl<'n> Request<'n> {
     /// How many entries the joint distribution of a variable and its parents has.
     pub(crate) fn family_size(&self, variable: usize) -> usize {
         let states = self.net.state_counts();
-        let parents = self.net.parents(variable).iter();
-        parents.fold(states[variable], |size, &parent| size.saturating_mul(states[parent]))
+        self.parents(variable)
+            .iter()
+            .fold(states[variable], |size, &parent| size.saturating_mul(states[parent]))
+    }
+
+    /// How many entries the targets' joint distribution has, or 0 if it is not wanted.
+    pub(crate) fn joint_size(&self) -> f64 {
+        let size =
+            |joint: &Vec<usize>| joint.iter().map(|&v| self.net.state_counts()[v] as f64).product();
+        self.joint.as_ref().map_or(0.0, size)
     }
 
     /// Refuses `needed` bytes if they are over the limit.

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use bn_cpd::Wide;
 use bn_cpd::kernel::Threads;
 
+use crate::conditioning::possible;
 use crate::plan::compiled::{Compiled, Memory};
 use crate::plan::planner;
 use crate::query::answer;
 use crate::request::{Request, Role};
-use crate::{Beliefs, Cases, Engine, Error, Evidence, Network, Options, conflict};
+use crate::{Beliefs, Cases, Engine, Error, Evidence, Network, Options, Query};
 
 /// The cases that a [`Plan`] should be fast for. It is right for all others too.
 #[derive(Clone, Copy, Debug)]
@@ -104,9 +105,11 @@ impl Plan {
         let request = Request { roles, ..Request::new(net, &Evidence::new(), options)? };
         let compiles = matches!(options.engine, Engine::Auto | Engine::JunctionTree);
         let compiled = compiles.then(|| planner::choose(&request, workload)).flatten();
-        // Families can be too large to hold, and only plans for single cases give them.
-        let blank =
-            Beliefs::zeros(&Request { families: false, ..request.clone() }, Engine::JunctionTree);
+        // Joint distributions can be too large to hold, and only plans for single cases give them.
+        let blank = Beliefs::zeros(
+            &Request { families: false, joint: None, ..request.clone() },
+            Engine::JunctionTree,
+        );
         let given = request.roles.iter().filter(|&&role| role == Role::Given).count();
         let (net, options) = (net.clone(), options.clone());
         Ok(Self(Arc::new(Shared { net, options, roles: request.roles, given, compiled, blank })))
@@ -152,6 +155,10 @@ impl Workspace {
     /// The same answer as [`Query::query_with`](crate::Query::query_with) with the plan's options.
     pub fn query(&mut self, evidence: &Evidence) -> Result<&Beliefs, Error> {
         let plan = &*self.plan.0;
+        if !evidence.is_plain() {
+            self.beliefs = plan.net.query_with(evidence, &plan.options)?;
+            return Ok(&self.beliefs);
+        }
         self.findings.fill([Cases::BLANK]);
         let (mut given, mut fits) = (0, true);
         for (variable, state) in evidence.iter() {
@@ -165,7 +172,7 @@ impl Workspace {
         let tried = if fits && given == plan.given { Tried::Nothing } else { Tried::Everything };
         if !self.solve(tried, Threads::Pool, 1)? {
             let Shared { net, options, .. } = &*self.plan.0;
-            return Err(conflict::explain(Request::new(net, evidence, options)?, options.engine));
+            return Err(Request::new(net, evidence, options)?.explain(Error::IMPOSSIBLE));
         } else if evidence.is_empty() {
             self.beliefs.log_likelihood = 0.0;
         }
@@ -208,6 +215,14 @@ impl Workspace {
         for (role, &[finding]) in request.roles.iter_mut().zip(&self.findings) {
             *role = if finding == Cases::BLANK { Role::Hidden } else { Role::Observed(finding) };
         }
-        Ok(answer(&request, plan.options.engine)?.map(|beliefs| self.beliefs = beliefs).is_some())
+        // Slices would depend on the share, and so the result on the number of threads.
+        request.patience = if shares > 1 && plan.options.engine != Engine::Cutset {
+            0.0
+        } else {
+            request.patience
+        };
+        Ok(possible(answer(&request, plan.options.engine))?
+            .map(|beliefs| self.beliefs = beliefs)
+            .is_some())
     }
 }

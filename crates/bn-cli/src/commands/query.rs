@@ -82,6 +82,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         },
         targets: (!targets.is_empty()).then_some(targets),
         families: args.family,
+        joint: false,
         memory: args.memory.0,
     };
     let report = QueryReport::new(&network, &evidence, &options).map_err(|error| match error {

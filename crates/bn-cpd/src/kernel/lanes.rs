@@ -1,4 +1,6 @@
 //! The innermost loop, on `W` numbers at a time. The compiler turns the arrays into vectors.
+//!
+//! Loads are unchecked because checking each one slows the batch benchmarks by 15 to 20%.
 #![allow(unsafe_code)]
 
 use std::array;

@@ -27,7 +27,7 @@ impl Arena {
         for (at, operation) in operations.iter().enumerate() {
             operation.operands.iter().filter_map(results).for_each(|read| last_read[read] = at);
         }
-        let outputs = program.roots.iter().chain(&program.marginals).chain(&program.families);
+        let outputs = program.roots.iter().chain(&program.marginals).chain(&program.joints);
         outputs.filter_map(results).for_each(|output| last_read[output] = usize::MAX);
 
         let trunk = program.passes.pieces.len();

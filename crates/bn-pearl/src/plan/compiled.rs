@@ -29,7 +29,7 @@ pub(crate) struct Compiled {
 
 pub(super) enum Steps {
     /// Its lanes run along the tables, so it takes one case at a time.
-    Strided(Strided),
+    Strided(Box<Strided>),
     Listed {
         sums: Sums,
         coefficients: Vec<f64>,
@@ -47,6 +47,10 @@ pub(crate) struct Memory<N, const W: usize> {
 }
 
 impl<N, const W: usize> Memory<N, W> {
+    pub(super) fn values(&self) -> &[N] {
+        &self.buffer[self.skip..]
+    }
+
     #[inline(always)]
     pub(super) fn slots(&mut self) -> &mut [[N; W]] {
         self.buffer[self.skip..].as_chunks_mut().0
@@ -54,6 +58,12 @@ impl<N, const W: usize> Memory<N, W> {
 }
 
 impl Compiled {
+    /// The steps of a plan that is known to be strided.
+    pub(super) fn strided(&self) -> &Strided {
+        let Steps::Strided(steps) = &self.steps else { unreachable!("the plan is strided") };
+        steps
+    }
+
     /// The bytes that one lane of `f64` takes.
     pub(crate) fn bytes(&self) -> f64 {
         8.0 * self.slots as f64

@@ -5,8 +5,10 @@ use bn_graph::UndirectedGraph;
 
 use super::layouts::{Dims, Layouts, offsets};
 use super::ports::{Indicator, Inputs, ONE, Slice, ZERO};
-use super::support::{Potential, Support, potentials};
-use crate::request::{Request, Role};
+use super::potentials::{Model, Potential};
+use super::support::Support;
+use crate::Error;
+use crate::request::{Goal, Request, Role};
 
 /// Tables whose product is the joint probability of the findings and the free variables: those
 /// that are not barren, not given, and have more than one possible state. Free variables are
@@ -20,10 +22,12 @@ pub(super) struct Factors<'r> {
     /// The first slots of a run: [`ONE`], [`ZERO`], and the factors.
     pub(super) values: Vec<f64>,
     pub(super) inputs: Inputs,
-    /// By network variable.
+    /// By variable of the model.
     pub(super) variables: Vec<Variable>,
     /// By free variable.
     pub(super) states: Vec<usize>,
+    /// By free variable: whether it is maximised over, not summed. Empty if none is.
+    pub(super) maximised: Vec<bool>,
     pub(super) support: Support<'r>,
 }
 
@@ -38,11 +42,12 @@ pub(super) struct Variable {
 }
 
 impl<'r> Factors<'r> {
-    /// `None` if the findings are seen to be impossible.
-    pub(super) fn new(request: &'r Request<'_>) -> Option<Self> {
-        let potentials = potentials(request);
-        let mut support = Support::new(request);
-        support.prune(&potentials).then_some(())?;
+    pub(super) fn new(request: &'r Request<'_>) -> Result<Self, Error> {
+        let model = Model::new(request)?;
+        let (mut support, potentials) = (Support::new(request, &model), &model.potentials);
+        if !support.prune(potentials) {
+            return Err(Error::IMPOSSIBLE);
+        }
         let size = |scope: &[u32]| scope.iter().map(|&v| support.of(v).len()).product::<usize>();
         let mut values =
             Vec::with_capacity(potentials.iter().map(|p| size(&p.scope)).sum::<usize>() + 2);
@@ -54,17 +59,35 @@ impl<'r> Factors<'r> {
             varies: Vec::with_capacity(potentials.len()),
             values,
             inputs: Inputs::default(),
-            variables: vec![Variable::default(); request.net.len()],
+            variables: vec![Variable::default(); support.len()],
             states: Vec::with_capacity(potentials.len()),
+            maximised: Vec::new(),
             support,
         };
         let mut rows = Vec::new();
-        for potential in &potentials {
-            let child = *potential.scope.last()?;
-            factors.declare(child, request.roles[child as usize]);
-            factors.variables[child as usize].table = factors.cut(potential, request, &mut rows);
+        for potential in potentials {
+            let child = potential.scope[potential.scope.len() - 1];
+            if potential.defines {
+                factors.declare(child);
+            }
+            let factor = factors.cut(potential, request.families, &mut rows);
+            if potential.defines {
+                factors.variables[child as usize].table = factor;
+            }
         }
-        Some(factors)
+        if let Some(joint) = &request.joint {
+            // A factor of ones brings the variables together, and its derivative is their joint.
+            let layout = Dims::from_iter(joint.iter().filter_map(|&v| factors.variables[v].dim));
+            let start = factors.values.len();
+            factors.values.resize(start + entries(&layout) as usize, 1.0);
+            factors.push(&layout, start, false);
+        }
+        if request.goal == Goal::MostProbable {
+            factors.maximised = vec![false; factors.states.len()];
+            let dims = request.targets.iter().filter_map(|&target| factors.variables[target].dim);
+            dims.for_each(|dim| factors.maximised[dim.variable as usize] = true);
+        }
+        Ok(factors)
     }
 
     fn push(&mut self, layout: &[Dim], start: usize, varies: bool) -> u32 {
@@ -73,13 +96,14 @@ impl<'r> Factors<'r> {
         self.layouts.push(layout.iter().copied())
     }
 
-    fn declare(&mut self, variable: u32, role: Role) {
+    fn declare(&mut self, variable: u32) {
+        let role = self.support.role(variable);
         let (states, own) = (self.support.of(variable), &mut self.variables[variable as usize]);
         if states.len() > 1 && role != Role::Given {
             own.dim = Some(Dim { variable: self.states.len() as u32, states: states.len() as u32 });
             self.states.push(states.len());
         }
-        if matches!(role, Role::Hidden | Role::Observed(_)) {
+        if role == Role::Hidden || role.state().is_some() {
             return;
         }
         let (start, dim) = (self.values.len(), own.dim);
@@ -95,17 +119,9 @@ impl<'r> Factors<'r> {
         }
     }
 
-    /// Adds what remains of one table.
-    fn cut(
-        &mut self,
-        potential: &Potential<'_>,
-        request: &Request<'_>,
-        rows: &mut Vec<usize>,
-    ) -> u32 {
-        let (parents, child) = (
-            &potential.scope[..potential.scope.len() - 1],
-            potential.scope[potential.scope.len() - 1],
-        );
+    /// Adds what remains of one table. If it is to be read as a whole, it keeps idle parents.
+    fn cut(&mut self, potential: &Potential<'_>, whole: bool, rows: &mut Vec<usize>) -> u32 {
+        let (&child, parents) = potential.scope.split_last().expect("a potential has a variable");
         let (start, width, states) =
             (self.values.len(), self.support.declared(child), self.support.of(child));
         self.support.offsets(parents, width, rows);
@@ -119,7 +135,7 @@ impl<'r> Factors<'r> {
         let mut layout = Dims::new();
         for &v in &potential.scope {
             // Given variables are told from free ones by their complemented numbers.
-            match (request.roles[v as usize], self.variables[v as usize].dim) {
+            match (self.support.role(v), self.variables[v as usize].dim) {
                 (Role::Given, _) => {
                     layout.push(Dim { variable: !v, states: self.support.declared(v) as u32 })
                 }
@@ -127,7 +143,7 @@ impl<'r> Factors<'r> {
                 _ => {}
             }
         }
-        if !request.families {
+        if !whole {
             let own = usize::from(self.variables[child as usize].dim.is_some());
             drop_idle_parents(&mut layout, own, &mut self.values, start);
         }

@@ -1,6 +1,6 @@
 //! The junction-tree engine, as a compiler.
 //!
-//! [`factors`] cuts the tables down to the request, and [`tree`] orders their products. From there,
+//! [`potentials`] turns the network into tables, [`factors`] cuts them down to the request, and [`tree`] orders their products. From there,
 //! [`strided`] keeps the tables dense, and [`circuit`] unrolls them to skip their zeros. Either gives
 //! a [`compiled`] plan. [`cut`] makes one for a single query, [`planner`] one for many cases, and
 //! [`session`] one whose findings change.
@@ -14,10 +14,13 @@ mod layouts;
 mod outward;
 pub(crate) mod planner;
 mod ports;
+mod potentials;
 mod program;
 mod rotate;
 pub(crate) mod session;
+pub(crate) mod slicing;
 mod strided;
 mod support;
+pub(crate) mod traceback;
 mod tree;
 mod vectorise;

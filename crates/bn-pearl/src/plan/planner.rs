@@ -25,7 +25,7 @@ const COMPILE: f64 = 350.0;
 /// A plan for cases with the given roles, or `None` if each is better off with one cut down to it.
 pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<Compiled> {
     let runs = workload.cases as f64;
-    if runs < 4.0 || request.families {
+    if runs < 4.0 || request.families || request.joint.is_some() {
         return None;
     }
     let cut = cut_cost(request, workload.examples);
@@ -37,7 +37,7 @@ pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<C
             request.roles[target] = Role::Probed;
         }
     }
-    let factors = Factors::new(&request)?;
+    let mut factors = Factors::new(&request).ok()?;
     let first = Tree::search(&factors, 0.0).0.entries();
     // Zeros may shrink a tree a hundredfold, but hardly more.
     if first > 1000.0 * cut {
@@ -51,7 +51,7 @@ pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<C
     };
     let lanes = if workload.in_batches { LANES } else { 1 };
     let circuit = best_circuit(&request, &factors, &tree, runs, cut.min(strided), lanes);
-    circuit.or_else(|| (strided < cut).then(|| sketch.compile(&request, factors)))
+    circuit.or_else(|| (strided < cut).then(|| sketch.compile(&request, &mut factors)))
 }
 
 /// The mean cost of compiling and running a plan for one of the examples.
@@ -63,7 +63,8 @@ fn cut_cost(request: &Request<'_>, examples: &Cases<'_>) -> f64 {
         request.observe(&case.unwrap_or_default());
         let relevant = request.relevant();
         let tables = (0..relevant.len()).filter(|&v| relevant[v]);
-        total += tables.map(|v| 900.0 + 0.5 * request.family_size(v) as f64).sum::<f64>();
+        total +=
+            tables.map(|v| 900.0 + 0.5 * request.net.cpd(v).discrete().message_cost()).sum::<f64>();
         total += Draft::new(&request).map_or(0.0, |draft| 1.5 * draft.estimate.entries);
     }
     (2000.0 + total / count as f64).min(1e15)

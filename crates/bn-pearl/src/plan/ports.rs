@@ -114,7 +114,7 @@ impl Outputs {
         given: impl Fn(u32) -> u32,
     ) -> Self {
         let mut outputs = Self::default();
-        for (i, &target) in request.targets.iter().enumerate() {
+        for (i, &target) in request.answered().iter().enumerate() {
             let (variable, states) = (factors.variables[target], factors.support.of(target as u32));
             let slots = outputs.push(request.net.state_counts()[target]);
             for (k, &state) in (0..).zip(states) {

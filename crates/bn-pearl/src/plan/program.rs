@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bn_cpd::kernel::{Dim, entries};
+use bn_cpd::kernel::{Dim, Reduce, entries};
 
 use super::factors::Factors;
 use super::layouts::{Dims, Layouts};
@@ -26,12 +26,15 @@ pub(super) struct Program {
     pub(super) roots: Vec<u32>,
     /// By target: the table with its unnormalised marginal over its remaining states.
     pub(super) marginals: Vec<u32>,
-    /// Likewise for its family, if asked for.
-    pub(super) families: Vec<u32>,
+    /// Likewise for each family that was asked for, and then for the joint.
+    pub(super) joints: Vec<u32>,
+    /// By node of the tree: the table that holds its value.
+    pub(super) values: Vec<u32>,
 }
 
 pub(super) struct Operation {
     pub(super) operands: [u32; 2],
+    pub(super) reduce: Reduce,
     /// The branch in whose memory the result lies, or [`NONE`] for the trunk's.
     pub(super) branch: u32,
 }
@@ -93,8 +96,8 @@ impl Program {
         }
         let roots = schedule.roots().map(|at| values[schedule.node(at)]).collect();
         let (Writer { layouts, operations, .. }, Readings { mut results, .. }) = (writer, readings);
-        let families = results.split_off(request.targets.len());
-        Self { layouts, operations, passes, stages, roots, marginals: results, families }
+        let joints = results.split_off(request.answered().len());
+        Self { layouts, operations, passes, stages, roots, marginals: results, joints, values }
     }
 
     /// The number of the first table that is an operation's result.
@@ -103,7 +106,7 @@ impl Program {
     }
 }
 
-/// The distributions to be read at each node: first each target's marginal, then each family's.
+/// The distributions to be read at each node: each target's marginal, and then the joint ones.
 struct Readings<'f> {
     factors: &'f Factors<'f>,
     needed: Vec<bool>,
@@ -116,12 +119,14 @@ struct Readings<'f> {
 
 impl<'f> Readings<'f> {
     fn new(request: &Request<'_>, factors: &'f Factors<'f>, tree: &Tree) -> Self {
-        let dims = request.targets.iter().map(|&target| factors.variables[target].dim);
+        let dims = request.answered().iter().map(|&target| factors.variables[target].dim);
         let families = request
-            .targets
+            .answered()
             .iter()
             .filter(|_| request.families)
             .map(|&t| factors.variables[t].table);
+        let families =
+            families.chain(request.joint.as_ref().map(|_| factors.layouts.len() as u32 - 1));
         let outward = Outward::new(tree, &Vec::from_iter(dims.clone().flatten()), families.clone());
         let mut read_at = outward.read_at.into_iter();
         let marginals = dims.map(|dim| (dim.and_then(|_| read_at.next()), dim));
@@ -149,16 +154,22 @@ struct Writer<'t> {
     layouts: Layouts,
     operations: Vec<Operation>,
     ranks: &'t [u32],
+    maximised: &'t [bool],
 }
 
 impl<'t> Writer<'t> {
-    fn new(factors: &Factors<'_>, tree: &'t Tree) -> Self {
+    fn new(factors: &'t Factors<'_>, tree: &'t Tree) -> Self {
         let mut layouts = Layouts::with_capacity(3 * tree.nodes.len());
         layouts.push([]);
         for factor in 0..factors.layouts.len() as u32 {
             layouts.push(factors.layouts[factor].iter().copied());
         }
-        Self { layouts, operations: Vec::with_capacity(2 * tree.nodes.len()), ranks: &tree.ranks }
+        Self {
+            layouts,
+            operations: Vec::with_capacity(2 * tree.nodes.len()),
+            ranks: &tree.ranks,
+            maximised: &factors.maximised,
+        }
     }
 
     /// Whether a table has no variable outside `scope`, and is where `branch` can read it.
@@ -169,7 +180,11 @@ impl<'t> Writer<'t> {
     }
 
     fn step(&mut self, operands: [u32; 2], layout: &[Dim], branch: u32) -> u32 {
-        self.operations.push(Operation { operands, branch });
+        let is_max = |dim: &Dim| self.maximised[dim.variable as usize] && !layout.contains(dim);
+        let is_max = !self.maximised.is_empty()
+            && operands.iter().any(|&table| self.layouts[table].iter().any(is_max));
+        let reduce = if is_max { Reduce::Max } else { Reduce::Sum };
+        self.operations.push(Operation { operands, reduce, branch });
         self.layouts.push(layout.iter().copied())
     }
 

@@ -3,12 +3,12 @@
 use bn_cpd::Wide;
 use bn_cpd::kernel::{Number, Threads};
 
-use super::compiled::{Compiled, Memory, Steps};
+use super::compiled::{Compiled, Memory};
 use super::cut::Draft;
 use super::ports::normalise;
 use super::strided::Strided;
 use crate::request::{Request, Role};
-use crate::{Beliefs, Cases, Engine, Error, Evidence, Network, Options, conflict};
+use crate::{Beliefs, Cases, Engine, Error, Evidence, Network, Options};
 
 /// One case whose findings come and go.
 ///
@@ -60,28 +60,22 @@ struct Cache<N> {
     steps_run: u64,
 }
 
-fn strided(plan: &Compiled) -> &Strided {
-    let Steps::Strided(steps) = &plan.steps else { unreachable!("a session's plan is strided") };
-    steps
-}
-
 impl Session {
     /// A session without findings. Of the options, it follows the targets and the memory limit.
     pub fn new(net: &Network, options: &Options) -> Result<Self, Error> {
         /// A session is worth the search that this many queries would be.
         const RUNS: f64 = 20.0;
-        let options = Options { families: false, ..options.clone() };
+        let options = Options { families: false, joint: false, ..options.clone() };
         let mut request = Request::new(net, &Evidence::new(), &options)?;
         request.roles.fill(Role::Optional);
         request.threads = Threads::One;
-        let draft =
-            Draft::for_runs(&request, RUNS, false).expect("no findings are possible findings");
+        let mut draft = Draft::for_runs(&request, RUNS, false)?;
         let program = draft.sketch.as_ref().map(|sketch| &sketch.program);
         let (roots, tables) =
             program.map(|p| (p.roots.clone(), p.marginals.clone())).unwrap_or_default();
         let plan = draft.compile()?;
 
-        let steps = strided(&plan);
+        let steps = plan.strided();
         let mut readers = vec![Vec::new(); steps.places.len()];
         for (table, operands) in
             ((readers.len() - steps.operands.len()) as u32..).zip(&steps.operands)
@@ -162,7 +156,7 @@ impl Session {
             }
             if !self.wide.as_mut().is_some_and(|wide| wide.update(plan, links, variables, beliefs))
             {
-                return Err(conflict::explain(request()?, Engine::Auto));
+                return Err(request()?.explain(Error::IMPOSSIBLE));
             }
         }
         if evidence.is_empty() {
@@ -174,7 +168,7 @@ impl Session {
 
 impl<N: Number> Cache<N> {
     fn new(plan: &Compiled) -> Self {
-        let steps = strided(plan);
+        let steps = plan.strided();
         let mut stale = vec![false; steps.places.len() - steps.operands.len()];
         stale.resize(steps.places.len(), true);
         Self { memory: plan.memory(), stale, stack: Vec::new(), steps_run: 0 }
@@ -203,14 +197,14 @@ impl<N: Number> Cache<N> {
         variables: std::ops::Range<usize>,
         beliefs: &mut Beliefs,
     ) -> bool {
-        links.roots.iter().for_each(|&root| self.refresh(strided(plan), root));
+        links.roots.iter().for_each(|&root| self.refresh(plan.strided(), root));
         let [likelihood] = plan.likelihoods(self.memory.slots());
         if likelihood.is_zero() {
             return false;
         }
         beliefs.log_likelihood = likelihood.ln();
         for variable in variables {
-            self.refresh(strided(plan), links.marginals[variable]);
+            self.refresh(plan.strided(), links.marginals[variable]);
             let place = beliefs.marginals[variable].clone();
             let out = beliefs.values[place.clone()].as_chunks_mut().0;
             normalise(&plan.outputs.slots[place], self.memory.slots(), out);

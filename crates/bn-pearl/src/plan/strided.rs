@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use bn_cpd::Wide;
-use bn_cpd::kernel::{Contractions, Number, Reduce, Threads, entries};
+use bn_cpd::kernel::{Contractions, Number, Threads, entries};
 
 use super::arena::{Arena, LINE};
 use super::compiled::{Compiled, Steps};
 use super::factors::Factors;
 use super::ports::{self, Outputs};
-use super::program::Program;
+use super::program::{Operation, Program};
 use super::tree::Tree;
 use crate::request::Request;
 use crate::schedule::{Passes, Window};
@@ -40,17 +40,17 @@ impl Sketch {
         Self { program, arena, bytes }
     }
 
-    /// It must have been found to be affordable.
-    pub(super) fn compile(self, request: &Request<'_>, factors: Factors<'_>) -> Compiled {
+    /// It must have been found to be affordable. The plan takes the factors' values.
+    pub(super) fn compile(self, request: &Request<'_>, factors: &mut Factors<'_>) -> Compiled {
         let Self { program, arena, .. } = self;
         let (first, layouts) = (program.first_result(), &program.layouts);
         let operands =
             Vec::from_iter(program.operations.iter().map(|operation| operation.operands));
         let mut contractions = Contractions::with_capacity(operands.len());
-        let shape = |(out, &[a, b]): (u32, &[u32; 2])| {
-            contractions.push(Reduce::Sum, &layouts[out], &layouts[a], &layouts[b]) as u32
+        let shape = |(out, &Operation { operands: [a, b], reduce, .. }): (u32, _)| {
+            contractions.push(reduce, &layouts[out], &layouts[a], &layouts[b]) as u32
         };
-        let shapes = (first..).zip(&operands).map(shape).collect();
+        let shapes = (first..).zip(&program.operations).map(shape).collect();
         let base = factors.values.len().next_multiple_of(LINE);
         let starts = [ports::ONE].into_iter().chain(factors.starts.iter().copied());
         let starts = starts.chain(arena.starts.iter().map(|&start| (base + start) as u32));
@@ -59,12 +59,18 @@ impl Sketch {
         let start = |table: u32| places[table as usize].start;
 
         let slot = |target: usize, k| start(program.marginals[target]) + k;
-        let mut outputs = Outputs::for_marginals(request, &factors, slot, |slot| slot);
+        let mut outputs = Outputs::for_marginals(request, factors, slot, |slot| slot);
         let mut offsets = Vec::new();
-        for (&target, &table) in request.targets.iter().zip(&program.families) {
-            let scope = request.net.parents(target).iter().chain([&target]).map(|&v| v as u32);
-            factors.support.offsets(&Vec::from_iter(scope), 1, &mut offsets);
-            let slots = outputs.push(request.family_size(target));
+        let families = request.targets.iter().filter(|_| request.families);
+        let scopes = families.map(|&target| [request.parents(target), &[target]].concat());
+        for (scope, &table) in scopes.chain(request.joint.clone()).zip(&program.joints) {
+            factors.support.offsets(
+                &Vec::from_iter(scope.iter().map(|&v| v as u32)),
+                1,
+                &mut offsets,
+            );
+            let slots =
+                outputs.push(scope.iter().map(|&v| request.net.state_counts()[v]).product());
             offsets.iter().zip(start(table)..).for_each(|(&at, slot)| slots[at] = slot);
         }
         let mut constant = Wide::ONE;
@@ -75,7 +81,7 @@ impl Sketch {
             }
         }
         let (Program { passes, stages, .. }, Arena { regions, len, .. }) = (program, arena);
-        let steps = Steps::Strided(Strided {
+        let steps = Steps::Strided(Box::new(Strided {
             contractions,
             shapes,
             places,
@@ -84,8 +90,9 @@ impl Sketch {
             passes,
             stages,
             regions,
-        });
-        let Factors { inputs, values: initial, .. } = factors;
+        }));
+        let (inputs, initial) =
+            (std::mem::take(&mut factors.inputs), std::mem::take(&mut factors.values));
         Compiled { inputs, outputs, constant, initial, slots: base + len, steps }
     }
 }

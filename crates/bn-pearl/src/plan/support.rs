@@ -1,27 +1,7 @@
 //! The states that the findings and the tables' zeros leave possible.
 
-use smallvec::SmallVec;
-
-use crate::Cpd;
+use super::potentials::{Model, Potential};
 use crate::request::{Request, Role};
-
-/// A table over some variables, the last of which changes fastest and is the one it defines.
-pub(super) struct Potential<'n> {
-    pub(super) scope: SmallVec<[u32; 4]>,
-    pub(super) values: &'n [f64],
-    pub(super) has_zeros: bool,
-}
-
-/// The tables that are not barren, parents first.
-pub(super) fn potentials<'n>(request: &Request<'n>) -> Vec<Potential<'n>> {
-    let (net, relevant) = (request.net, request.relevant());
-    let potential = |&variable: &usize| {
-        let Cpd::Table(table) = net.cpd(variable);
-        let scope = net.parents(variable).iter().chain([&variable]).map(|&v| v as u32).collect();
-        Potential { scope, values: table.values(), has_zeros: table.has_zeros() }
-    };
-    net.dag().topological_order().iter().filter(|&&v| relevant[v]).map(potential).collect()
-}
 
 /// Each variable's remaining states. Every other state has posterior probability zero.
 pub(super) struct Support<'r> {
@@ -32,25 +12,30 @@ pub(super) struct Support<'r> {
 }
 
 impl<'r> Support<'r> {
-    pub(super) fn new(request: &'r Request<'_>) -> Self {
-        let declared = request.net.state_counts();
-        let mut starts = Vec::with_capacity(declared.len() + 1);
-        let mut counts = Vec::with_capacity(declared.len());
-        let mut states = Vec::with_capacity(declared.iter().sum());
-        for (&count, &role) in declared.iter().zip(&request.roles) {
-            let start = states.len();
-            starts.push(start);
-            states.extend(0..count as u32);
-            counts.push(match role {
-                Role::Observed(state) => {
-                    states[start] = state;
-                    1
-                }
-                _ => count as u32,
-            });
+    pub(super) fn new(request: &'r Request<'_>, model: &Model<'_>) -> Self {
+        let declared = request.net.state_counts().iter().chain(&model.auxiliary);
+        let len = request.net.len() + model.auxiliary.len();
+        let (starts, counts) = (Vec::with_capacity(len + 1), Vec::with_capacity(len));
+        let states = Vec::with_capacity(declared.clone().sum());
+        let mut support = Self { roles: &request.roles, starts, counts, states };
+        for (variable, &count) in (0..).zip(declared) {
+            let (start, known) = (support.states.len(), support.role(variable).state());
+            support.starts.push(start);
+            support.states.extend(0..count as u32);
+            support.counts.push(if known.is_some() { 1 } else { count as u32 });
+            known.inspect(|&state| support.states[start] = state);
         }
-        starts.push(states.len());
-        Self { roles: &request.roles, starts, counts, states }
+        support.starts.push(support.states.len());
+        support
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    #[inline]
+    pub(super) fn role(&self, variable: u32) -> Role {
+        self.roles.get(variable as usize).copied().unwrap_or(Role::Hidden)
     }
 
     #[inline]
@@ -155,7 +140,7 @@ impl<'r> Support<'r> {
 
     fn retain(&mut self, variable: u32, keep: impl Fn(usize) -> bool, on_change: impl FnOnce(u32)) {
         // A case may give it any state, and must then come out as impossible.
-        if self.roles[variable as usize] == Role::Given {
+        if self.role(variable) == Role::Given {
             return;
         }
         let count = &mut self.counts[variable as usize];

@@ -12,7 +12,7 @@ use crate::schedule::Schedule;
 pub(super) const NONE: u32 = u32::MAX;
 
 /// A forest whose leaves are the factors, under their own numbers. Every other node is the product
-/// of its children, summed over the variables that occur nowhere else. A root has no variables.
+/// of its children, summed or maximised over variables that occur nowhere else. A root has no variables.
 #[derive(Clone)]
 pub(super) struct Tree {
     /// Sorted by variable.
@@ -37,20 +37,24 @@ impl Tree {
     /// Spends on the search in proportion to `runs` passes over the tree. There is no tree for a
     /// triangulation that no machine could hold.
     pub(super) fn search(factors: &Factors<'_>, runs: f64) -> (Triangulation, Option<Self>) {
-        let search = Search { effort: 0.2 * runs, ..Search::default() };
+        // Maxima and sums do not commute, so with both, every sum comes first and nothing is rotated.
+        let is_mixed = factors.maximised.contains(&true) && factors.maximised.contains(&false);
+        let last =
+            (0..factors.maximised.len()).filter(|&v| is_mixed && factors.maximised[v]).collect();
+        let search = Search { effort: 0.2 * runs, last };
         let triangulation = triangulate(&factors.graph(), &factors.states, &search);
         if triangulation.largest() > 1e14 || runs == 0.0 {
             return (triangulation, None);
         }
-        let tree = Self::new(&factors.layouts, triangulation.order());
+        let tree = Self::new(&factors.layouts, &factors.maximised, triangulation.order());
         let sweeps = (0.15 * runs * tree.work()).min(1e9) / (ATTEMPT * tree.nodes.len() as f64);
-        let better = (sweeps >= 3.0)
+        let better = (sweeps >= 3.0 && !is_mixed)
             .then(|| anneal(&tree, &factors.varies, Prices::DENSE, sweeps.min(1000.0) as usize, 0));
         (triangulation, Some(better.flatten().unwrap_or(tree)))
     }
 
     /// Bucket elimination along `order`.
-    fn new(factors: &Layouts, order: &[usize]) -> Self {
+    fn new(factors: &Layouts, maximised: &[bool], order: &[usize]) -> Self {
         let mut ranks = vec![0; order.len()];
         order.iter().enumerate().for_each(|(rank, &variable)| ranks[variable] = rank as u32);
         let capacity = 2 * factors.len() + order.len();
@@ -61,7 +65,8 @@ impl Tree {
             ranks,
         };
         let (uses, heads) = (vec![0; order.len()], vec![NONE; order.len()]);
-        let mut buckets = Buckets { tree, uses, heads, next: Vec::with_capacity(capacity) };
+        let mut buckets =
+            Buckets { tree, maximised, uses, heads, next: Vec::with_capacity(capacity) };
         for factor in 0..factors.len() as u32 {
             let mut scope = Dims::from_slice(&factors[factor]);
             scope.sort_unstable();
@@ -98,8 +103,9 @@ impl Tree {
     }
 }
 
-struct Buckets {
+struct Buckets<'m> {
     tree: Tree,
+    maximised: &'m [bool],
     /// By variable: how many parentless nodes have it.
     uses: Vec<u32>,
     /// Linked lists of the nodes that wait in each bucket.
@@ -107,7 +113,7 @@ struct Buckets {
     next: Vec<u32>,
 }
 
-impl Buckets {
+impl Buckets<'_> {
     fn add(&mut self, scope: &[Dim], children: [u32; 2], work: f64) -> u32 {
         self.tree.nodes.push(Node { children, parent: NONE, work });
         self.next.push(NONE);
@@ -144,7 +150,7 @@ impl Buckets {
             };
             let partner = (0..bucket.len()).rev().take(PARTNERS).min_by_key(cost);
             let partner = partner.map_or(NONE, |at| bucket.remove(at).1);
-            let product = self.contract(smallest, partner);
+            let product = self.contract(smallest, partner, self.maximised.get(variable));
             if self.tree.eliminated_at[variable] == NONE {
                 let size = entries(&self.tree.scopes[product]);
                 let at = bucket.iter().rposition(|other| other.0 >= size).map_or(0, |at| at + 1);
@@ -155,7 +161,8 @@ impl Buckets {
         }
     }
 
-    fn contract(&mut self, a: u32, b: u32) -> u32 {
+    /// Eliminates the variables that occur nowhere else and are of the same `kind`.
+    fn contract(&mut self, a: u32, b: u32, kind: Option<&bool>) -> u32 {
         let node = self.tree.nodes.len() as u32;
         let mut scope = Dims::new();
         for child in [a, b].into_iter().filter(|&child| child != NONE) {
@@ -168,7 +175,7 @@ impl Buckets {
         let work = entries(&scope);
         scope.retain(|dim| {
             let uses = &mut self.uses[dim.variable as usize];
-            if *uses == 0 {
+            if *uses == 0 && self.maximised.get(dim.variable as usize) == kind {
                 self.tree.eliminated_at[dim.variable as usize] = node;
             } else {
                 *uses += 1;

@@ -1,15 +1,17 @@
 //! One node's π and λ, and the messages that follow from them.
 
-use bn_cpd::{Cpd, Messages, Wide};
+use bn_cpd::{Discrete, Wide};
 
-use crate::request::Role;
+use crate::request::{Request, Role};
 use crate::schedule::Window;
 
 /// Working space for one node at a time.
 #[derive(Default)]
-pub(super) struct Family {
+pub(crate) struct Family<'n> {
     /// Where each child's λ message is, and where the π message to it goes.
-    pub(super) children: Vec<[usize; 2]>,
+    pub(crate) children: Vec<[usize; 2]>,
+    /// `None` for a variable that was intervened on.
+    cpd: Option<&'n dyn Discrete>,
     /// The parents' π messages, back to back.
     support: Vec<Wide>,
     /// The λ messages to the parents, laid out likewise.
@@ -19,43 +21,62 @@ pub(super) struct Family {
     scratch: Vec<Wide>,
 }
 
-impl Family {
-    /// Starts on a node that has heard nothing but its own finding.
+impl<'n> Family<'n> {
+    /// Starts on a node that has heard nothing but the findings in its family.
     #[inline]
-    pub(super) fn open(&mut self, cpd: &Cpd, role: Role) {
+    pub(crate) fn open(&mut self, request: &Request<'n>, variable: usize) {
+        let indicator = |v: usize| {
+            let (known, states) = (request.roles[v].state(), request.net.state_counts()[v] as u32);
+            (0..states).map(
+                move |state| if known.is_none_or(|k| k == state) { Wide::ONE } else { Wide::ZERO },
+            )
+        };
+        let is_forced = matches!(request.roles[variable], Role::Intervened(_));
+        self.cpd = (!is_forced).then(|| request.net.cpd(variable).discrete());
         self.support.clear();
-        self.support.resize(cpd.parent_states().iter().sum(), Wide::ONE);
+        request.parents(variable).iter().for_each(|&parent| self.support.extend(indicator(parent)));
         self.lambda.clear();
-        self.lambda.extend((0..cpd.states() as u32).map(|state| match role {
-            Role::Observed(seen) if seen != state => Wide::ZERO,
-            _ => Wide::ONE,
-        }));
+        self.lambda.extend(indicator(variable));
+        for (_, weights) in request.likelihoods_of(variable) {
+            self.lambda
+                .iter_mut()
+                .zip(weights)
+                .for_each(|(lambda, &weight)| *lambda *= weight.into());
+        }
     }
 
     #[inline]
-    pub(super) fn hear_parent(&mut self, slot: u32, pi: &[Wide]) {
+    pub(crate) fn states(&self) -> usize {
+        self.lambda.len()
+    }
+
+    #[inline]
+    pub(crate) fn hear_parent(&mut self, slot: u32, pi: &[Wide]) {
         self.support[slot as usize..][..pi.len()].copy_from_slice(pi);
     }
 
     #[inline]
-    pub(super) fn hear_child(&mut self, lambda: &[Wide]) {
+    pub(crate) fn hear_child(&mut self, lambda: &[Wide]) {
         multiply(&mut self.lambda, lambda);
     }
 
     #[inline]
-    pub(super) fn compute_pi(&mut self, Cpd::Table(table): &Cpd) {
-        self.pi.resize(self.lambda.len(), Wide::ZERO);
-        table.pi(&self.support, &mut self.pi, &mut self.scratch);
+    pub(crate) fn compute_pi(&mut self) {
+        self.pi.clear();
+        self.pi.resize(self.states(), Wide::ONE);
+        self.cpd.inspect(|cpd| cpd.pi(&self.support, &mut self.pi, &mut self.scratch));
     }
 
     #[inline]
-    pub(super) fn compute_lambdas(&mut self, Cpd::Table(table): &Cpd) {
+    pub(crate) fn compute_lambdas(&mut self) {
         self.lambdas.resize(self.support.len(), Wide::ZERO);
-        table.lambda(&self.support, &self.lambda, &mut self.lambdas, &mut self.scratch);
+        self.cpd.inspect(|cpd| {
+            cpd.lambda(&self.support, &self.lambda, &mut self.lambdas, &mut self.scratch)
+        });
     }
 
     #[inline]
-    pub(super) fn lambda_to(&self, slot: u32, states: usize) -> &[Wide] {
+    pub(crate) fn lambda_to(&self, slot: u32, states: usize) -> &[Wide] {
         &self.lambdas[slot as usize..][..states]
     }
 
@@ -63,7 +84,7 @@ impl Family {
     ///
     /// Prefix and suffix products make this linear without dividing, which zeros would break.
     #[inline]
-    pub(super) fn exchange_with_children(&mut self, memory: &mut Window<'_, Wide>) {
+    pub(crate) fn exchange_with_children(&mut self, memory: &mut Window<'_, Wide>) {
         let states = self.lambda.len();
         for &[from, to] in &self.children {
             memory.at(to..to + states).copy_from_slice(&self.lambda);
@@ -78,12 +99,15 @@ impl Family {
 
     /// π·λ.
     #[inline]
-    pub(super) fn belief(&self, out: &mut [Wide]) {
+    pub(crate) fn belief(&self, out: &mut [Wide]) {
         out.iter_mut().zip(&self.pi).zip(&self.lambda).for_each(|((out, &pi), &l)| *out = pi * l);
     }
 
-    pub(super) fn joint(&mut self, Cpd::Table(table): &Cpd) -> &[Wide] {
-        table.family(&self.support, &self.lambda, &mut self.scratch)
+    pub(crate) fn joint(&mut self, out: &mut [Wide]) {
+        match self.cpd {
+            Some(cpd) => cpd.family(&self.support, &self.lambda, out, &mut self.scratch),
+            None => self.belief(out),
+        }
     }
 }
 

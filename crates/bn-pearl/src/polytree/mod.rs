@@ -8,12 +8,13 @@ mod skeleton;
 
 use std::ops::Range;
 
-use bn_cpd::{Cpd, Wide};
+use bn_cpd::Wide;
 
 use crate::request::Request;
 use crate::schedule::Window;
 use crate::{Beliefs, Engine, Error, Estimate};
 use family::Family;
+pub(crate) use skeleton::Edges;
 use skeleton::{Link, LoopEdge, Skeleton};
 
 pub(crate) struct Polytree<'r> {
@@ -25,8 +26,8 @@ pub(crate) struct Polytree<'r> {
 }
 
 impl<'r> Polytree<'r> {
-    pub(crate) fn new(request: &'r Request<'r>) -> Result<Self, LoopEdge> {
-        let skeleton = Skeleton::new(request.net)?;
+    pub(crate) fn new(request: &'r Request<'r>, edges: Edges) -> Result<Self, LoopEdge> {
+        let skeleton = Skeleton::new(request, edges)?;
         let mut results = vec![0; request.net.len()];
         for &target in &request.targets {
             let family = if request.families { request.family_size(target) } else { 0 };
@@ -42,19 +43,23 @@ impl<'r> Polytree<'r> {
     }
 
     pub(crate) fn estimate(&self) -> Estimate {
-        let entries = (0..self.request.net.len()).map(|v| self.request.family_size(v) as f64).sum();
+        let entries = (0..self.request.net.len()).map(|v| self.cost(v)).sum();
         Estimate { engine: Engine::Polytree, memory: self.memory(), entries }
     }
 
-    fn memory(&self) -> f64 {
-        self.rows[self.rows.len() - 1] as f64 * size_of::<Wide>() as f64
+    fn cost(&self, variable: usize) -> f64 {
+        self.request.net.cpd(variable).discrete().message_cost()
     }
 
-    /// `None` if the findings are impossible.
-    pub(crate) fn run(&self) -> Result<Option<Beliefs>, Error> {
+    fn memory(&self) -> f64 {
+        let scratch = (0..self.request.net.len()).map(|v| self.cost(v)).fold(0.0, f64::max);
+        (self.rows[self.rows.len() - 1] as f64 + scratch) * size_of::<Wide>() as f64
+    }
+
+    pub(crate) fn run(&self) -> Result<Beliefs, Error> {
         self.request.afford(self.memory())?;
         let schedule = &self.skeleton.schedule;
-        let cost = |position| 50.0 + 4.0 * self.request.family_size(schedule.node(position)) as f64;
+        let cost = |position| 50.0 + 4.0 * self.cost(schedule.node(position));
         let passes = schedule.passes(self.request.threads, cost);
         let positions = |piece: usize| passes.pieces[piece].positions.clone();
         let region = |piece| self.rows[positions(piece).start]..self.rows[positions(piece).end];
@@ -67,7 +72,7 @@ impl<'r> Polytree<'r> {
         let total = |root| memory[self.up(root)].iter().copied().sum::<Wide>();
         let likelihood: Wide = schedule.roots().map(total).product();
         if likelihood.is_zero() {
-            return Ok(None);
+            return Err(Error::IMPOSSIBLE);
         }
         if !self.request.targets.is_empty() {
             passes.preorder(&mut memory, region, |piece, mut window| {
@@ -75,7 +80,10 @@ impl<'r> Polytree<'r> {
                 positions(piece).for_each(|at| self.distribute(at, &mut family, &mut window));
             });
         }
-        Ok(Some(self.beliefs(likelihood, &memory)))
+        if !memory.iter().all(|weight| weight.is_valid()) {
+            return Err(Error::Custom);
+        }
+        Ok(self.beliefs(likelihood, &memory))
     }
 
     #[inline]
@@ -95,25 +103,25 @@ impl<'r> Polytree<'r> {
     }
 
     /// Sends a node's message towards the root.
-    fn collect(&self, position: usize, family: &mut Family, memory: &mut Window<'_, Wide>) {
-        let cpd = self.open(position, family);
+    fn collect(&self, position: usize, family: &mut Family<'r>, memory: &mut Window<'_, Wide>) {
+        family.open(self.request, self.skeleton.schedule.node(position));
         self.hear_children(position, family, memory);
         let up = memory.at(self.up(position));
         match self.skeleton.links[position] {
             Link::ToParent { slot, .. } => {
-                family.compute_lambdas(cpd);
+                family.compute_lambdas();
                 up.copy_from_slice(family.lambda_to(slot, up.len()));
             }
             Link::ToChild { .. } | Link::Root { .. } => {
-                family.compute_pi(cpd);
+                family.compute_pi();
                 family.belief(up);
             }
         }
     }
 
     /// Forms a node's belief, and sends its messages away from the root.
-    fn distribute(&self, position: usize, family: &mut Family, memory: &mut Window<'_, Wide>) {
-        let cpd = self.open(position, family);
+    fn distribute(&self, position: usize, family: &mut Family<'r>, memory: &mut Window<'_, Wide>) {
+        family.open(self.request, self.skeleton.schedule.node(position));
         let down = memory.at(self.down(position));
         match self.skeleton.links[position] {
             Link::ToParent { slot, .. } => family.hear_parent(slot, down),
@@ -132,10 +140,10 @@ impl<'r> Polytree<'r> {
                 _ => family.children.push([self.up(next).start, self.down(next).start]),
             }
         }
-        family.compute_pi(cpd);
+        family.compute_pi();
         family.exchange_with_children(memory);
         if has_parents_below {
-            family.compute_lambdas(cpd);
+            family.compute_lambdas();
             for next in below {
                 if let Link::ToChild { slot, states } = self.skeleton.links[next] {
                     memory
@@ -145,25 +153,22 @@ impl<'r> Polytree<'r> {
             }
         }
         if let Some((belief, joint)) =
-            memory.at(self.results(position)).split_at_mut_checked(cpd.states())
+            memory.at(self.results(position)).split_at_mut_checked(family.states())
         {
             family.belief(belief);
             if !joint.is_empty() {
-                joint.copy_from_slice(family.joint(cpd));
+                family.joint(joint);
             }
         }
     }
 
     #[inline]
-    fn open(&self, position: usize, family: &mut Family) -> &'r Cpd {
-        let variable = self.skeleton.schedule.node(position);
-        let cpd = self.request.net.cpd(variable);
-        family.open(cpd, self.request.roles[variable]);
-        cpd
-    }
-
-    #[inline]
-    fn hear_children(&self, position: usize, family: &mut Family, memory: &mut Window<'_, Wide>) {
+    fn hear_children(
+        &self,
+        position: usize,
+        family: &mut Family<'r>,
+        memory: &mut Window<'_, Wide>,
+    ) {
         for next in self.skeleton.schedule.children(position) {
             match self.skeleton.links[next] {
                 Link::ToChild { slot, .. } => family.hear_parent(slot, memory.at(self.up(next))),

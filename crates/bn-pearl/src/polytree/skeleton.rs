@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use crate::Error;
+use crate::request::{Request, Role};
 use crate::schedule::Schedule;
-use crate::{Error, Network};
 
 pub(super) struct Skeleton {
     pub(super) schedule: Schedule,
@@ -32,13 +33,34 @@ impl Link {
 /// An edge that lies on a loop.
 pub(crate) struct LoopEdge(usize, usize);
 
-fn neighbours(net: &Network, variable: usize) -> impl Iterator<Item = usize> {
-    net.parents(variable).iter().chain(net.dag().children(variable)).copied()
+/// The edges that carry messages. Those into a variable that was intervened on never do.
+#[derive(Clone, Copy)]
+pub(crate) enum Edges {
+    All,
+    /// A variable in a known state needs no message from a child to know what to tell it.
+    FromHidden,
+}
+
+impl Edges {
+    #[inline]
+    fn has(self, request: &Request<'_>, parent: usize, child: usize) -> bool {
+        !matches!(request.roles[child], Role::Intervened(_))
+            && (matches!(self, Self::All) || request.roles[parent].state().is_none())
+    }
+
+    pub(crate) fn neighbours(self, request: &Request<'_>, v: usize) -> impl Iterator<Item = usize> {
+        let parents =
+            request.net.parents(v).iter().filter(move |&&parent| self.has(request, parent, v));
+        let children =
+            request.net.dag().children(v).iter().filter(move |&&child| self.has(request, v, child));
+        parents.chain(children).copied()
+    }
 }
 
 impl Skeleton {
-    pub(super) fn new(net: &Network) -> Result<Self, LoopEdge> {
-        let schedule = Schedule::new(net.len(), 0..net.len(), |v| neighbours(net, v));
+    pub(super) fn new(request: &Request<'_>, edges: Edges) -> Result<Self, LoopEdge> {
+        let net = request.net;
+        let schedule = Schedule::new(net.len(), 0..net.len(), |v| edges.neighbours(request, v));
         let mut position = vec![0; net.len()];
         (0..net.len()).for_each(|at| position[schedule.node(at)] = at as u32);
         let count = |variable: usize| net.state_counts()[variable] as u32;
@@ -53,7 +75,7 @@ impl Skeleton {
                     links[to] = Link::ToParent { slot, states };
                 } else if schedule.parent(from) == Some(to) {
                     links[from] = Link::ToChild { slot, states };
-                } else {
+                } else if edges.has(request, parent, child) {
                     return Err(LoopEdge(parent, child));
                 }
                 slot += states;
@@ -65,13 +87,14 @@ impl Skeleton {
 
 impl LoopEdge {
     /// Names the shortest loop through the edge.
-    pub(crate) fn into_error(self, net: &Network) -> Error {
-        let Self(parent, child) = self;
+    pub(crate) fn into_error(self, request: &Request<'_>) -> Error {
+        let (Self(parent, child), net) = (self, request.net);
         let mut towards_child = vec![None; net.len()];
         let mut queue = VecDeque::from([child]);
         while let Some(v) = queue.pop_front() {
-            for next in
-                neighbours(net, v).filter(|&next| next != child && (v, next) != (child, parent))
+            for next in Edges::All
+                .neighbours(request, v)
+                .filter(|&next| next != child && (v, next) != (child, parent))
             {
                 if towards_child[next].is_none() {
                     towards_child[next] = Some(v);

@@ -24,22 +24,23 @@ fn equals_enumeration(engine: Engine, polytree: bool) {
                     assert_eq!(beliefs.marginal(v).is_some(), targets.contains(&v));
                     assert_eq!(beliefs.family(v).is_some(), families && targets.contains(&v));
                     beliefs.marginal(v).inspect(|got| assert_close(got, &truth.joint(&[v])));
-                    beliefs
-                        .family(v)
-                        .inspect(|got| assert_close(got, &truth.joint(&family(&net, v))));
+                    beliefs.family(v).inspect(|got| {
+                        assert_close(got, &truth.joint(&family(&net, &evidence, v)))
+                    });
                 }
             }
             Err(Error::Impossible { variables, .. }) => {
                 impossible += 1;
                 let without = |left_out| {
-                    let kept =
-                        evidence.iter().filter(|(v, _)| variables.contains(v) && *v != left_out);
-                    Enumeration::new(&net, &kept.collect()).is_impossible()
+                    let mut kept = evidence.clone();
+                    for v in (0..net.len()).filter(|v| !variables.contains(v) || *v == left_out) {
+                        kept.withdraw(v);
+                    }
+                    Enumeration::new(&net, &kept).is_impossible()
                 };
-                assert!(
-                    without(usize::MAX) && !variables.iter().any(|&v| without(v)),
-                    "seed {seed}"
-                );
+                assert!(truth.is_impossible() && without(usize::MAX), "seed {seed}");
+                let has_interventions = (0..net.len()).any(|v| evidence.is_intervened(v));
+                assert!(has_interventions || !variables.iter().any(|&v| without(v)), "seed {seed}");
             }
             Err(error) => panic!("seed {seed}: {error}"),
         }
@@ -55,6 +56,11 @@ fn pearl_equals_enumeration() {
 #[test]
 fn the_junction_tree_equals_enumeration() {
     equals_enumeration(Engine::JunctionTree, false);
+}
+
+#[test]
+fn cutset_conditioning_equals_enumeration() {
+    equals_enumeration(Engine::Cutset, false);
 }
 
 #[test]

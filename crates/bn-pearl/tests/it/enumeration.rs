@@ -1,6 +1,6 @@
 //! The reference: every joint state, in logarithms.
 
-use bn_pearl::{Cpd, Evidence, Network};
+use bn_pearl::{Cpd, Discrete, Evidence, Network};
 
 pub(crate) struct Enumeration<'n> {
     net: &'n Network,
@@ -13,13 +13,17 @@ impl<'n> Enumeration<'n> {
     pub(crate) fn new(net: &'n Network, evidence: &Evidence) -> Self {
         let mut worlds = vec![(vec![0; net.len()], 0.0)];
         for &v in net.dag().topological_order() {
-            let Cpd::Table(table) = net.cpd(v);
             for (mut states, log) in std::mem::take(&mut worlds) {
-                for state in (0..table.states()).filter(|&s| evidence.get(v).is_none_or(|e| e == s))
+                for state in
+                    (0..net.state_counts()[v]).filter(|&s| evidence.get(v).is_none_or(|e| e == s))
                 {
                     states[v] = state;
-                    let p = table.values()[index(net, &family(net, v), &states)];
-                    worlds.extend((p > 0.0).then(|| (states.clone(), log + p.ln())));
+                    let p =
+                        if evidence.is_intervened(v) { 1.0 } else { probability(net, v, &states) };
+                    let weights =
+                        evidence.likelihoods().filter(|l| l.0 == v).map(|l| l.1[state].ln());
+                    let log = log + p.ln() + weights.sum::<f64>();
+                    worlds.extend(log.is_finite().then(|| (states.clone(), log)));
                 }
             }
         }
@@ -42,11 +46,34 @@ impl<'n> Enumeration<'n> {
     }
 }
 
-pub(crate) fn family(net: &Network, variable: usize) -> Vec<usize> {
-    [net.parents(variable), &[variable]].concat()
+/// A gate is computed from its definition: the chance of each strongest grade, cause by cause.
+fn probability(net: &Network, v: usize, states: &[usize]) -> f64 {
+    let parents = Vec::from_iter(net.parents(v).iter().map(|&parent| states[parent]));
+    let mut row = vec![0.0; net.state_counts()[v]];
+    match net.cpd(v) {
+        Cpd::NoisyMax(gate) => {
+            row.copy_from_slice(gate.leak());
+            for (cause, state) in gate.causes().zip(parents) {
+                let before = std::mem::replace(&mut row, vec![0.0; gate.states()]);
+                for (a, p) in before.iter().enumerate() {
+                    for (b, q) in cause.chunks(gate.states()).nth(state).unwrap().iter().enumerate()
+                    {
+                        row[gate.stronger(a, b)] += p * q;
+                    }
+                }
+            }
+        }
+        cpd => cpd.discrete().distribution(&parents, &mut row),
+    }
+    row[states[v]]
 }
 
-fn index(net: &Network, scope: &[usize], states: &[usize]) -> usize {
+pub(crate) fn family(net: &Network, evidence: &Evidence, variable: usize) -> Vec<usize> {
+    [if evidence.is_intervened(variable) { &[] } else { net.parents(variable) }, &[variable]]
+        .concat()
+}
+
+pub(crate) fn index(net: &Network, scope: &[usize], states: &[usize]) -> usize {
     scope.iter().fold(0, |at, &v| at * net.state_counts()[v] + states[v])
 }
 

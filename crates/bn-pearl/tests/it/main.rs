@@ -3,6 +3,8 @@
 mod agreement;
 mod enumeration;
 mod extremes;
+mod kinds;
 mod many_cases;
+mod questions;
 mod random;
 mod refusals;

@@ -1,6 +1,6 @@
 //! Seeded networks and findings.
 
-use bn_pearl::{Cpd, Evidence, Network};
+use bn_pearl::{Absent, Cpd, Deterministic, Discrete, Evidence, Network, NoisyMax, Table};
 use rand::seq::{IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -62,48 +62,94 @@ impl Shape {
                 component[root] = child;
                 !self.polytree || root != child
             });
-            let mut weights: Vec<f64> = Vec::new();
-            // Repeated rows make tables that ignore a parent once another is observed.
-            let repeats = [0.0, 0.6][rng.random_range(0..2)];
-            for row in 0..parents.iter().map(|&parent| states[parent]).product() {
-                if row > 0 && rng.random_bool(repeats) {
-                    weights.extend_from_within(weights.len() - states[child]..);
-                    continue;
-                }
-                let sure = rng.random_range(0..states[child]);
-                weights.extend((0..states[child]).map(|state| match state == sure {
-                    true => rng.random_range(0.1..1.0),
-                    false if rng.random_bool(self.zeros) => 0.0,
-                    false => rng.random_range(0.1..1.0_f64).powi(self.skew),
-                }));
-            }
-            net.weights(child, &parents, weights).unwrap();
+            let shape = Vec::from_iter(parents.iter().map(|&parent| states[parent]));
+            net.cpd(child, &parents, self.cpd(states[child], &shape, rng)).unwrap();
         }
         net.build().unwrap()
     }
+
+    fn cpd(&self, states: usize, shape: &[usize], rng: &mut ChaCha8Rng) -> Cpd {
+        let rows = shape.iter().product();
+        match rng.random_range(0..10) {
+            0 | 1 => {
+                // The reference multiplies a gate's effects in `f64`.
+                let effects = Self { skew: self.skew.min(40), ..*self }.table(
+                    states,
+                    &[1 + shape.iter().sum::<usize>()],
+                    rng,
+                );
+                let absent = if rng.random() { Absent::First } else { Absent::Last };
+                NoisyMax::new(states, shape, absent, effects.values()).unwrap().into()
+            }
+            2 if self.zeros > 0.0 => {
+                let outcomes = Vec::from_iter((0..rows).map(|_| rng.random_range(0..states)));
+                Deterministic::new(states, shape, outcomes).unwrap().into()
+            }
+            3 => Cpd::custom(Opaque(self.table(states, shape, rng))),
+            _ => self.table(states, shape, rng).into(),
+        }
+    }
+
+    fn table(&self, states: usize, shape: &[usize], rng: &mut ChaCha8Rng) -> Table {
+        let mut weights: Vec<f64> = Vec::new();
+        // Repeated rows make tables that ignore a parent once another is observed.
+        let repeats = [0.0, 0.6][rng.random_range(0..2)];
+        for row in 0..shape.iter().product() {
+            if row > 0 && rng.random_bool(repeats) {
+                weights.extend_from_within(weights.len() - states..);
+                continue;
+            }
+            let sure = rng.random_range(0..states);
+            weights.extend((0..states).map(|state| match state == sure {
+                true => rng.random_range(0.1..1.0),
+                false if rng.random_bool(self.zeros) => 0.0,
+                false => rng.random_range(0.1..1.0_f64).powi(self.skew),
+            }));
+        }
+        Table::from_weights(states, shape, weights).unwrap()
+    }
 }
 
-/// Findings that may well be impossible.
+/// A distribution that has only the methods that it must.
+#[derive(Debug)]
+struct Opaque(Table);
+
+impl Discrete for Opaque {
+    fn states(&self) -> usize {
+        self.0.states()
+    }
+
+    fn parent_states(&self) -> &[usize] {
+        self.0.parent_states()
+    }
+
+    fn distribution(&self, parents: &[usize], out: &mut [f64]) {
+        self.0.distribution(parents, out);
+    }
+}
+
+/// Findings of every kind, which may well be impossible.
 pub(crate) fn arbitrary_evidence(net: &Network, rng: &mut ChaCha8Rng) -> Evidence {
     let share = rng.random_range(0.0..0.8);
     let finding =
         |v| rng.random_bool(share).then(|| (v, rng.random_range(0..net.state_counts()[v])));
-    (0..net.len()).filter_map(finding).collect()
+    let mut evidence: Evidence = (0..net.len()).filter_map(finding).collect();
+    for (v, &states) in net.state_counts().iter().enumerate() {
+        if rng.random_bool(0.07) {
+            evidence.intervene(v, rng.random_range(0..states));
+        }
+        while rng.random_bool(0.1) {
+            let mut weights =
+                Vec::from_iter((0..states).map(|_| f64::from(rng.random_range(0..5))));
+            weights[rng.random_range(0..states)] = 0.7;
+            evidence.add_likelihood(v, weights);
+        }
+    }
+    evidence
 }
 
 /// A share of one forward sample.
 pub(crate) fn sampled_evidence(net: &Network, share: f64, rng: &mut ChaCha8Rng) -> Evidence {
-    let mut states = vec![0; net.len()];
-    for &v in net.dag().topological_order() {
-        let Cpd::Table(table) = net.cpd(v);
-        let row = net.parents(v).iter().fold(0, |row, &p| row * net.state_counts()[p] + states[p]);
-        let mut rest: f64 = rng.random();
-        let mut row = table.rows().nth(row).unwrap().iter();
-        let drawn = row.position(|p| {
-            rest -= p;
-            rest < 0.0
-        });
-        states[v] = drawn.unwrap();
-    }
-    states.into_iter().enumerate().filter(|_| rng.random_bool(share)).collect()
+    let sample = bn_net::Sampler::new(net, rng.random()).cases(0..1).evidence(0);
+    sample.iter().filter(|_| rng.random_bool(share)).collect()
 }
