@@ -76,6 +76,12 @@ impl Wide {
         self.mantissa.ln() + self.exponent as f64 * (512.0 * LN_2)
     }
 
+    /// `1 / self`, which must not be zero.
+    #[inline]
+    pub fn reciprocal(self) -> Self {
+        Self::new(1.0 / self.mantissa, -self.exponent)
+    }
+
     /// `self / total`, rounded to the nearest `f64`.
     #[inline]
     pub fn ratio(self, total: Self) -> f64 {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use crate::Engine;
+use bn_cpd::Wide;
+
 use crate::request::Request;
+use crate::{Convergence, Engine};
 
 /// Posterior distributions, and the probability of the findings.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +18,10 @@ pub struct Beliefs {
     pub(crate) marginals: Vec<Range<usize>>,
     pub(crate) families: Vec<Range<usize>>,
     pub(crate) joint: Range<usize>,
+    pub(crate) convergence: Option<Convergence>,
+    pub(crate) effective_samples: Option<f64>,
+    /// Laid out like `values`, or empty.
+    pub(crate) standard_errors: Vec<f64>,
 }
 
 impl Beliefs {
@@ -44,7 +50,16 @@ impl Beliefs {
             marginals,
             families,
             joint,
+            convergence: None,
+            effective_samples: None,
+            standard_errors: Vec::new(),
         }
+    }
+
+    /// Normalises `weights` into a place, which may be empty.
+    pub(crate) fn store(&mut self, place: Range<usize>, weights: &[Wide]) {
+        let total = weights.iter().copied().sum();
+        self.values[place].iter_mut().zip(weights).for_each(|(p, weight)| *p = weight.ratio(total));
     }
 
     pub(crate) fn with_log_likelihood(self, log_likelihood: f64) -> Self {
@@ -59,6 +74,29 @@ impl Beliefs {
     /// The engine that answered. It is never [`Engine::Auto`].
     pub fn engine(&self) -> Engine {
         self.engine
+    }
+
+    /// Whether the engine was an exact one.
+    pub fn is_exact(&self) -> bool {
+        !matches!(self.engine, Engine::Loopy | Engine::Sampling)
+    }
+
+    /// How [`Engine::Loopy`] ended.
+    pub fn convergence(&self) -> Option<Convergence> {
+        self.convergence
+    }
+
+    /// How many unweighted samples those of [`Engine::Sampling`] are worth. When this is small,
+    /// neither the estimates nor their standard errors can be trusted.
+    pub fn effective_samples(&self) -> Option<f64> {
+        self.effective_samples
+    }
+
+    /// The standard error of each probability in a target's marginal, from [`Engine::Sampling`].
+    pub fn standard_errors(&self, variable: usize) -> Option<&[f64]> {
+        self.standard_errors
+            .get(self.marginals.get(variable)?.clone())
+            .filter(|errors| !errors.is_empty())
     }
 
     /// The natural logarithm of the findings' probability, and 0 if there are none.

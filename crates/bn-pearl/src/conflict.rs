@@ -1,7 +1,9 @@
 //! Which findings are to blame when the evidence is impossible.
 
+use std::cell::Cell;
+
 use crate::query::answer;
-use crate::request::{Goal, Request, Role};
+use crate::request::{Request, Role};
 use crate::{Engine, Error};
 
 impl Request<'_> {
@@ -15,19 +17,13 @@ impl Request<'_> {
 /// for k culprits among n findings.
 fn culprits(full: &Request<'_>) -> Error {
     let net = full.net;
-    let request = Request {
-        targets: Vec::new(),
-        joint: None,
-        goal: Goal::Marginals,
-        likelihoods: Vec::new(),
-        ..full.clone()
-    };
+    let request = Request { likelihoods: Vec::new(), ..full.likelihood_only() };
     let is_forced = |&v: &usize| matches!(full.roles[v], Role::Intervened(_));
     let is_suspect = |&v: &usize| {
         matches!(full.roles[v], Role::Observed(_)) || !full.likelihoods_of(v).is_empty()
     };
     let suspects = Vec::from_iter((0..net.len()).filter(is_suspect));
-    let mut search = Search { request, full };
+    let mut search = Search { request, full, is_out_of_reach: Cell::new(false) };
     search.assume(&suspects, false);
     let mut variables = search.culprits(&suspects, false);
     // Lifting an intervention can rule a finding out as well as in, so they are tried one by one.
@@ -58,12 +54,18 @@ struct Search<'a> {
     /// Holds the findings that are assumed at the moment.
     request: Request<'a>,
     full: &'a Request<'a>,
+    is_out_of_reach: Cell<bool>,
 }
 
 impl Search<'_> {
-    /// A query that has grown too large to answer clears nobody.
+    /// Once exact inference is out of reach, only what loopy messages can prove counts.
     fn is_impossible(&self) -> bool {
-        answer(&self.request, Engine::Auto) == Err(Error::IMPOSSIBLE)
+        if self.is_out_of_reach.get() {
+            return answer(&self.request, Engine::Loopy) == Err(Error::IMPOSSIBLE);
+        }
+        let error = answer(&self.request, Engine::Auto).err();
+        self.is_out_of_reach.set(matches!(error, Some(Error::TooLarge { .. })));
+        error == Some(Error::IMPOSSIBLE) || self.is_out_of_reach.get() && self.is_impossible()
     }
 
     fn assume(&mut self, variables: &[usize], holds: bool) {

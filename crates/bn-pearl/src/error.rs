@@ -26,6 +26,15 @@ pub enum Error {
         /// What was asked of it.
         question: &'static str,
     },
+    /// An engine's setting is out of range.
+    #[error("{0}")]
+    Setting(&'static str),
+    /// Every sample had weight zero, though the findings are not known to be impossible.
+    #[error("none of {samples} samples fits the findings; use more samples or an exact engine")]
+    NoSample {
+        /// How many were drawn.
+        samples: u64,
+    },
     /// A custom distribution gave something that is not a probability.
     #[error("a custom distribution gave a number that is negative, infinite or NaN")]
     Custom,

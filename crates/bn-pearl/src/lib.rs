@@ -18,7 +18,7 @@
 //! # Ok::<(), bn_pearl::Error>(())
 //! ```
 //!
-//! Every [`Engine`] makes a postorder and a preorder pass over a rooted forest: the network itself
+//! Every exact [`Engine`] makes a postorder and a preorder pass over a rooted forest: the network itself
 //! when it is a polytree, and otherwise a junction tree compiled for the query. None underflows,
 //! however improbable the findings, and results do not depend on the number of threads.
 //!
@@ -40,6 +40,7 @@ mod conditioning;
 mod conflict;
 mod cutset;
 mod error;
+mod loopy;
 mod mpe;
 mod plan;
 mod polytree;
@@ -49,15 +50,18 @@ mod request;
 mod reusable;
 mod sampler;
 mod schedule;
+mod weighting;
 
 pub use batch::Batch;
 pub use beliefs::Beliefs;
 pub use bn_cpd::{Absent, Deterministic, Discrete, NoisyMax, Wide};
 pub use bn_net::{Builder, Cases, Cpd, Error as NetworkError, Evidence, Network, Table};
 pub use error::Error;
+pub use loopy::{Convergence, Loopy};
 pub use mpe::{Explainer, Explanation};
 pub use plan::session::Session;
 pub use posteriors::{Column, Posteriors};
 pub use query::{Engine, Estimate, Options, Query};
 pub use reusable::{Method, Plan, Workload, Workspace};
 pub use sampler::PosteriorSampler;
+pub use weighting::Sampling;

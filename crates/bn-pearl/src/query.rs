@@ -6,7 +6,8 @@ use crate::plan::cut::{self, Draft};
 use crate::polytree::{Edges, Polytree};
 use crate::request::Request;
 use crate::{
-    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Network, Posteriors, cutset, mpe,
+    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Loopy, Network, Posteriors, Sampling,
+    cutset, loopy, mpe, weighting,
 };
 
 /// Inference, as methods of [`Network`].
@@ -48,11 +49,23 @@ pub struct Options {
     /// The most bytes that the engine's tables may take. The default is 4 GiB. A junction tree
     /// that needs more is run in slices, which is slower and still exact.
     pub memory: u64,
+    /// The settings of [`Engine::Loopy`].
+    pub loopy: Loopy,
+    /// The settings of [`Engine::Sampling`].
+    pub sampling: Sampling,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { engine: Engine::Auto, targets: None, families: false, joint: false, memory: 4 << 30 }
+        Self {
+            engine: Engine::Auto,
+            targets: None,
+            families: false,
+            joint: false,
+            memory: 4 << 30,
+            loopy: Loopy::default(),
+            sampling: Sampling::default(),
+        }
     }
 }
 
@@ -70,6 +83,11 @@ pub enum Engine {
     /// Pearl's messages once for each combination of the states of some variables that cut every
     /// loop. It needs next to no memory, but time exponential in their number.
     Cutset,
+    /// Approximate: Pearl's messages repeated despite the loops, with a Bethe estimate of the
+    /// log-likelihood.
+    Loopy,
+    /// Approximate: likelihood weighting.
+    Sampling,
 }
 
 impl fmt::Display for Engine {
@@ -79,6 +97,8 @@ impl fmt::Display for Engine {
             Self::Polytree => "polytree",
             Self::JunctionTree => "junction-tree",
             Self::Cutset => "cutset",
+            Self::Loopy => "loopy",
+            Self::Sampling => "sampling",
         })
     }
 }
@@ -119,6 +139,8 @@ impl Query for Network {
         match polytree_for(&request, options.engine)? {
             Some(polytree) => Ok(polytree.estimate()),
             None if options.engine == Engine::Cutset => Ok(cutset::estimate(&request)),
+            None if options.engine == Engine::Loopy => Ok(loopy::estimate(&request)),
+            None if options.engine == Engine::Sampling => Ok(weighting::estimate(&request)),
             None => Ok(Draft::new(&request).map_err(|error| request.explain(error))?.estimate),
         }
     }
@@ -130,6 +152,8 @@ pub(crate) fn answer(request: &Request<'_>, engine: Engine) -> Result<Beliefs, E
     match polytree_for(request, engine)? {
         Some(polytree) => polytree.run(),
         None if engine == Engine::Cutset => cutset::answer(request),
+        None if engine == Engine::Loopy => loopy::answer(request),
+        None if engine == Engine::Sampling => weighting::answer(request),
         None => cut::answer(request),
     }
 }
@@ -148,7 +172,7 @@ fn polytree_for<'r>(
             || net.cpds().iter().any(is_custom)
     };
     match engine {
-        Engine::Polytree | Engine::Cutset if request.joint.is_some() => {
+        Engine::Polytree | Engine::Cutset | Engine::Loopy if request.joint.is_some() => {
             Err(Error::Unsupported { engine, question: "a joint distribution" })
         }
         Engine::Polytree => {

@@ -2,7 +2,7 @@
 
 use bn_cpd::kernel::Threads;
 
-use crate::{Error, Evidence, Network, Options};
+use crate::{Error, Evidence, Loopy, Network, Options, Sampling};
 
 /// What is known of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,8 @@ pub(crate) struct Request<'n> {
     /// How many products conditioning may take before a query counts as out of reach.
     pub(crate) patience: f64,
     pub(crate) threads: Threads,
+    pub(crate) loopy: Loopy,
+    pub(crate) sampling: Sampling,
 }
 
 /// A minute or two on one core.
@@ -86,6 +88,8 @@ impl<'n> Request<'n> {
             memory: options.memory,
             patience: PATIENCE,
             threads: Threads::Pool,
+            loopy: options.loopy,
+            sampling: options.sampling,
         };
         net.check(evidence)?;
         request.observe(evidence);
@@ -131,6 +135,27 @@ impl<'n> Request<'n> {
         } else {
             self.net.parents(variable)
         }
+    }
+
+    /// The same findings, asked only whether they are possible, and only if that is quick to tell.
+    pub(crate) fn likelihood_only(&self) -> Self {
+        Self {
+            targets: Vec::new(),
+            joint: None,
+            goal: Goal::Marginals,
+            patience: 0.0,
+            ..self.clone()
+        }
+    }
+
+    /// The variables of each family that is wanted, and then of the joint.
+    pub(crate) fn joint_scopes(&self) -> impl Iterator<Item = Vec<usize>> {
+        let families = self.targets.iter().filter(|_| self.families);
+        families.map(|&target| [self.parents(target), &[target]].concat()).chain(self.joint.clone())
+    }
+
+    pub(crate) fn message_cost(&self, variable: usize) -> f64 {
+        self.net.cpd(variable).discrete().message_cost()
     }
 
     /// The targets whose marginals are computed.

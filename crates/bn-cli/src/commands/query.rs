@@ -82,8 +82,8 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         },
         targets: (!targets.is_empty()).then_some(targets),
         families: args.family,
-        joint: false,
         memory: args.memory.0,
+        ..Options::default()
     };
     let report = QueryReport::new(&network, &evidence, &options).map_err(|error| match error {
         pearl::Error::TooLarge { .. } => {

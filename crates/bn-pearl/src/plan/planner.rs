@@ -63,8 +63,7 @@ fn cut_cost(request: &Request<'_>, examples: &Cases<'_>) -> f64 {
         request.observe(&case.unwrap_or_default());
         let relevant = request.relevant();
         let tables = (0..relevant.len()).filter(|&v| relevant[v]);
-        total +=
-            tables.map(|v| 900.0 + 0.5 * request.net.cpd(v).discrete().message_cost()).sum::<f64>();
+        total += tables.map(|v| 900.0 + 0.5 * request.message_cost(v)).sum::<f64>();
         total += Draft::new(&request).map_or(0.0, |draft| 1.5 * draft.estimate.entries);
     }
     (2000.0 + total / count as f64).min(1e15)

@@ -61,9 +61,7 @@ impl Sketch {
         let slot = |target: usize, k| start(program.marginals[target]) + k;
         let mut outputs = Outputs::for_marginals(request, factors, slot, |slot| slot);
         let mut offsets = Vec::new();
-        let families = request.targets.iter().filter(|_| request.families);
-        let scopes = families.map(|&target| [request.parents(target), &[target]].concat());
-        for (scope, &table) in scopes.chain(request.joint.clone()).zip(&program.joints) {
+        for (scope, &table) in request.joint_scopes().zip(&program.joints) {
             factors.support.offsets(
                 &Vec::from_iter(scope.iter().map(|&v| v as u32)),
                 1,

@@ -13,7 +13,7 @@ use bn_cpd::Wide;
 use crate::request::Request;
 use crate::schedule::Window;
 use crate::{Beliefs, Engine, Error, Estimate};
-use family::Family;
+pub(crate) use family::Family;
 pub(crate) use skeleton::Edges;
 use skeleton::{Link, LoopEdge, Skeleton};
 
@@ -43,23 +43,20 @@ impl<'r> Polytree<'r> {
     }
 
     pub(crate) fn estimate(&self) -> Estimate {
-        let entries = (0..self.request.net.len()).map(|v| self.cost(v)).sum();
+        let entries = (0..self.request.net.len()).map(|v| self.request.message_cost(v)).sum();
         Estimate { engine: Engine::Polytree, memory: self.memory(), entries }
     }
 
-    fn cost(&self, variable: usize) -> f64 {
-        self.request.net.cpd(variable).discrete().message_cost()
-    }
-
     fn memory(&self) -> f64 {
-        let scratch = (0..self.request.net.len()).map(|v| self.cost(v)).fold(0.0, f64::max);
+        let scratch =
+            (0..self.request.net.len()).map(|v| self.request.message_cost(v)).fold(0.0, f64::max);
         (self.rows[self.rows.len() - 1] as f64 + scratch) * size_of::<Wide>() as f64
     }
 
     pub(crate) fn run(&self) -> Result<Beliefs, Error> {
         self.request.afford(self.memory())?;
         let schedule = &self.skeleton.schedule;
-        let cost = |position| 50.0 + 4.0 * self.cost(schedule.node(position));
+        let cost = |position| 50.0 + 4.0 * self.request.message_cost(schedule.node(position));
         let passes = schedule.passes(self.request.threads, cost);
         let positions = |piece: usize| passes.pieces[piece].positions.clone();
         let region = |piece| self.rows[positions(piece).start]..self.rows[positions(piece).end];
@@ -181,17 +178,12 @@ impl<'r> Polytree<'r> {
         let (request, schedule) = (self.request, &self.skeleton.schedule);
         let mut beliefs = Beliefs::zeros(request, Engine::Polytree);
         beliefs.log_likelihood = likelihood.ln();
-        let mut store = |place: &Range<usize>, weights: &[Wide]| {
-            let total = weights.iter().copied().sum();
-            let values = beliefs.values[place.clone()].iter_mut();
-            values.zip(weights).for_each(|(value, weight)| *value = weight.ratio(total));
-        };
         for position in 0..schedule.len() {
             let variable = schedule.node(position);
             let states = request.net.state_counts()[variable];
             if let Some((belief, joint)) = memory[self.results(position)].split_at_checked(states) {
-                store(&beliefs.marginals[variable], belief);
-                beliefs.families.get(variable).inspect(|place| store(place, joint));
+                beliefs.store(beliefs.marginals[variable].clone(), belief);
+                beliefs.store(beliefs.families.get(variable).cloned().unwrap_or_default(), joint);
             }
         }
         beliefs
