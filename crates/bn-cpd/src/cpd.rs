@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::discrete::{table_entries, tabulate};
-use crate::{Deterministic, Discrete, NoisyMax, Table, TableError};
+use crate::{Deterministic, Discrete, Gaussian, NoisyMax, Table, TableError};
 
 /// The distribution of a variable given its parents.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub enum Cpd {
     NoisyMax(Box<NoisyMax>),
     /// A function of the parents.
     Deterministic(Deterministic),
+    /// A continuous variable, linear in its continuous parents.
+    Gaussian(Box<Gaussian>),
     /// A distribution of the user's own. It cannot be serialised.
     #[cfg_attr(feature = "serde", serde(skip))]
     Custom(Custom),
@@ -33,13 +35,28 @@ impl PartialEq for Custom {
     }
 }
 
+#[derive(Debug)]
+struct Stateless;
+
+impl Discrete for Stateless {
+    fn states(&self) -> usize {
+        0
+    }
+
+    fn parent_states(&self) -> &[usize] {
+        &[]
+    }
+
+    fn distribution(&self, _: &[usize], _: &mut [f64]) {}
+}
+
 impl Cpd {
     /// Wraps a distribution of the user's own.
     pub fn custom(distribution: impl Discrete + 'static) -> Self {
         Self::Custom(Custom(Arc::new(distribution)))
     }
 
-    /// The distribution, whatever its kind.
+    /// The distribution, whatever its kind. A continuous variable counts as having no states.
     #[inline]
     pub fn discrete(&self) -> &dyn Discrete {
         match self {
@@ -47,6 +64,7 @@ impl Cpd {
             Self::NoisyMax(gate) => &**gate,
             Self::Deterministic(function) => function,
             Self::Custom(custom) => &*custom.0,
+            Self::Gaussian(_) => &Stateless,
         }
     }
 
@@ -78,6 +96,7 @@ impl Cpd {
     /// How many of its numbers can be chosen freely. A gate's parent has one state without effect.
     pub fn free_parameters(&self) -> usize {
         let rows = match self {
+            Self::Gaussian(gaussian) => return gaussian.free_parameters(),
             Self::Table(table) => table.rows().len(),
             Self::NoisyMax(gate) => {
                 1 + gate.parent_states().iter().map(|count| count - 1).sum::<usize>()
@@ -103,5 +122,11 @@ impl From<NoisyMax> for Cpd {
 impl From<Deterministic> for Cpd {
     fn from(function: Deterministic) -> Self {
         Self::Deterministic(function)
+    }
+}
+
+impl From<Gaussian> for Cpd {
+    fn from(gaussian: Gaussian) -> Self {
+        Self::Gaussian(Box::new(gaussian))
     }
 }

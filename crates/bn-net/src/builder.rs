@@ -1,8 +1,9 @@
 //! Putting a network together.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
 
-use bn_cpd::{Cpd, Table, TableError};
+use bn_cpd::{Cpd, Gaussian, GaussianError, Table, TableError};
 use bn_graph::{Dag, Names};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -28,6 +29,8 @@ pub struct Builder {
     edges: Vec<(usize, usize)>,
     cpds: Vec<Cpd>,
     cpd_of: Vec<usize>,
+    /// By variable: 0 if it is discrete.
+    dimensions: Vec<usize>,
 }
 
 /// A custom distribution with more entries than this is taken on trust.
@@ -52,6 +55,44 @@ impl Builder {
 
     /// Adds a variable whose distribution will follow, and returns its index.
     pub fn declare(&mut self, name: &str, states: &[impl AsRef<str>]) -> Result<usize, Error> {
+        if states.is_empty() {
+            return Err(Error::NoStates { variable: name.into() });
+        }
+        self.add(name, states, 0)
+    }
+
+    /// Adds a continuous variable with `dimension` components, whose [`Gaussian`] will follow
+    /// through [`cpd`](Self::cpd) or [`tie`](Self::tie), and returns its index.
+    pub fn declare_continuous(&mut self, name: &str, dimension: usize) -> Result<usize, Error> {
+        if dimension == 0 {
+            return Err(Error::Gaussian { variable: name.into(), fault: GaussianError::Empty });
+        }
+        self.add(name, &[""; 0], dimension)
+    }
+
+    /// Adds a scalar linear-Gaussian variable, and returns its index. `parents` pairs each parent,
+    /// a continuous scalar, with its weight.
+    pub fn gaussian(
+        &mut self,
+        name: &str,
+        intercept: f64,
+        parents: &[(usize, f64)],
+        variance: f64,
+    ) -> Result<usize, Error> {
+        let (parents, weights): (Vec<_>, Vec<_>) = parents.iter().copied().unzip();
+        let gaussian = Gaussian::scalar(intercept, &weights, variance)
+            .map_err(|fault| Error::Gaussian { variable: name.into(), fault })?;
+        let variable = self.declare_continuous(name, 1)?;
+        self.cpd(variable, &parents, gaussian)?;
+        Ok(variable)
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        states: &[impl AsRef<str>],
+        dimension: usize,
+    ) -> Result<usize, Error> {
         if self.names.index_of(name).is_some() {
             return Err(Error::RepeatedVariable { variable: name.into() });
         }
@@ -59,6 +100,7 @@ impl Builder {
         self.states.list_of.push(list);
         self.states.counts.push(states.len());
         self.cpd_of.push(UNDEFINED);
+        self.dimensions.push(dimension);
         Ok(self.names.intern(name))
     }
 
@@ -121,7 +163,14 @@ impl Builder {
         if let Some(variable) = cpd_of.iter().position(|&index| index == UNDEFINED) {
             return Err(Error::MissingCpd { variable: names[variable].into() });
         }
-        Ok(Network(Parts { dag: Dag::new(names, &edges)?, states, cpds, cpd_of }.into()))
+        let dag = Dag::new(names, &edges)?;
+        let mut net = Network(Parts { dag, states, cpds, cpd_of, discrete_part: None }.into());
+        if net.state_counts().contains(&0) {
+            let part = net.without_continuous()?;
+            Arc::get_mut(&mut net.0).expect("the network is not shared yet").discrete_part =
+                Some(part);
+        }
+        Ok(net)
     }
 
     /// The names of the variables declared so far.
@@ -159,6 +208,9 @@ impl Builder {
         let mut conditions = Vec::new();
         for &parent in parents.iter().rev() {
             let states = self.states(parent);
+            if states.is_empty() {
+                continue;
+            }
             conditions.push(format!("{}={}", &self.names[parent], &states[row % states.len()]));
             row /= states.len();
         }
@@ -168,9 +220,6 @@ impl Builder {
     }
 
     fn state_list(&mut self, variable: &str, states: &[impl AsRef<str>]) -> Result<usize, Error> {
-        if states.is_empty() {
-            return Err(Error::NoStates { variable: variable.into() });
-        }
         let states = || states.iter().map(AsRef::as_ref);
         let mut hasher = self.hasher.build_hasher();
         states().for_each(|state| state.hash(&mut hasher));
@@ -198,6 +247,9 @@ impl Builder {
         make: impl Fn(usize, &[usize], Vec<f64>) -> Result<Table, TableError>,
     ) -> Result<(), Error> {
         let shape = self.parent_states(variable, parents)?;
+        if self.dimensions[variable] > 0 {
+            return Err(Error::Continuous { variable: self.names[variable].into() });
+        }
         let table = make(self.states.counts[variable], &shape, values)
             .map_err(|fault| self.table_error(variable, parents, fault))?;
         self.attach(variable, parents, self.cpds.len());
@@ -227,13 +279,19 @@ impl Builder {
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(Error::RepeatedParent { variable: name(variable), parent: name(pair[0]) });
         }
+        let continuous = parents.iter().find(|&&parent| self.dimensions[parent] > 0);
+        if let Some(&parent) = continuous.filter(|_| self.dimensions[variable] == 0) {
+            return Err(Error::ContinuousParent { variable: name(variable), parent: name(parent) });
+        }
         Ok(parents.iter().map(|&parent| self.states.counts[parent]).collect())
     }
 
     fn check_fit(&self, variable: usize, parents: &[usize], cpd: &Cpd) -> Result<(), Error> {
         let shape = self.parent_states(variable, parents)?;
         let states = self.states.counts[variable];
-        if cpd.states() == states && cpd.parent_states() == &shape[..] {
+        if states == 0 || matches!(cpd, Cpd::Gaussian(_)) {
+            return self.check_gaussian(variable, parents, cpd);
+        } else if cpd.states() == states && cpd.parent_states() == &shape[..] {
             return Ok(());
         }
         Err(Error::Shape {
@@ -241,6 +299,29 @@ impl Builder {
             expected: [&shape[..], &[states]].concat(),
             found: [cpd.parent_states(), &[cpd.states()]].concat(),
         })
+    }
+
+    fn check_gaussian(&self, variable: usize, parents: &[usize], cpd: &Cpd) -> Result<(), Error> {
+        let of_parents = |sizes: &[usize]| {
+            Shape::from_iter(parents.iter().map(|&p| sizes[p]).filter(|&size| size > 0))
+        };
+        let (dimensions, states) = (of_parents(&self.dimensions), of_parents(&self.states.counts));
+        let expected = (self.dimensions[variable], &dimensions[..], &states[..]);
+        let found = match cpd {
+            Cpd::Gaussian(cpd) => (cpd.dimension(), cpd.parent_dimensions(), cpd.parent_states()),
+            _ => (0, &[][..], &[][..]),
+        };
+        if expected == found {
+            return Ok(());
+        }
+        let describe = |shape| match shape {
+            (0, _, _) => "discrete states".to_owned(),
+            (n, dimensions, states) => format!(
+                "dimension {n}, continuous parents of dimensions {dimensions:?} and discrete parents with {states:?} states"
+            ),
+        };
+        let variable = self.names[variable].into();
+        Err(Error::Kind { variable, expected: describe(expected), found: describe(found) })
     }
 
     fn attach(&mut self, variable: usize, parents: &[usize], cpd: usize) {

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use crate::variables::check_variable;
 use crate::{Error, Evidence, Network};
 
-/// A table of cases with a column of state indices for each variable that some case observes.
+/// A table of cases with a column of state indices for each discrete variable that some case
+/// observes, and a column of numbers for each continuous one.
 ///
 /// ```
 /// use bn_net::Cases;
@@ -20,6 +21,7 @@ use crate::{Error, Evidence, Network};
 pub struct Cases<'a> {
     len: usize,
     columns: Vec<(usize, Cow<'a, [u32]>)>,
+    values: Vec<(usize, Cow<'a, [f64]>)>,
 }
 
 impl<'a> Cases<'a> {
@@ -28,7 +30,7 @@ impl<'a> Cases<'a> {
 
     /// `len` cases that observe nothing yet.
     pub fn new(len: usize) -> Self {
-        Self { len, columns: Vec::new() }
+        Self { len, ..Self::default() }
     }
 
     /// Adds each case's state of `variable`, as a slice or a vector.
@@ -36,6 +38,24 @@ impl<'a> Cases<'a> {
     pub fn with_column(mut self, variable: usize, states: impl Into<Cow<'a, [u32]>>) -> Self {
         self.columns.push((variable, states.into()));
         self
+    }
+
+    /// Adds each case's value of a continuous variable, with NaN for a blank. The components of a
+    /// vector stand together, case after case, and are blank together or not at all.
+    #[must_use]
+    pub fn with_values(mut self, variable: usize, values: impl Into<Cow<'a, [f64]>>) -> Self {
+        self.values.push((variable, values.into()));
+        self
+    }
+
+    /// Each continuous variable with its column, in the order in which they were added.
+    pub fn value_columns(&self) -> impl ExactSizeIterator<Item = (usize, &[f64])> + Clone {
+        self.values.iter().map(|(variable, values)| (*variable, &**values))
+    }
+
+    /// The same cases with their discrete columns alone.
+    pub fn discrete_part(&self) -> Cases<'_> {
+        self.columns().fold(Cases::new(self.len), |cases, (v, states)| cases.with_column(v, states))
     }
 
     /// How many cases there are.
@@ -48,7 +68,7 @@ impl<'a> Cases<'a> {
         self.len == 0
     }
 
-    /// Each variable with its column, in the order in which they were added.
+    /// Each discrete variable with its column, in the order in which they were added.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = (usize, &[u32])> + Clone {
         self.columns.iter().map(|(variable, states)| (*variable, &**states))
     }
@@ -59,7 +79,16 @@ impl<'a> Cases<'a> {
     /// If a column has no such case.
     pub fn evidence(&self, case: usize) -> Evidence {
         let observed = self.columns().filter(|(_, states)| states[case] != Self::BLANK);
-        observed.map(|(variable, states)| (variable, states[case] as usize)).collect()
+        let mut evidence: Evidence =
+            observed.map(|(variable, states)| (variable, states[case] as usize)).collect();
+        for (variable, values) in self.value_columns() {
+            let dimension = values.len() / self.len;
+            let value = &values[case * dimension..][..dimension];
+            if !value.iter().all(|x| x.is_nan()) {
+                evidence.observe_value(variable, value);
+            }
+        }
+        evidence
     }
 
     /// Checks that each column has the right length, a variable of its own, and only its states.
@@ -81,15 +110,41 @@ impl<'a> Cases<'a> {
                 observed.try_for_each(|&state| net.check_finding(variable, state as usize))?;
             }
         }
+        for (variable, values) in self.value_columns() {
+            check_variable(net.dag().names(), variable)?;
+            let (name, dimension) =
+                (|| net.name(variable).to_owned(), net.dimension(variable).max(1));
+            if std::mem::replace(&mut seen[variable], true) {
+                return Err(Error::RepeatedColumn { variable: name() });
+            } else if values.len() != self.len.saturating_mul(dimension) {
+                let (expected, found) = (self.len, values.len() / dimension);
+                return Err(Error::ColumnLength { variable: name(), expected, found });
+            } else if net.gaussian(variable).is_none() {
+                net.check_value(variable, &values[..values.len().min(1)])?;
+            }
+            let mut observed =
+                values.chunks(dimension).filter(|value| !value.iter().all(|x| x.is_nan()));
+            observed.try_for_each(|value| net.check_value(variable, value))?;
+        }
         Ok(())
     }
 }
 
-/// Takes each case's states as observed, and ignores its other findings.
+/// Takes each case's states and values as observed, and ignores its other findings.
 impl From<&[Evidence]> for Cases<'_> {
     fn from(cases: &[Evidence]) -> Self {
-        let mut columns = BTreeMap::new();
+        let (mut columns, mut values) = (BTreeMap::new(), BTreeMap::new());
         for (case, evidence) in cases.iter().enumerate() {
+            for (variable, value) in evidence.values() {
+                let size = cases.len() * value.len();
+                let column = values.entry(variable).or_insert_with(|| vec![f64::NAN; size]);
+                if column.len() == size && !value.iter().any(|x| x.is_nan()) {
+                    column[case * value.len()..][..value.len()].copy_from_slice(value);
+                } else {
+                    // A faulty value must stay faulty, and not become a blank.
+                    column.fill(f64::INFINITY);
+                }
+            }
             for (variable, state) in evidence.iter() {
                 let column =
                     columns.entry(variable).or_insert_with(|| vec![Self::BLANK; cases.len()]);
@@ -98,6 +153,7 @@ impl From<&[Evidence]> for Cases<'_> {
             }
         }
         let columns = columns.into_iter().map(|(variable, states)| (variable, states.into()));
-        Self { len: cases.len(), columns: columns.collect() }
+        let values = values.into_iter().map(|(variable, values)| (variable, values.into()));
+        Self { len: cases.len(), columns: columns.collect(), values: values.collect() }
     }
 }

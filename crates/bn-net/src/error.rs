@@ -1,6 +1,6 @@
 //! What can be wrong with a network or with evidence.
 
-use bn_cpd::{RowFault, TableError};
+use bn_cpd::{GaussianError, RowFault, TableError};
 use bn_graph::{Cycle, Names};
 
 /// A fault in a network under construction, in a name or in evidence.
@@ -26,6 +26,21 @@ pub enum Error {
 
     #[error("the likelihood of `{variable}` {fault}")]
     Likelihood { variable: String, fault: String },
+
+    #[error("the value of `{variable}` must be {expected}, not `{found}`")]
+    Value { variable: String, expected: String, found: String },
+
+    #[error("`{variable}` is continuous, so it has no states")]
+    Continuous { variable: String },
+
+    #[error("the discrete variable `{variable}` cannot have the continuous parent `{parent}`")]
+    ContinuousParent { variable: String, parent: String },
+
+    #[error("in the distribution of `{variable}`: {fault}")]
+    Gaussian { variable: String, fault: GaussianError },
+
+    #[error("`{variable}` needs {expected}, but its distribution has {found}")]
+    Kind { variable: String, expected: String, found: String },
 
     #[error("the cases have two columns for `{variable}`")]
     RepeatedColumn { variable: String },

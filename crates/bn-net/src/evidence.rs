@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What is known of some variables, by index: observed states, likelihoods and interventions.
+/// What is known of some variables, by index: states, real values, likelihoods and interventions.
 ///
 /// [`Network::evidence`](crate::Network::evidence) makes one from names.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Evidence {
     findings: BTreeMap<usize, usize>,
+    /// The findings about continuous variables.
+    values: BTreeMap<usize, Vec<f64>>,
     /// Those of the findings that were forced.
     interventions: BTreeSet<usize>,
     likelihoods: Vec<(usize, Vec<f64>)>,
@@ -33,6 +35,40 @@ impl Evidence {
         self.interventions.insert(variable);
     }
 
+    /// Records the value of a continuous variable, with one number for each of its components.
+    pub fn observe_value(&mut self, variable: usize, value: impl Into<Vec<f64>>) {
+        self.values.insert(variable, value.into());
+        self.interventions.remove(&variable);
+    }
+
+    /// Forces a continuous variable to a value, as [`intervene`](Self::intervene) forces a state.
+    pub fn intervene_value(&mut self, variable: usize, value: impl Into<Vec<f64>>) {
+        self.values.insert(variable, value.into());
+        self.interventions.insert(variable);
+    }
+
+    /// The observed or forced value of a continuous variable.
+    #[inline]
+    pub fn value(&self, variable: usize) -> Option<&[f64]> {
+        self.values.get(&variable).map(|value| &value[..])
+    }
+
+    /// Every observed or forced `(variable, value)`, in the order of the variables.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (usize, &[f64])> + Clone {
+        self.values.iter().map(|(&variable, value)| (variable, &value[..]))
+    }
+
+    /// The findings about discrete variables alone.
+    pub fn discrete_part(&self) -> Self {
+        let forced = self.interventions.iter().filter(|v| self.findings.contains_key(v));
+        Self {
+            findings: self.findings.clone(),
+            values: BTreeMap::new(),
+            interventions: forced.copied().collect(),
+            likelihoods: self.likelihoods.clone(),
+        }
+    }
+
     /// Adds an uncertain finding: how likely some observation is under each state of `variable`.
     ///
     /// The weights multiply the joint probability as given. They do not fix the variable's marginal.
@@ -51,16 +87,17 @@ impl Evidence {
         self.likelihoods.iter().map(|(variable, weights)| (*variable, &weights[..]))
     }
 
-    /// Whether it holds nothing but observed states, as a row of [`Cases`](crate::Cases) does.
+    /// Whether it holds nothing but observed states.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.interventions.is_empty() && self.likelihoods.is_empty()
+        self.interventions.is_empty() && self.values.is_empty() && self.likelihoods.is_empty()
     }
 
     /// Forgets everything about `variable`, and returns the state that it had.
     pub fn withdraw(&mut self, variable: usize) -> Option<usize> {
         self.interventions.remove(&variable);
         self.likelihoods.retain(|likelihood| likelihood.0 != variable);
+        self.values.remove(&variable);
         self.findings.remove(&variable)
     }
 
@@ -77,7 +114,7 @@ impl Evidence {
 
     /// How many findings there are, of every kind.
     pub fn len(&self) -> usize {
-        self.findings.len() + self.likelihoods.len()
+        self.findings.len() + self.values.len() + self.likelihoods.len()
     }
 
     /// Whether there are no findings.

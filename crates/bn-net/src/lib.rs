@@ -26,6 +26,7 @@
 
 mod builder;
 mod cases;
+mod continuous;
 mod error;
 mod evidence;
 mod network;
@@ -34,11 +35,14 @@ mod sampler;
 mod stored;
 mod variables;
 
-pub use bn_cpd::{Absent, Cpd, Deterministic, Discrete, NoisyMax, RowFault, Table, TableError};
+pub use bn_cpd::{
+    Absent, Cpd, Deterministic, Discrete, Gaussian, GaussianError, NoisyMax, Regression, RowFault,
+    Table, TableError,
+};
 pub use bn_graph::{Cycle, Dag, Names};
 pub use builder::Builder;
 pub use cases::Cases;
 pub use error::Error;
 pub use evidence::Evidence;
 pub use network::Network;
-pub use sampler::Sampler;
+pub use sampler::{Sampler, standard_normal};

@@ -21,6 +21,8 @@ pub(crate) struct Parts {
     pub(crate) states: StateLists,
     pub(crate) cpds: Vec<Cpd>,
     pub(crate) cpd_of: Vec<usize>,
+    /// Present if any variable is continuous.
+    pub(crate) discrete_part: Option<Network>,
 }
 
 impl Network {
@@ -111,6 +113,7 @@ impl Network {
     }
 
     /// Adds one named finding to `evidence`, unless it contradicts one that is already there.
+    /// For a continuous variable, `state` is read by [`parse_value`](Self::parse_value).
     pub fn add_finding(
         &self,
         evidence: &mut Evidence,
@@ -118,6 +121,9 @@ impl Network {
         state: &str,
     ) -> Result<(), Error> {
         let v = self.variable(variable)?;
+        if self.gaussian(v).is_some() {
+            return self.add_value(evidence, v, state);
+        }
         let index = self.state(v, state)?;
         if let Some(first) = evidence.get(v).filter(|&first| first != index) {
             self.check_finding(v, first)?;
@@ -135,6 +141,7 @@ impl Network {
     /// likelihoods are sound.
     pub fn check(&self, evidence: &Evidence) -> Result<(), Error> {
         evidence.iter().try_for_each(|(variable, state)| self.check_finding(variable, state))?;
+        evidence.values().try_for_each(|(variable, value)| self.check_value(variable, value))?;
         evidence
             .likelihoods()
             .try_for_each(|(variable, weights)| self.check_likelihood(variable, weights))
@@ -144,7 +151,9 @@ impl Network {
         check_variable(self.dag().names(), variable)?;
         let (states, largest) =
             (self.state_counts()[variable], weights.iter().copied().fold(0.0, f64::max));
-        let fault = if weights.len() != states {
+        let fault = if states == 0 {
+            "cannot be given, because the variable is continuous".to_owned()
+        } else if weights.len() != states {
             format!("needs {states} weights, one for each state, but has {}", weights.len())
         } else if let Some(weight) =
             weights.iter().find(|weight| !(0.0..=f64::MAX).contains(*weight))
@@ -163,7 +172,9 @@ impl Network {
     pub(crate) fn check_finding(&self, variable: usize, index: usize) -> Result<(), Error> {
         check_variable(self.0.dag.names(), variable)?;
         let count = self.0.states.counts[variable];
-        if index >= count {
+        if count == 0 {
+            return Err(Error::Continuous { variable: self.name(variable).into() });
+        } else if index >= count {
             let variable = self.name(variable).into();
             return Err(Error::StateOutOfRange { variable, index, count });
         }

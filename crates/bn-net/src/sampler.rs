@@ -70,8 +70,57 @@ impl Sampler {
             tiles.clear();
         }
         tiles.iter_mut().enumerate().for_each(fill);
-        let columns = columns.into_iter().enumerate();
-        columns.fold(Cases::new(len), |cases, (v, states)| cases.with_column(v, states))
+        let values = self.values(rows.start, len, &columns);
+        let columns = columns.into_iter().zip(values).enumerate();
+        columns.fold(Cases::new(len), |cases, (v, (states, values))| match self.net.gaussian(v) {
+            Some(_) => cases.with_values(v, values),
+            None => cases.with_column(v, states),
+        })
+    }
+
+    /// The continuous variables' columns, given the discrete ones.
+    fn values(&self, first: u64, len: usize, states: &[Vec<u32>]) -> Vec<Vec<f64>> {
+        let net = &self.net;
+        let mut columns = vec![Vec::new(); net.len()];
+        let (mut inputs, mut noise) = (Vec::new(), Vec::new());
+        for &variable in net.dag().topological_order() {
+            let Some(gaussian) = net.gaussian(variable) else { continue };
+            if let Some(value) = self.fixed.value(variable) {
+                columns[variable] = value.repeat(len);
+                continue;
+            }
+            let (n, stream) = (gaussian.dimension(), self.stream(variable));
+            let mut column = Vec::with_capacity(n * len);
+            for case in 0..len {
+                let mut row = 0;
+                inputs.clear();
+                for &parent in net.parents(variable) {
+                    match net.dimension(parent) {
+                        0 => row = row * net.state_counts()[parent] + states[parent][case] as usize,
+                        size => inputs.extend_from_slice(&columns[parent][case * size..][..size]),
+                    }
+                }
+                let cell = (first + case as u64).wrapping_mul(n as u64);
+                noise.clear();
+                noise.extend((0..n as u64).map(|i| standard_normal(stream, cell.wrapping_add(i))));
+                let (regression, root) = (&gaussian.regressions()[row], gaussian.cholesky(row));
+                let dot = |matrix: &[f64], i: usize, x: &[f64]| -> f64 {
+                    matrix[i * x.len()..].iter().zip(x).map(|(a, x)| a * x).sum()
+                };
+                column.extend((0..n).map(|i| {
+                    regression.intercept[i]
+                        + dot(&regression.weights, i, &inputs)
+                        + dot(root, i, &noise)
+                }));
+            }
+            columns[variable] = column;
+        }
+        columns
+    }
+
+    #[inline(always)]
+    fn stream(&self, variable: usize) -> u64 {
+        mix(mix(self.seed).wrapping_add(GAMMA.wrapping_mul(variable as u64 + 1)))
     }
 
     #[inline(always)]
@@ -82,13 +131,16 @@ impl Sampler {
             let (out, parents) =
                 (std::mem::take(&mut columns[variable]), self.net.parents(variable));
             let (rows, effects) = (&mut rows[..out.len()], &mut effects[..out.len()]);
-            let stream = mix(mix(self.seed).wrapping_add(GAMMA.wrapping_mul(variable as u64 + 1)));
+            let stream = self.stream(variable);
             let start = |stream: u64| stream.wrapping_add(GAMMA.wrapping_mul(first));
-            let (table, width) =
-                (&self.thresholds[self.net.cpd_index(variable)], counts[variable] - 1);
+            let (table, width) = (
+                &self.thresholds[self.net.cpd_index(variable)],
+                counts[variable].saturating_sub(1),
+            );
             rows.fill(0);
             match self.net.cpd(variable) {
                 _ if let Some(state) = self.fixed.get(variable) => out.fill(state as u32),
+                Cpd::Gaussian(_) => {}
                 Cpd::Table(_) => {
                     for &parent in parents {
                         let count = counts[parent] as u32;
@@ -175,6 +227,17 @@ fn thresholds(rows: &[f64], states: usize) -> Vec<u64> {
         }));
     }
     thresholds
+}
+
+/// One of the endless sequence of standard normal numbers that `seed` stands for, by Box and Muller.
+#[doc(hidden)]
+#[inline]
+pub fn standard_normal(seed: u64, index: u64) -> f64 {
+    let uniform = |half: u64| {
+        let bits = mix(seed.wrapping_add(GAMMA.wrapping_mul(index << 1 | half)));
+        ((bits >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
+    };
+    (-2.0 * uniform(0).ln()).sqrt() * (std::f64::consts::TAU * uniform(1)).cos()
 }
 
 /// The step of the SplitMix64 generator, whose n-th number needs none of those before it.

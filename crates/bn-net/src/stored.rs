@@ -48,7 +48,12 @@ impl Stored<'_> {
         let Self { variables, cpds } = self;
         let mut builder = Network::builder();
         for variable in &variables {
-            builder.declare(&variable.name, &variable.states)?;
+            match cpds.get(variable.cpd) {
+                Some(Cpd::Gaussian(cpd)) if variable.states.is_empty() => {
+                    builder.declare_continuous(&variable.name, cpd.dimension())?
+                }
+                _ => builder.declare(&variable.name, &variable.states)?,
+            };
         }
         // Taking the variables in the order of their distributions keeps each `cpd_index`.
         let mut order: Vec<usize> = (0..variables.len()).collect();

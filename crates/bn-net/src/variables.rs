@@ -22,6 +22,9 @@ impl StateLists {
     pub(crate) fn find(&self, names: &Names, variable: usize, name: &str) -> Result<usize, Error> {
         check_variable(names, variable)?;
         let states = self.of(variable);
+        if states.is_empty() {
+            return Err(Error::Continuous { variable: names[variable].into() });
+        }
         states.index_of(name).ok_or_else(|| Error::unknown_state(&names[variable], name, states))
     }
 }

@@ -35,6 +35,29 @@ pub enum Error {
         /// How many were drawn.
         samples: u64,
     },
+    /// A tool for discrete networks was given one with Gaussian variables.
+    #[error("this takes discrete networks only; Gaussian variables need an exact query or a batch")]
+    Continuous,
+    /// A Gaussian variable that matters to the query has a discrete parent in an unknown state.
+    #[error(
+        "the Gaussian variable `{variable}` depends on the discrete variable `{parent}`, which is not observed; give a finding for it"
+    )]
+    HiddenParent {
+        /// The Gaussian variable's name.
+        variable: String,
+        /// Its parent's name.
+        parent: String,
+    },
+    /// A joint distribution was asked of discrete and Gaussian variables together.
+    #[error(
+        "a joint distribution takes discrete or Gaussian variables, not both; given the findings, the two kinds are independent"
+    )]
+    MixedJoint,
+    /// A mean, variance or density is beyond the range of `f64`.
+    #[error(
+        "a Gaussian mean, variance or log-likelihood is too large to represent; rescale the variables"
+    )]
+    Overflow,
     /// A custom distribution gave something that is not a probability.
     #[error("a custom distribution gave a number that is negative, infinite or NaN")]
     Custom,

@@ -54,7 +54,7 @@ mod weighting;
 
 pub use batch::Batch;
 pub use beliefs::Beliefs;
-pub use bn_cpd::{Absent, Deterministic, Discrete, NoisyMax, Wide};
+pub use bn_cpd::{Absent, Deterministic, Discrete, Gaussian, NoisyMax, Regression, Wide};
 pub use bn_net::{Builder, Cases, Cpd, Error as NetworkError, Evidence, Network, Table};
 pub use error::Error;
 pub use loopy::{Convergence, Loopy};

@@ -68,6 +68,9 @@ impl<'n> Request<'n> {
         evidence: &Evidence,
         options: &Options,
     ) -> Result<Self, Error> {
+        if net.has_continuous() {
+            return Err(Error::Continuous);
+        }
         let mut targets = options.targets.clone().unwrap_or_else(|| (0..net.len()).collect());
         let mut seen = vec![false; net.len()];
         if let Some(&target) = targets.iter().find(|&&target| target >= net.len()) {

@@ -1,0 +1,189 @@
+//! Linear-Gaussian distributions.
+
+use crate::Table;
+
+/// A real vector that is linear in its continuous parents, plus Gaussian noise.
+///
+/// It has one [`Regression`] for each combination of its discrete parents' states, the last parent
+/// changing fastest. The two kinds of parent may be interleaved in any way.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Unchecked"))]
+pub struct Gaussian {
+    parent_dimensions: Box<[usize]>,
+    parent_states: Box<[usize]>,
+    regressions: Box<[Regression]>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    roots: Box<[f64]>,
+}
+
+/// x = `intercept` + `weights` · u + noise, where u is the continuous parents' values back to back.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Regression {
+    /// One number for each component of x.
+    pub intercept: Vec<f64>,
+    /// A row for each component of x, with a number for each component of u.
+    pub weights: Vec<f64>,
+    /// The noise's covariance matrix, row by row. It is symmetric and positive definite.
+    pub covariance: Vec<f64>,
+}
+
+/// Why some numbers are not a [`Gaussian`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields mean")]
+pub enum GaussianError {
+    #[error("a Gaussian variable and each of its parents need at least one component or state")]
+    Empty,
+    #[error("expected {expected} {what}, found {found}")]
+    Length { what: &'static str, expected: usize, found: usize },
+    #[error("{0} is not a finite number")]
+    NotFinite(f64),
+    #[error("the variance must be positive, but is {0}")]
+    Variance(f64),
+    #[error("the covariance matrix is not symmetric")]
+    Asymmetric,
+    #[error("the covariance matrix is not positive definite")]
+    Indefinite,
+}
+
+impl Regression {
+    /// The regression of a scalar.
+    pub fn scalar(intercept: f64, weights: &[f64], variance: f64) -> Self {
+        Self { intercept: vec![intercept], weights: weights.into(), covariance: vec![variance] }
+    }
+
+    /// Checks the numbers, and appends the covariance's Cholesky factor to `roots`.
+    fn factorise(
+        &self,
+        n: usize,
+        inputs: usize,
+        roots: &mut Vec<f64>,
+    ) -> Result<(), GaussianError> {
+        let Self { intercept, weights, covariance } = self;
+        expect("intercepts", n, intercept.len())?;
+        expect("weights", n.saturating_mul(inputs), weights.len())?;
+        expect("entries of covariance", n.saturating_mul(n), covariance.len())?;
+        if let Some(&x) = intercept.iter().chain(weights).chain(covariance).find(|x| !x.is_finite())
+        {
+            return Err(GaussianError::NotFinite(x));
+        } else if let Some(&variance) = covariance.iter().step_by(n + 1).find(|&&x| x <= 0.0) {
+            return Err(GaussianError::Variance(variance));
+        }
+        let start = roots.len();
+        roots.resize(start + n * n, 0.0);
+        let (root, at) = (&mut roots[start..], |i: usize, j: usize| covariance[i * n + j]);
+        for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            // A matrix that was computed is symmetric only up to rounding.
+            if (at(i, j) - at(j, i)).abs() > 1e-12 * at(i, i).sqrt() * at(j, j).sqrt() {
+                return Err(GaussianError::Asymmetric);
+            }
+            let rest = at(i, j) - (0..j).map(|k| root[i * n + k] * root[j * n + k]).sum::<f64>();
+            root[i * n + j] = match i == j {
+                false => rest / root[j * n + j],
+                true if rest > n as f64 * f64::EPSILON * at(i, i) => rest.sqrt(),
+                true => return Err(GaussianError::Indefinite),
+            };
+        }
+        Ok(())
+    }
+}
+
+fn expect(what: &'static str, expected: usize, found: usize) -> Result<(), GaussianError> {
+    if expected == found { Ok(()) } else { Err(GaussianError::Length { what, expected, found }) }
+}
+
+impl Gaussian {
+    /// A scalar with one weight for each of its parents, which are all continuous scalars.
+    pub fn scalar(intercept: f64, weights: &[f64], variance: f64) -> Result<Self, GaussianError> {
+        Self::new(&vec![1; weights.len()], &[], [Regression::scalar(intercept, weights, variance)])
+    }
+
+    /// A variable whose continuous parents have `parent_dimensions` components each, and whose
+    /// discrete parents have `parent_states` states each.
+    pub fn new(
+        parent_dimensions: &[usize],
+        parent_states: &[usize],
+        regressions: impl Into<Vec<Regression>>,
+    ) -> Result<Self, GaussianError> {
+        let regressions = regressions.into();
+        if parent_dimensions.contains(&0) || parent_states.contains(&0) {
+            return Err(GaussianError::Empty);
+        }
+        let rows = Table::entry_count(1, parent_states).unwrap_or(usize::MAX);
+        expect(
+            "regressions (one for each combination of discrete parents)",
+            rows,
+            regressions.len(),
+        )?;
+        let dimension = regressions[0].intercept.len();
+        if dimension == 0 {
+            return Err(GaussianError::Empty);
+        }
+        let inputs = parent_dimensions.iter().fold(0, |sum: usize, &n| sum.saturating_add(n));
+        let mut roots = Vec::new();
+        regressions.iter().try_for_each(|each| each.factorise(dimension, inputs, &mut roots))?;
+        Ok(Self {
+            parent_dimensions: parent_dimensions.into(),
+            parent_states: parent_states.into(),
+            regressions: regressions.into(),
+            roots: roots.into(),
+        })
+    }
+
+    /// How many components the variable has.
+    #[inline]
+    pub fn dimension(&self) -> usize {
+        self.regressions[0].intercept.len()
+    }
+
+    /// How many components each continuous parent has.
+    pub fn parent_dimensions(&self) -> &[usize] {
+        &self.parent_dimensions
+    }
+
+    /// How many states each discrete parent has.
+    pub fn parent_states(&self) -> &[usize] {
+        &self.parent_states
+    }
+
+    /// The parameters for each combination of the discrete parents' states.
+    #[inline]
+    pub fn regressions(&self) -> &[Regression] {
+        &self.regressions
+    }
+
+    /// The lower triangular L, row by row, for which L·Lᵀ is the covariance of a regression.
+    ///
+    /// # Panics
+    /// If there is no such regression.
+    #[inline]
+    pub fn cholesky(&self, regression: usize) -> &[f64] {
+        let size = self.dimension().pow(2);
+        &self.roots[regression * size..][..size]
+    }
+
+    pub(crate) fn free_parameters(&self) -> usize {
+        let (n, weights) = (self.dimension(), self.regressions[0].weights.len());
+        self.regressions.len() * (n + weights + n * (n + 1) / 2)
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(rename = "Gaussian", deny_unknown_fields)]
+struct Unchecked {
+    parent_dimensions: Vec<usize>,
+    parent_states: Vec<usize>,
+    regressions: Vec<Regression>,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Unchecked> for Gaussian {
+    type Error = GaussianError;
+
+    fn try_from(stored: Unchecked) -> Result<Self, GaussianError> {
+        Self::new(&stored.parent_dimensions, &stored.parent_states, stored.regressions)
+    }
+}
