@@ -28,6 +28,10 @@ struct Cli {
     threads: Option<NonZeroUsize>,
 }
 
+// It asks for huge pages. Faulting in small ones can cost more than the work on a large input.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,

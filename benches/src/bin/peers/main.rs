@@ -14,6 +14,10 @@ use regex_lite::Regex;
 
 use report::Results;
 
+// The allocator that the command uses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// A path that xtask passes in the environment.
