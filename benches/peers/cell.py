@@ -18,15 +18,18 @@ class Cell:
     answers: list[list[float]]
     setup: float = 0.0
 
+# The seconds spent on making three calls, so that a cold first one is not the median.
+FIRST_CALLS = 1.5
+
 
 def median(job: Job, call: Callable[[], T]) -> tuple[float, T]:
     """The median seconds of as many calls as fit the budget, and the last result."""
     times: list[float] = []
-    deadline = perf_counter() + job["budget"]
+    began = perf_counter()
     while True:
         start = perf_counter()
         result = call()
         times.append(perf_counter() - start)
-        if perf_counter() >= deadline:
+        if perf_counter() - began >= (FIRST_CALLS if len(times) < 3 else job["budget"]):
             return statistics.median_low(times), result
         del result

@@ -12,6 +12,9 @@ use crate::{Result, scratch, setting};
 /// The seconds that either side spends repeating a job.
 pub(crate) const BUDGET: f64 = 0.3;
 
+/// It spends up to this many on making three calls, so that a cold first one is not the median.
+const FIRST_CALLS: f64 = 1.5;
+
 /// Our cost beside a rival's, in seconds unless `is_count`.
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Outcome {
@@ -45,7 +48,8 @@ pub(crate) fn median<T>(mut job: impl FnMut() -> Result<T>) -> Result<(f64, T)> 
         let (seconds, result) = once(&mut job);
         let result = result?;
         times.push(seconds);
-        if start.elapsed().as_secs_f64() >= BUDGET {
+        let budget = if times.len() < 3 { FIRST_CALLS } else { BUDGET };
+        if start.elapsed().as_secs_f64() >= budget {
             times.sort_by(f64::total_cmp);
             return Ok((times[(times.len() - 1) / 2], result));
         }

@@ -125,7 +125,7 @@ fn best_circuit(
             best = best.into_iter().chain(other).min_by_key(Inward::reads);
         }
     }
-    let plan = best?.compile(request, factors);
+    let plan = best?.compile(request, factors, lanes);
     let Steps::Listed { sums, .. } = &plan.steps else { return None };
     let cost = (sums.terms() + sums.sums()) as f64 * term_cost(plan.slots as f64, lanes);
     (cost < rival && request.afford(plan.bytes() * lanes as f64).is_ok()).then_some(plan)

@@ -104,14 +104,19 @@ pub(super) struct Outputs {
     pub(super) sizes: Vec<u32>,
 }
 
+/// An entry of a target's unnormalised marginal.
+pub(super) enum Weight {
+    /// Both count among the request's targets and the variable's remaining states.
+    Free { target: usize, state: u32 },
+    /// An indicator among the factors' values.
+    Given(u32),
+}
+
 impl Outputs {
-    /// `slot(i, k)` holds the weight of the `k`th remaining state of target `i`, if that is free.
-    /// `given(k)` stands for `k`th of the factors' values.
     pub(super) fn for_marginals(
         request: &Request<'_>,
         factors: &Factors<'_>,
-        mut slot: impl FnMut(usize, u32) -> u32,
-        given: impl Fn(u32) -> u32,
+        mut slot: impl FnMut(Weight) -> u32,
     ) -> Self {
         let mut outputs = Self::default();
         for (i, &target) in request.answered().iter().enumerate() {
@@ -119,8 +124,8 @@ impl Outputs {
             let slots = outputs.push(request.net.state_counts()[target]);
             for (k, &state) in (0..).zip(states) {
                 slots[state as usize] = match (variable.dim, variable.indicators) {
-                    (Some(_), _) => slot(i, k),
-                    (None, Some(start)) if states.len() > 1 => given(start + k),
+                    (Some(_), _) => slot(Weight::Free { target: i, state: k }),
+                    (None, Some(start)) if states.len() > 1 => slot(Weight::Given(start + k)),
                     (None, _) => ONE,
                 };
             }

@@ -8,7 +8,7 @@ use bn_cpd::kernel::{Contractions, Number, Threads, entries};
 use super::arena::{Arena, LINE};
 use super::compiled::{Compiled, Steps};
 use super::factors::Factors;
-use super::ports::{self, Outputs};
+use super::ports::{self, Outputs, Weight};
 use super::program::{Operation, Program};
 use super::tree::Tree;
 use crate::request::Request;
@@ -58,8 +58,10 @@ impl Sketch {
         let places = Vec::from_iter((0..).zip(starts).map(place));
         let start = |table: u32| places[table as usize].start;
 
-        let slot = |target: usize, k| start(program.marginals[target]) + k;
-        let mut outputs = Outputs::for_marginals(request, factors, slot, |slot| slot);
+        let mut outputs = Outputs::for_marginals(request, factors, |weight| match weight {
+            Weight::Free { target, state } => start(program.marginals[target]) + state,
+            Weight::Given(slot) => slot,
+        });
         let mut offsets = Vec::new();
         for (scope, &table) in request.joint_scopes().zip(&program.joints) {
             factors.support.offsets(

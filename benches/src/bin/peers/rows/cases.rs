@@ -50,13 +50,18 @@ pub(super) fn time_batch<const N: usize>(
 ) -> Result<([f64; N], Answers)> {
     let (plan, mut out) = (&model.plan(true)?.1, Posteriors::default());
     let cases = fitting(model, |cases| Ok(plan.run(&cases.into(), &mut out)?))?;
-    let (table, mut times, mut earlier) = (Cases::from(cases), [0.0; N], None);
-    for (time, threads) in times.iter_mut().zip(threads) {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let mut run = || median(|| Ok(plan.run(&table, &mut out)?)).map_err(|e| e.to_string());
-        *time = pool.install(&mut run)?.0 / cases.len() as f64;
-        if earlier.replace(out.clone()).is_some_and(|earlier| earlier != out) {
-            return Err("the answers depend on the number of threads".into());
+    let (table, mut earlier) = (Cases::from(cases), None);
+    let pools = threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+    let mut times = [f64::INFINITY; N];
+    // The pools take turns, so that a busy moment on the machine does not fall on one of them.
+    for _ in 0..if N > 1 { 3 } else { 1 } {
+        for (time, pool) in times.iter_mut().zip(&pools) {
+            let mut run = || median(|| Ok(plan.run(&table, &mut out)?)).map_err(|e| e.to_string());
+            let pool = pool.as_ref().map_err(|e| e.to_string())?;
+            *time = time.min(pool.install(&mut run)?.0 / cases.len() as f64);
+            if earlier.replace(out.clone()).is_some_and(|earlier| earlier != out) {
+                return Err("the answers depend on the number of threads".into());
+            }
         }
     }
     let answer = |case: usize| {

@@ -14,6 +14,7 @@ pub(super) fn emit(
     mut inputs: Inputs,
     mut outputs: Outputs,
     mut results: Vec<Value>,
+    lanes: usize,
 ) -> Compiled {
     let mut graph = inline_single_uses(&graph, &results);
     for result in results.iter_mut().filter(|result| !is_node(**result)) {
@@ -36,7 +37,7 @@ pub(super) fn emit(
     let (mut sums, mut free) = (Sums::default(), Vec::new());
     let (mut coefficients, mut places) = (Vec::new(), vec![NONE; graph.constants.len()]);
     let (mut scaled, mut products) = (Vec::new(), Vec::new());
-    for node in order(&graph, &uses) {
+    for node in order(&graph, &uses, lanes) {
         scaled.clear();
         products.clear();
         for &[a, b] in graph.terms(node) {
@@ -106,28 +107,24 @@ fn inline_single_uses(old: &Graph, results: &[Value]) -> Graph {
     graph
 }
 
-/// The live sums, each after its operands. Within a stretch that fits the cache they are sorted by
-/// depth and then by shape, so that neighbours are independent and share a loop.
-fn order(graph: &Graph, uses: &[u32]) -> Vec<Value> {
-    const STRETCH: usize = 2048;
+/// The live sums, each after its operands, in rounds that take each shape of sum in turn. Neighbours
+/// are then independent and share a loop. A round spans only as many nodes as the cache holds.
+fn order(graph: &Graph, uses: &[u32], lanes: usize) -> Vec<Value> {
+    const SHAPES: u64 = 1 << 16;
     let is_live = |&node: &Value| uses[node as usize] > 0 && !graph.terms(node).is_empty();
     let mut order = Vec::from_iter((0..graph.len() as Value).filter(is_live));
-    let (mut depths, mut floor) = (vec![0_u32; graph.len()], 0);
-    let mut keys = Vec::new();
-    for stretch in order.chunks_mut(STRETCH) {
-        keys.clear();
+    let (mut turns, mut floor) = (vec![0; graph.len()], 0);
+    for stretch in order.chunks_mut(32_768 / lanes) {
         for &node in stretch.iter() {
-            let depth =
-                graph.operands(node).map(|operand| depths[operand]).fold(floor, u32::max) + 1;
-            depths[node as usize] = depth;
+            let ready =
+                graph.operands(node).map(|operand| turns[operand]).fold(floor, u64::max) + 1;
             let terms = graph.terms(node);
             let products = terms.iter().filter(|term| is_node(term[1])).count();
-            let shape = (products.min(1023) << 10 | terms.len().min(1023)) as u64;
-            keys.push(u64::from(depth - floor) << 52 | shape << 32 | u64::from(node));
+            let shape = (products.min(255) << 8 | terms.len().min(255)) as u64;
+            turns[node as usize] = ready + shape.wrapping_sub(ready) % SHAPES;
         }
-        keys.sort_unstable();
-        stretch.iter_mut().zip(&keys).for_each(|(node, &key)| *node = key as Value);
-        floor = stretch.last().map_or(floor, |&deepest| depths[deepest as usize]);
+        stretch.sort_by_key(|&node| turns[node as usize]);
+        floor = stretch.last().map_or(floor, |&last| turns[last as usize]);
     }
     order
 }

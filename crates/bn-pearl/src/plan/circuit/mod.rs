@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::compiled::Compiled;
 use super::factors::Factors;
 use super::layouts::{Dims, offsets};
-use super::ports::{self, Outputs};
+use super::ports::{self, Outputs, Weight};
 use super::tree::{NONE, Tree};
 use crate::request::Request;
 use graph::{Graph, ONE, UNIT, Value, ZERO, is_node};
@@ -108,7 +108,12 @@ impl Inward {
         self.uses.iter().map(|&uses| uses as usize).sum()
     }
 
-    pub(super) fn compile(self, request: &Request<'_>, factors: &Factors<'_>) -> Compiled {
+    pub(super) fn compile(
+        self,
+        request: &Request<'_>,
+        factors: &Factors<'_>,
+        lanes: usize,
+    ) -> Compiled {
         let mut graph = self.graph.successor(self.probes.start as usize - 1);
         let values = self.without_probes(&mut graph);
         let translate = |value: Value| if is_node(value) { values[value as usize] } else { value };
@@ -116,26 +121,37 @@ impl Inward {
         let wanted = indicators.iter().cloned().flatten().map(|slot| self.values[slot as usize]);
         let derivatives = self.differentiate(wanted, translate, &mut graph);
 
-        // Until they are given slots, the outputs are values, except for the two fixed slots.
-        let mut results = vec![ONE, ZERO];
-        let results_cell = std::cell::RefCell::new(&mut results);
-        let number = |value: Value| {
-            let mut results = results_cell.borrow_mut();
+        // A product that alone reads an input holds all of its belief, for one step less.
+        let mut holders = Vec::from_iter(0..self.probes.end);
+        for node in (self.probes.end..self.graph.len() as Value)
+            .filter(|&node| self.uses[node as usize] > 0)
+        {
+            let is_sole =
+                |&operand: &usize| self.graph.terms(node).len() == 1 && self.uses[operand] == 1;
+            let inputs =
+                self.graph.operands(node).filter(|&operand| operand < self.probes.end as usize);
+            inputs.filter(is_sole).for_each(|input| holders[input] = node);
+        }
+
+        // Until they are given slots, outputs are places in this list. It starts like the slots.
+        let mut results = vec![ZERO; 2];
+        results[ports::ONE as usize] = ONE;
+        let mut number = |value: Value| {
             results.push(value);
             results.len() as u32 - 1
         };
-        let marginal = |target: usize, k: u32| {
-            let input = self.values[(indicators[target].start + k) as usize];
-            number(graph.sum(&mut vec![[translate(input), derivatives[input as usize]]]))
-        };
-        let mut outputs = Outputs::for_marginals(request, factors, marginal, |slot| {
-            number(self.values[slot as usize])
+        let mut outputs = Outputs::for_marginals(request, factors, |weight| match weight {
+            Weight::Given(slot) => number(self.values[slot as usize]),
+            Weight::Free { target, state } => {
+                let holder =
+                    holders[self.values[(indicators[target].start + state) as usize] as usize];
+                number(graph.sum(&mut vec![[translate(holder), derivatives[holder as usize]]]))
+            }
         });
         outputs.roots = self.roots.iter().map(|&root| number(translate(root))).collect();
-        debug_assert_eq!((ports::ONE, ports::ZERO), (0, 1));
         let mut inputs = factors.inputs.clone();
         inputs.relocate(|slot| Some(self.values[slot as usize]));
-        emit::emit(graph, inputs, outputs, results)
+        emit::emit(graph, inputs, outputs, results, lanes)
     }
 
     /// Copies the live nodes into `graph` with every probe set to 1, and returns what became of each.
