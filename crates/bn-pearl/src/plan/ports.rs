@@ -153,7 +153,12 @@ impl Outputs {
             let (own, cells);
             (own, sources) = sources.split_at(size as usize);
             (cells, out) = out.split_at_mut(size as usize);
-            normalise(own, slots, cells);
+            // A known length unrolls both loops.
+            match *own {
+                [a, b] => normalise(&[a, b], slots, &mut cells[..2]),
+                [a, b, c] => normalise(&[a, b, c], slots, &mut cells[..3]),
+                _ => normalise(own, slots, cells),
+            }
         }
     }
 }

@@ -104,6 +104,14 @@ impl<'r> Support<'r> {
     ) -> bool {
         let Some((&child, parents)) = potential.scope.split_last() else { return true };
         let (width, states) = (self.declared(child), self.of(child));
+        if potential.scope.iter().all(|&v| self.of(v).len() == self.declared(v)) {
+            // No row is all zeros, so only an empty column could rule anything out.
+            let occurs =
+                |state: usize| potential.values[state..].iter().step_by(width).any(|&p| p > 0.0);
+            if potential.defines && (0..width).all(occurs) {
+                return true;
+            }
+        }
         self.offsets(parents, width, rows);
         columns.clear();
         columns.resize(states.len(), 0);

@@ -50,7 +50,10 @@ pub(super) fn time_batch<const N: usize>(
 ) -> Result<([f64; N], Answers)> {
     let (plan, mut out) = (&model.plan(true)?.1, Posteriors::default());
     let cases = fitting(model, |cases| Ok(plan.run(&cases.into(), &mut out)?))?;
-    let (table, mut earlier) = (Cases::from(cases), None);
+    // Waking a thread takes a tenth of what the smallest tables do, so those are repeated.
+    let copies = if N > 1 && model.is_small() { 8 } else { 1 };
+    let repeated = Vec::from_iter(cases.iter().cycle().take(copies * cases.len()).cloned());
+    let (table, mut earlier) = (Cases::from(&repeated[..]), None);
     let pools = threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
     let mut times = [f64::INFINITY; N];
     // The pools take turns, so that a busy moment on the machine does not fall on one of them.
@@ -58,7 +61,7 @@ pub(super) fn time_batch<const N: usize>(
         for (time, pool) in times.iter_mut().zip(&pools) {
             let mut run = || median(|| Ok(plan.run(&table, &mut out)?)).map_err(|e| e.to_string());
             let pool = pool.as_ref().map_err(|e| e.to_string())?;
-            *time = time.min(pool.install(&mut run)?.0 / cases.len() as f64);
+            *time = time.min(pool.install(&mut run)?.0 / table.len() as f64);
             if earlier.replace(out.clone()).is_some_and(|earlier| earlier != out) {
                 return Err("the answers depend on the number of threads".into());
             }
