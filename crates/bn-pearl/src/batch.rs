@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use bn_cpd::kernel::Threads;
 
+use crate::gaussian::{self, GaussianBatch};
 use crate::plan::compiled::{LANES, Memory};
 use crate::request::{Request, Role};
 use crate::reusable::{Tried, roles_in};
@@ -40,12 +41,16 @@ pub struct Batch {
     planned: u64,
     /// How often blanks have appeared where the plan had none.
     surprises: u32,
+    /// With this, `net` and `options` are those of the discrete part.
+    gaussian: Option<GaussianBatch>,
 }
 
 impl Batch {
     /// Starts a stream. It gives marginals, and no joint distributions.
     pub fn new(net: &Network, options: &Options) -> Result<Self, Error> {
         let options = Options { families: false, joint: false, ..options.clone() };
+        let (options, part) = gaussian::split(net, &options)?;
+        let net = net.discrete_part();
         Request::new(net, &Evidence::new(), &options)?;
         let (net, workers) = (net.clone(), Mutex::default());
         Ok(Self {
@@ -57,6 +62,7 @@ impl Batch {
             seen: 0,
             planned: 0,
             surprises: 0,
+            gaussian: part.map(GaussianBatch::new),
         })
     }
 
@@ -72,6 +78,19 @@ impl Batch {
 
     /// Answers the next table. `posteriors` is overwritten, and its memory reused.
     pub fn run(&mut self, cases: &Cases<'_>, posteriors: &mut Posteriors) -> Result<(), Error> {
+        let Some(gaussian) = &self.gaussian else { return self.run_discrete(cases, posteriors) };
+        let mut moments = std::mem::take(&mut posteriors.moments);
+        let log_likelihoods = gaussian.run(cases, &mut moments)?;
+        self.run_discrete(&cases.discrete_part(), posteriors)?;
+        posteriors.add_gaussian(moments, &log_likelihoods);
+        Ok(())
+    }
+
+    fn run_discrete(
+        &mut self,
+        cases: &Cases<'_>,
+        posteriors: &mut Posteriors,
+    ) -> Result<(), Error> {
         /// After this many, no column is taken to be complete.
         const SURPRISES: u32 = 2;
         cases.check(&self.net)?;
@@ -147,7 +166,7 @@ impl Plan {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bn_cpd::Wide;
 
+use crate::gaussian::Moments;
 use crate::request::Request;
 use crate::{Convergence, Engine};
 
@@ -18,6 +19,7 @@ pub struct Beliefs {
     pub(crate) marginals: Vec<Range<usize>>,
     pub(crate) families: Vec<Range<usize>>,
     pub(crate) joint: Range<usize>,
+    pub(crate) moments: Moments,
     pub(crate) convergence: Option<Convergence>,
     pub(crate) effective_samples: Option<f64>,
     /// Laid out like `values`, or empty.
@@ -50,6 +52,7 @@ impl Beliefs {
             marginals,
             families,
             joint,
+            moments: Moments::default(),
             convergence: None,
             effective_samples: None,
             standard_errors: Vec::new(),
@@ -99,7 +102,7 @@ impl Beliefs {
             .filter(|errors| !errors.is_empty())
     }
 
-    /// The natural logarithm of the findings' probability, and 0 if there are none.
+    /// The natural logarithm of the findings' probability, or density, and 0 if there are none.
     pub fn log_likelihood(&self) -> f64 {
         self.log_likelihood
     }

@@ -40,6 +40,7 @@ mod conditioning;
 mod conflict;
 mod cutset;
 mod error;
+mod gaussian;
 mod loopy;
 mod mpe;
 mod plan;

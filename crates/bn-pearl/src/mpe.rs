@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bn_cpd::Wide;
 
 use crate::conditioning::{Merge, possible};
+use crate::gaussian::{self, Part};
 use crate::plan::cut::Draft;
 use crate::plan::slicing::within_memory;
 use crate::plan::traceback::{Messages, Traceback, Walk};
@@ -16,6 +17,7 @@ use crate::{Cases, Engine, Error, Evidence, Network, Options};
 pub struct Explanation {
     /// Sorted by variable.
     assignment: Vec<(usize, usize)>,
+    values: Evidence,
     log_probability: f64,
 }
 
@@ -23,10 +25,24 @@ impl Explanation {
     fn new(targets: &[usize], states: impl Iterator<Item = u32>, probability: Wide) -> Self {
         let assignment =
             targets.iter().zip(states).map(|(&target, state)| (target, state as usize)).collect();
-        Self { assignment, log_probability: probability.ln() }
+        Self { assignment, values: Evidence::new(), log_probability: probability.ln() }
     }
 
-    /// Each target with its state, in the order of the variables. An observed one has its finding.
+    pub(crate) fn with_mode(self, (values, log_density): (Evidence, f64)) -> Self {
+        Self { values, log_probability: self.log_probability + log_density, ..self }
+    }
+
+    /// Each Gaussian target with its most probable value, which is its posterior mean.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (usize, &[f64])> + Clone {
+        self.values.values()
+    }
+
+    /// The most probable value of a Gaussian variable, if it was a target.
+    pub fn value(&self, variable: usize) -> Option<&[f64]> {
+        self.values.value(variable)
+    }
+
+    /// Each discrete target with its state, in the order of the variables. An observed one has its finding.
     pub fn assignment(&self) -> &[(usize, usize)] {
         &self.assignment
     }
@@ -102,6 +118,7 @@ pub struct Explainer {
     plan: Option<(Arc<Traceback>, Messages)>,
     findings: Vec<[u32; 1]>,
     walk: Walk,
+    gaussian: Option<Part>,
 }
 
 impl Explainer {
@@ -109,6 +126,11 @@ impl Explainer {
     pub fn new(net: &Network, options: &Options, cases: u64) -> Result<Self, Error> {
         /// Cutting a plan down to a case costs about this many products for each variable.
         const CUTTING: f64 = 1500.0;
+        if let (discrete, gaussian @ Some(_)) =
+            gaussian::split(net, &Options { joint: false, ..options.clone() })?
+        {
+            return Ok(Self { gaussian, ..Self::new(net.discrete_part(), &discrete, cases)? });
+        }
         let mut request = request(net, &Evidence::new(), options)?;
         request.roles.fill(Role::Optional);
         let tables = net.cpds().iter().map(|cpd| cpd.discrete().message_cost()).sum::<f64>();
@@ -140,11 +162,18 @@ impl Explainer {
             plan,
             findings,
             walk: Walk::default(),
+            gaussian: None,
         }
     }
 
     /// One case's explanation, or `None` if its findings are impossible.
     pub fn explain(&mut self, evidence: &Evidence) -> Result<Option<Explanation>, Error> {
+        let Some(part) = &self.gaussian else { return self.explain_states(evidence) };
+        let mode = part.mode(evidence)?;
+        Ok(self.explain_states(&evidence.discrete_part())?.map(|states| states.with_mode(mode)))
+    }
+
+    fn explain_states(&mut self, evidence: &Evidence) -> Result<Option<Explanation>, Error> {
         let Self { net, options, findings, .. } = self;
         let request = || request(net, evidence, options);
         if let Some((plan, messages)) = self.plan.as_mut().filter(|_| evidence.is_plain()) {
@@ -172,11 +201,12 @@ impl Explainer {
 
 impl Clone for Explainer {
     fn clone(&self) -> Self {
-        Self::with(
+        let states = Self::with(
             &self.net,
             &self.options,
             self.targets.clone(),
             self.plan.as_ref().map(|plan| plan.0.clone()),
-        )
+        );
+        Self { gaussian: self.gaussian.clone(), ..states }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use crate::gaussian::Columns;
 use crate::plan::compiled::LANES;
 
 /// Each case's log-likelihood, and its posterior for each target.
 ///
-/// An impossible case has a log-likelihood of −∞, and probabilities of 0.
+/// An impossible case has a log-likelihood of −∞, and probabilities, means and variances of 0.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Posteriors {
     len: usize,
@@ -16,6 +17,7 @@ pub struct Posteriors {
     width: usize,
     /// Cases stay in the tiles in which vectors produce them.
     tiles: Vec<[f64; LANES]>,
+    pub(crate) moments: Columns,
 }
 
 /// One number for each case.
@@ -33,6 +35,7 @@ impl Posteriors {
         len: usize,
         places: &[Range<usize>],
     ) -> (&mut [[f64; LANES]], usize) {
+        self.moments = Columns::default();
         places.clone_into(&mut self.places);
         (self.len, self.width) = (len, 1 + places.iter().map(Range::len).sum::<usize>());
         let size = len.div_ceil(LANES) * self.width;
@@ -42,6 +45,20 @@ impl Posteriors {
         }
         self.tiles.resize(size, [0.0; LANES]);
         (&mut self.tiles, self.width)
+    }
+
+    pub(crate) fn add_gaussian(&mut self, mut moments: Columns, log_likelihoods: &[f64]) {
+        for (case, log_likelihood) in log_likelihoods.iter().enumerate() {
+            let (tile, lane) = (case / LANES, case % LANES);
+            let total = &mut self.tiles[tile * self.width][lane];
+            *total += log_likelihood;
+            if *total == f64::NEG_INFINITY {
+                moments.tiles[tile * moments.width..][..moments.width]
+                    .iter_mut()
+                    .for_each(|lanes| lanes[lane] = 0.0);
+            }
+        }
+        self.moments = moments;
     }
 
     /// How many cases there are.
@@ -62,6 +79,22 @@ impl Posteriors {
     /// Each case's posterior probability of one state, if the variable was a target and has it.
     pub fn probabilities(&self, variable: usize, state: usize) -> Option<Column<'_>> {
         Some(self.column(1 + self.places.get(variable)?.clone().nth(state)?))
+    }
+
+    /// Each case's posterior mean of one component of a Gaussian target. A scalar's component is 0.
+    pub fn means(&self, variable: usize, component: usize) -> Option<Column<'_>> {
+        Some(self.moment(self.moments.layout.place(variable)?.0.nth(component)?))
+    }
+
+    /// Each case's posterior variance of one component of a Gaussian target.
+    pub fn variances(&self, variable: usize, component: usize) -> Option<Column<'_>> {
+        let (mean, covariance) = self.moments.layout.place(variable)?;
+        Some(self.moment(covariance.step_by(mean.len() + 1).nth(component)?))
+    }
+
+    fn moment(&self, index: usize) -> Column<'_> {
+        let Columns { tiles, width, .. } = &self.moments;
+        Column { tiles: tiles.get(index..).unwrap_or_default(), width: *width, len: self.len }
     }
 
     /// One case's posterior for a variable, if there is such a case and such a target.

@@ -7,7 +7,7 @@ use crate::polytree::{Edges, Polytree};
 use crate::request::Request;
 use crate::{
     Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Loopy, Network, Posteriors, Sampling,
-    cutset, loopy, mpe, weighting,
+    cutset, gaussian, loopy, mpe, weighting,
 };
 
 /// Inference, as methods of [`Network`].
@@ -117,6 +117,11 @@ pub struct Estimate {
 
 impl Query for Network {
     fn query_with(&self, evidence: &Evidence, options: &Options) -> Result<Beliefs, Error> {
+        if self.has_continuous()
+            && let (discrete, Some(part)) = gaussian::split(self, options)?
+        {
+            return part.query(evidence, &discrete);
+        }
         let request = Request::new(self, evidence, options)?;
         let beliefs = answer(&request, options.engine).map_err(|error| request.explain(error))?;
         // The sums that should give 1 are only within rounding of it.
@@ -131,10 +136,20 @@ impl Query for Network {
     }
 
     fn most_probable(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error> {
-        mpe::most_probable(self, evidence, options)
+        let (discrete, Some(part)) =
+            gaussian::split(self, &Options { joint: false, ..options.clone() })?
+        else {
+            return mpe::most_probable(self, evidence, options);
+        };
+        let mode = part.mode(evidence)?;
+        Ok(mpe::most_probable(self.discrete_part(), &evidence.discrete_part(), &discrete)?
+            .with_mode(mode))
     }
 
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error> {
+        if let (discrete, Some(part)) = gaussian::split(self, options)? {
+            return part.estimate(evidence, &discrete);
+        }
         let request = Request::new(self, evidence, options)?;
         match polytree_for(&request, options.engine)? {
             Some(polytree) => Ok(polytree.estimate()),

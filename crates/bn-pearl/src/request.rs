@@ -71,12 +71,7 @@ impl<'n> Request<'n> {
         if net.has_continuous() {
             return Err(Error::Continuous);
         }
-        let mut targets = options.targets.clone().unwrap_or_else(|| (0..net.len()).collect());
-        let mut seen = vec![false; net.len()];
-        if let Some(&target) = targets.iter().find(|&&target| target >= net.len()) {
-            return Err(Error::Target(target));
-        }
-        targets.retain(|&target| !std::mem::replace(&mut seen[target], true));
+        let mut targets = distinct_targets(net, options)?;
         let joint = options.joint.then(|| targets.clone());
         targets.sort_unstable();
         let mut request = Self {
@@ -197,8 +192,24 @@ impl<'n> Request<'n> {
 
     /// Refuses `needed` bytes if they are over the limit.
     pub(crate) fn afford(&self, needed: f64) -> Result<(), Error> {
-        // Engines address their numbers with 32 bits.
-        let limit = self.memory.min(8 * u64::from(u32::MAX));
-        if needed > limit as f64 { Err(Error::TooLarge { needed, limit }) } else { Ok(()) }
+        afford(self.memory, needed)
     }
+}
+
+/// The targets in the order asked for, each once.
+pub(crate) fn distinct_targets(net: &Network, options: &Options) -> Result<Vec<usize>, Error> {
+    let mut targets = options.targets.clone().unwrap_or_else(|| (0..net.len()).collect());
+    let mut seen = vec![false; net.len()];
+    if let Some(&target) = targets.iter().find(|&&target| target >= net.len()) {
+        return Err(Error::Target(target));
+    }
+    targets.retain(|&target| !std::mem::replace(&mut seen[target], true));
+    Ok(targets)
+}
+
+/// Refuses `needed` bytes if they are more than `memory`.
+pub(crate) fn afford(memory: u64, needed: f64) -> Result<(), Error> {
+    // Engines address their numbers with 32 bits.
+    let limit = memory.min(8 * u64::from(u32::MAX));
+    if needed > limit as f64 { Err(Error::TooLarge { needed, limit }) } else { Ok(()) }
 }

@@ -6,6 +6,7 @@ use bn_cpd::kernel::Threads;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::gaussian::{self, GaussianSampler};
 use crate::plan::cut::Draft;
 use crate::plan::traceback::{Messages, Traceback, Walk};
 use crate::request::{Goal, Request};
@@ -30,6 +31,7 @@ pub struct PosteriorSampler {
     traceback: Traceback,
     messages: Messages,
     targets: Vec<usize>,
+    gaussian: Option<GaussianSampler>,
 }
 
 impl PosteriorSampler {
@@ -37,6 +39,15 @@ impl PosteriorSampler {
     pub fn new(net: &Network, evidence: &Evidence, options: &Options) -> Result<Self, Error> {
         if !matches!(options.engine, Engine::Auto | Engine::JunctionTree) {
             return Err(Error::Unsupported { engine: options.engine, question: "exact samples" });
+        }
+        if let (discrete, Some(part)) =
+            gaussian::split(net, &Options { joint: false, ..options.clone() })?
+        {
+            let gaussian = Some(GaussianSampler::new(part, evidence)?);
+            return Ok(Self {
+                gaussian,
+                ..Self::new(net.discrete_part(), &evidence.discrete_part(), &discrete)?
+            });
         }
         let request = Request {
             goal: Goal::Samples,
@@ -48,7 +59,7 @@ impl PosteriorSampler {
             let traceback = Traceback::new(&mut Draft::new(&request)?)?;
             let mut messages = traceback.messages();
             traceback.inward(&[], &mut messages, |bytes| request.afford(bytes))?;
-            Ok(Self { traceback, messages, targets: request.targets.clone() })
+            Ok(Self { traceback, messages, targets: request.targets.clone(), gaussian: None })
         };
         prepare().map_err(|error| request.explain(error))
     }
@@ -61,6 +72,7 @@ impl PosteriorSampler {
         let mut columns = vec![vec![0; len]; self.targets.len()];
         let mut chunks = Vec::from_iter(columns.iter_mut().map(|column| column.chunks_mut(CHUNK)));
         let stretches = rows
+            .clone()
             .step_by(CHUNK)
             .map(|first| (first, Vec::from_iter(chunks.iter_mut().filter_map(Iterator::next))));
         let origin: u64 = Xoshiro256PlusPlus::seed_from_u64(seed).random();
@@ -74,6 +86,11 @@ impl PosteriorSampler {
             }
         });
         let columns = self.targets.iter().zip(columns);
-        columns.fold(Cases::new(len), |cases, (&target, column)| cases.with_column(target, column))
+        let cases = columns
+            .fold(Cases::new(len), |cases, (&target, column)| cases.with_column(target, column));
+        match &self.gaussian {
+            Some(gaussian) => gaussian.extend(seed, rows, cases),
+            None => cases,
+        }
     }
 }

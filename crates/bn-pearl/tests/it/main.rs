@@ -4,6 +4,7 @@ mod agreement;
 mod approximate;
 mod enumeration;
 mod extremes;
+mod gaussian;
 mod kinds;
 mod many_cases;
 mod questions;
