@@ -43,7 +43,7 @@ pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<C
     if first > 1000.0 * cut {
         return None;
     }
-    let tree = Tree::search(&factors, runs * (cut / first).min(1.0) * 0.1).1?;
+    let tree = Tree::search(&factors, runs * (cut / first).min(1.0) * 0.25).1?;
     let sketch = Sketch::new(&request, &factors, &tree, true);
     let strided = match request.afford(sketch.bytes) {
         Ok(()) => strided_cost(&sketch, &factors, &tree),

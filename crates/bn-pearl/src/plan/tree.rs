@@ -41,13 +41,13 @@ impl Tree {
         let is_mixed = factors.maximised.contains(&true) && factors.maximised.contains(&false);
         let last =
             (0..factors.maximised.len()).filter(|&v| is_mixed && factors.maximised[v]).collect();
-        let search = Search { effort: 0.2 * runs, last };
+        let search = Search { effort: 0.07 * runs, last };
         let triangulation = triangulate(&factors.graph(), &factors.states, &search);
         if triangulation.largest() > 1e14 || runs == 0.0 {
             return (triangulation, None);
         }
         let tree = Self::new(&factors.layouts, &factors.maximised, triangulation.order());
-        let sweeps = (0.15 * runs * tree.work()).min(1e9) / (ATTEMPT * tree.nodes.len() as f64);
+        let sweeps = (0.04 * runs * tree.work()).min(1e9) / (ATTEMPT * tree.nodes.len() as f64);
         let better = (sweeps >= 3.0 && !is_mixed)
             .then(|| anneal(&tree, &factors.varies, Prices::DENSE, sweeps.min(1000.0) as usize, 0));
         (triangulation, Some(better.flatten().unwrap_or(tree)))
