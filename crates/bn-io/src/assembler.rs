@@ -132,18 +132,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<Network, Error> {
-        let Self { source, builder, places, .. } = self;
-        if places.is_empty() {
-            return Err(source.file_error("the file declares no variables"));
-        }
-        builder.build().map_err(|fault| match &fault {
-            bn_net::Error::Cycle(cycle) => source.error(places[cycle.nodes[0]], fault),
-            bn_net::Error::MissingCpd { variable } => {
-                let place = places.iter().find(|name| *name == variable).unwrap_or(&places[0]);
-                source.error(place, format_args!("{fault}; is the file cut short?"))
-            }
-            _ => source.file_error(fault),
-        })
+        finish(self.source, self.builder, &self.places)
     }
 
     /// The draft's numbers in the order of a [`Table`].
@@ -213,4 +202,20 @@ impl<'a> Assembler<'a> {
             Part::ChildSlowest => format!("the table of `{}`", self.places[*child]),
         }
     }
+}
+
+/// Builds the network. `places` has a slice of the source for each variable.
+pub(crate) fn finish(source: &Source, builder: Builder, places: &[&str]) -> Result<Network, Error> {
+    if places.is_empty() {
+        return Err(source.file_error("the file declares no variables"));
+    }
+    builder.build().map_err(|fault| match &fault {
+        bn_net::Error::Cycle(cycle) => source.error(places[cycle.nodes[0]], fault),
+        bn_net::Error::MissingCpd { variable } => {
+            let place =
+                places.iter().find(|name| name.trim_matches('"') == variable).unwrap_or(&places[0]);
+            source.error(place, format_args!("{fault}; is the file cut short?"))
+        }
+        _ => source.file_error(fault),
+    })
 }

@@ -2,3 +2,4 @@
 
 mod bif;
 mod graph;
+mod json;

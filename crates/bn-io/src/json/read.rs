@@ -1,0 +1,290 @@
+//! Reads the project's own format. `docs/formats.md` specifies it.
+//!
+//! These types are the format. They are separate from the library's, so that those can change.
+
+use bn_net::{
+    Absent, Builder, Deterministic, Gaussian, Network, NoisyMax, Regression, RowFault, Table,
+    TableError,
+};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{Json, Raw};
+use crate::{Error, ErrorKind, ReadOptions};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "some fields are checked elsewhere, or do not affect the network")]
+struct File<'a> {
+    format: IgnoredAny,
+    version: IgnoredAny,
+    label: Option<String>,
+    extra: Option<IgnoredAny>,
+    #[serde(borrow)]
+    variables: Vec<Variable<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a variable, as an object")]
+#[expect(dead_code, reason = "some fields do not affect the network")]
+struct Variable<'a> {
+    #[serde(borrow)]
+    name: Raw<'a>,
+    label: Option<String>,
+    position: Option<[f64; 2]>,
+    extra: Option<IgnoredAny>,
+    states: Option<Vec<Raw<'a>>>,
+    dimension: Option<usize>,
+    #[serde(default)]
+    parents: Vec<Raw<'a>>,
+    table: Option<Raw<'a>>,
+    noisy_max: Option<Raw<'a>>,
+    function: Option<Raw<'a>>,
+    gaussian: Option<Raw<'a>>,
+    tied_to: Option<Raw<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a gate, as an object")]
+struct Gate<'a> {
+    absent: End,
+    #[serde(borrow)]
+    causes: Raw<'a>,
+    leak: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum End {
+    First,
+    Last,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a regression, as an object")]
+struct Linear<'a> {
+    #[serde(borrow)]
+    intercept: Raw<'a>,
+    weights: Raw<'a>,
+    covariance: Raw<'a>,
+}
+
+pub(super) fn parse<'a>(json: Json<'a>, options: &'a ReadOptions) -> Result<Network, Error> {
+    let File { variables, .. } = json.text(json.0.text())?;
+    let mut reader =
+        Reader { json, options, builder: Network::builder(), dimensions: Vec::new(), entries: 0 };
+    variables.iter().try_for_each(|variable| reader.declare(variable))?;
+    for (index, variable) in variables.iter().enumerate() {
+        reader.define(index, variable)?;
+    }
+    let Reader { mut builder, .. } = reader;
+    for (index, variable) in variables.iter().enumerate() {
+        let Some(place) = variable.tied_to else { continue };
+        let (parents, original) =
+            (json.variables(&builder, &variable.parents)?, json.variable(&builder, place)?);
+        if variables[original].tied_to.is_some() {
+            return Err(
+                json.error(place, "`tied_to` must name a variable with a distribution of its own")
+            );
+        }
+        builder.tie(index, &parents, original).map_err(|fault| json.error(place, fault))?;
+    }
+    json.finish(builder, &Vec::from_iter(variables.iter().map(|variable| variable.name)))
+}
+
+struct Reader<'a> {
+    json: Json<'a>,
+    options: &'a ReadOptions,
+    builder: Builder,
+    /// By variable: 0 if it is discrete.
+    dimensions: Vec<usize>,
+    entries: usize,
+}
+
+const COMBINATIONS: &str = "items (one for each combination of the discrete parents' states)";
+
+impl<'a> Reader<'a> {
+    fn declare(&mut self, variable: &Variable<'a>) -> Result<(), Error> {
+        let (json, name) = (self.json, self.json.name(variable.name)?);
+        let declared = match (&variable.states, variable.dimension) {
+            (Some(states), None) => {
+                let states = states.iter().map(|state| json.name(state));
+                self.builder.declare(&name, &states.collect::<Result<Vec<_>, _>>()?)
+            }
+            (None, Some(dimension)) => self.builder.declare_continuous(&name, dimension),
+            _ => {
+                return Err(json.error(
+                    variable.name,
+                    format_args!("`{name}` needs either `states` or a `dimension`"),
+                ));
+            }
+        };
+        self.dimensions.push(variable.dimension.unwrap_or(0));
+        declared.map(drop).map_err(|fault| json.error(variable.name, fault))
+    }
+
+    fn define(&mut self, index: usize, variable: &Variable<'a>) -> Result<(), Error> {
+        let &Variable { name, table, noisy_max, function, gaussian, tied_to, .. } = variable;
+        let (json, parents) = (self.json, self.json.variables(&self.builder, &variable.parents)?);
+        let own = || self.builder.names()[index].to_owned();
+        let is_discrete = self.dimensions[index] == 0;
+        if let Some(at) =
+            parents.iter().position(|&parent| is_discrete && self.dimensions[parent] > 0)
+        {
+            let parent = self.builder.names()[parents[at]].into();
+            return Err(json.error(
+                variable.parents[at],
+                bn_net::Error::ContinuousParent { variable: own(), parent },
+            ));
+        }
+        let counts = parents.iter().map(|&parent| self.builder.states(parent).len());
+        let shape = Vec::from_iter(counts.filter(|&count| count > 0));
+        let cpd = match (is_discrete, table, noisy_max, function, gaussian, tied_to) {
+            (_, None, None, None, None, Some(_)) => return Ok(()),
+            (true, Some(raw), None, None, None, None) => {
+                self.table(index, &parents, &shape, raw)?.into()
+            }
+            (true, None, Some(raw), None, None, None) => self.gate(index, &shape, raw)?.into(),
+            (true, None, None, Some(raw), None, None) => self.function(index, &shape, raw)?.into(),
+            (false, None, None, None, Some(raw), None) => {
+                bn_net::Cpd::from(self.gaussian(index, &parents, &shape, raw)?)
+            }
+            _ => {
+                let kinds =
+                    if is_discrete { "`table`, `noisy_max`, `function`" } else { "`gaussian`" };
+                return Err(json.error(
+                    name,
+                    format_args!("`{}` needs exactly one of {kinds} and `tied_to`", own()),
+                ));
+            }
+        };
+        self.builder.cpd(index, &parents, cpd).map_err(|fault| json.error(name, fault))
+    }
+
+    /// One item for each combination of the states of parents of this shape.
+    fn combinations(&self, raw: Raw<'a>, shape: &[usize]) -> Result<Vec<Raw<'a>>, Error> {
+        let limit = self.options.max_entries;
+        let count = Table::entry_count(1, shape).ok().filter(|&count| count <= limit);
+        self.json.array(raw, count.ok_or_else(|| self.json.too_large(raw, limit))?, COMBINATIONS)
+    }
+
+    /// The rows' numbers, back to back.
+    fn numbers(&mut self, rows: &[Raw<'a>], width: usize) -> Result<Vec<f64>, Error> {
+        let mut numbers = Vec::new();
+        for row in rows {
+            numbers.extend(self.json.array::<f64>(row, width, "numbers")?);
+            self.entries += width;
+            if self.entries > self.options.max_entries {
+                return Err(self.json.too_large(row, self.options.max_entries));
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Rows that are each a distribution over the states of a variable.
+    fn distributions(
+        &mut self,
+        index: usize,
+        shape: &[usize],
+        rows: &[Raw<'a>],
+        label: impl Fn(&Builder, usize) -> String,
+    ) -> Result<Table, Error> {
+        let states = self.builder.states(index).len();
+        let make = if self.options.normalize { Table::from_weights } else { Table::new };
+        make(states, shape, self.numbers(rows, states)?).map_err(|fault| {
+            let TableError::Row { row, fault } = fault else {
+                return self.json.error(rows[0], fault);
+            };
+            let error =
+                self.json.error(rows[row], format_args!("{} {fault}", label(&self.builder, row)));
+            if matches!(fault, RowFault::Sum(sum) if sum.is_finite()) {
+                error.of_kind(ErrorKind::RowSum)
+            } else {
+                error
+            }
+        })
+    }
+
+    fn table(
+        &mut self,
+        index: usize,
+        parents: &[usize],
+        shape: &[usize],
+        raw: Raw<'a>,
+    ) -> Result<Table, Error> {
+        let rows = self.combinations(raw, shape)?;
+        self.distributions(index, shape, &rows, |builder, row| {
+            format!("the row {}", builder.row_label(index, parents, row))
+        })
+    }
+
+    fn gate(&mut self, index: usize, shape: &[usize], raw: Raw<'a>) -> Result<NoisyMax, Error> {
+        let (json, mut rows) = (self.json, Vec::new());
+        let Gate { absent, causes, leak } = json.get(raw)?;
+        for (cause, &count) in
+            json.array(causes, shape.len(), "causes (one for each parent)")?.into_iter().zip(shape)
+        {
+            rows.extend(json.array::<Raw<'a>>(
+                cause,
+                count,
+                "rows (one for each state of the parent)",
+            )?);
+        }
+        rows.push(leak);
+        let effects = self.distributions(index, &[rows.len()], &rows, |builder, _| {
+            format!("this effect on `{}`", &builder.names()[index])
+        })?;
+        let absent = match absent {
+            End::First => Absent::First,
+            End::Last => Absent::Last,
+        };
+        NoisyMax::new(effects.states(), shape, absent, effects.values())
+            .map_err(|fault| json.error(raw, fault))
+    }
+
+    fn function(
+        &self,
+        index: usize,
+        shape: &[usize],
+        raw: Raw<'a>,
+    ) -> Result<Deterministic, Error> {
+        let Self { json, builder, .. } = self;
+        let state =
+            |name| builder.state(index, &json.name(name)?).map_err(|fault| json.error(name, fault));
+        let outcomes =
+            self.combinations(raw, shape)?.into_iter().map(state).collect::<Result<Vec<_>, _>>()?;
+        Deterministic::new(builder.states(index).len(), shape, outcomes)
+            .map_err(|fault| json.error(raw, fault))
+    }
+
+    fn gaussian(
+        &mut self,
+        index: usize,
+        parents: &[usize],
+        shape: &[usize],
+        raw: Raw<'a>,
+    ) -> Result<Gaussian, Error> {
+        let (json, n) = (self.json, self.dimensions[index]);
+        let sizes = Vec::from_iter(
+            parents.iter().map(|&parent| self.dimensions[parent]).filter(|&size| size > 0),
+        );
+        let inputs = sizes.iter().fold(0, |sum: usize, &size| sum.saturating_add(size));
+        let (variable, mut regressions) = (self.builder.names()[index].to_owned(), Vec::new());
+        let error = |place, fault| {
+            json.error(place, bn_net::Error::Gaussian { variable: variable.clone(), fault })
+        };
+        for item in self.combinations(raw, shape)? {
+            let linear: Linear<'a> = json.get(item)?;
+            let regression = Regression {
+                intercept: self.numbers(&[linear.intercept], n)?,
+                weights: self.numbers(&json.array(linear.weights, n, "rows")?, inputs)?,
+                covariance: self.numbers(&json.array(linear.covariance, n, "rows")?, n)?,
+            };
+            // Checked alone, a fault has its own place.
+            Gaussian::new(&sizes, &[], [regression.clone()])
+                .map_err(|fault| error(linear.covariance, fault))?;
+            regressions.push(regression);
+        }
+        Gaussian::new(&sizes, shape, regressions).map_err(|fault| error(raw, fault))
+    }
+}

@@ -1,0 +1,122 @@
+//! Writes the project's own format, with a line for each row.
+
+use std::io::{self, Write};
+
+use bn_net::{Absent, Cpd, Network};
+use serde::Serialize;
+
+use super::{FORMAT, VERSION};
+use crate::source::has_control;
+
+/// Writes a network in the project's JSON format. Reading it back gives the same numbers, bit for
+/// bit, and the same ties. A custom distribution is stored as its table.
+///
+/// # Errors
+/// Besides those of `out`: if a name holds a control character, which no reader accepts, or a
+/// custom distribution is too large to list.
+pub fn write_json(net: &Network, out: &mut dyn Write) -> io::Result<()> {
+    let mut owners = vec![None; net.cpds().len()];
+    write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"variables\": ")?;
+    lines(out, 2, 0..net.len(), |out, v| {
+        if let Some(name) = net.states(v).iter().chain([net.name(v)]).find(|name| has_control(name))
+        {
+            return Err(io::Error::other(format!("the name {name:?} holds a control character")));
+        }
+        write!(out, "{{\n      \"name\": ")?;
+        value(out, net.name(v))?;
+        match net.dimension(v) {
+            0 => list(field(out, "states")?, net.states(v).iter(), value)?,
+            dimension => value(field(out, "dimension")?, dimension)?,
+        }
+        if !net.parents(v).is_empty() {
+            list(field(out, "parents")?, net.parents(v).iter().map(|&p| net.name(p)), value)?;
+        }
+        match *owners[net.cpd_index(v)].get_or_insert(v) {
+            owner if owner == v => distribution(out, net, v)?,
+            owner => value(field(out, "tied_to")?, net.name(owner))?,
+        }
+        write!(out, "\n    }}")
+    })?;
+    writeln!(out, "\n}}")
+}
+
+fn distribution(out: &mut dyn Write, net: &Network, v: usize) -> io::Result<()> {
+    match net.cpd(v) {
+        Cpd::NoisyMax(gate) => {
+            let absent = if gate.absent() == Absent::First { "first" } else { "last" };
+            write!(
+                field(out, "noisy_max")?,
+                "{{\n        \"absent\": \"{absent}\",\n        \"causes\": "
+            )?;
+            lines(out, 8, gate.causes(), |out, cause| {
+                matrix(out, cause, cause.len() / gate.leak().len())
+            })?;
+            write!(out, ",\n        \"leak\": ")?;
+            list(out, gate.leak(), value)?;
+            write!(out, "\n      }}")
+        }
+        Cpd::Deterministic(function) => list(
+            field(out, "function")?,
+            function.outcomes().iter().map(|&state| &net.states(v)[state]),
+            value,
+        ),
+        Cpd::Gaussian(gaussian) => {
+            lines(field(out, "gaussian")?, 6, gaussian.regressions(), |out, each| {
+                write!(out, "{{\"intercept\": ")?;
+                list(out, &each.intercept, value)?;
+                write!(out, ", \"weights\": ")?;
+                matrix(out, &each.weights, gaussian.dimension())?;
+                write!(out, ", \"covariance\": ")?;
+                matrix(out, &each.covariance, gaussian.dimension())?;
+                write!(out, "}}")
+            })
+        }
+        cpd => {
+            let fault = |fault| bn_net::Error::Table { variable: net.name(v).into(), fault };
+            let table = cpd.to_table().map_err(fault).map_err(io::Error::other)?;
+            lines(field(out, "table")?, 6, table.rows(), |out, row| list(out, row, value))
+        }
+    }
+}
+
+fn field<'o>(out: &'o mut dyn Write, key: &str) -> io::Result<&'o mut dyn Write> {
+    write!(out, ",\n      \"{key}\": ").map(|()| out)
+}
+
+fn value(out: &mut dyn Write, value: impl Serialize) -> io::Result<()> {
+    Ok(serde_json::to_writer(out, &value)?)
+}
+
+fn matrix(out: &mut dyn Write, entries: &[f64], rows: usize) -> io::Result<()> {
+    let width = entries.len() / rows;
+    list(out, 0..rows, |out, row| list(out, &entries[row * width..][..width], value))
+}
+
+/// An array on one line.
+fn list<T>(
+    out: &mut dyn Write,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut dyn Write, T) -> io::Result<()>,
+) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (index, item) in items.into_iter().enumerate() {
+        out.write_all(if index > 0 { b", " } else { b"" })?;
+        write(out, item)?;
+    }
+    out.write_all(b"]")
+}
+
+/// An array with a line for each item.
+fn lines<T>(
+    out: &mut dyn Write,
+    indent: usize,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut dyn Write, T) -> io::Result<()>,
+) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (index, item) in items.into_iter().enumerate() {
+        write!(out, "{}\n{:indent$}  ", if index > 0 { "," } else { "" }, "")?;
+        write(out, item)?;
+    }
+    write!(out, "\n{:indent$}]", "")
+}
