@@ -18,6 +18,7 @@ class Cell:
     answers: list[list[float]]
     setup: float = 0.0
 
+
 # The seconds spent on making three calls, so that a cold first one is not the median.
 FIRST_CALLS = 1.5
 
