@@ -60,3 +60,15 @@ fn a_stored_network_comes_back_equal_and_is_validated() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn gaussian_variables_are_stored_and_checked() {
+    let mut net = Network::builder();
+    let level = net.gaussian("Level", 10.0, &[], 4.0).unwrap();
+    net.gaussian("Gauge", 0.5, &[(level, 1.5)], 0.25).unwrap();
+    let net = net.build().unwrap();
+    let text = serde_json::to_string(&net).unwrap();
+    assert_eq!(serde_json::from_str::<Network>(&text).unwrap(), net);
+    assert!(serde_json::from_str::<Network>(&text.replace("0.25", "-0.25")).is_err());
+}

@@ -34,7 +34,7 @@ fn counts_follow_the_joint_distribution() {
     for (entry, seen) in seen.into_iter().enumerate() {
         let state = |v: usize| entry / counts[v + 1..].iter().product::<usize>() % counts[v];
         let factor = |v: usize| {
-            let Cpd::Table(table) = net.cpd(v);
+            let Cpd::Table(table) = net.cpd(v) else { panic!("not a table") };
             table.values()
                 [net.parents(v).iter().chain([&v]).fold(0, |i, &m| i * counts[m] + state(m))]
         };

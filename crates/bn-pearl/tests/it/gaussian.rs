@@ -91,6 +91,7 @@ impl Dense {
                 let terms = || inputs.iter().zip(&own.weights[i * inputs.len()..]);
                 mean[start + i] =
                     own.intercept[i] + terms().map(|(&u, w)| w * mean[u]).sum::<f64>();
+                #[expect(clippy::needless_range_loop, reason = "it writes a row and a column")]
                 for j in 0..=start + i {
                     let noise = if j >= start { own.covariance[i * n + j - start] } else { 0.0 };
                     cov[start + i][j] = noise + terms().map(|(&u, w)| w * cov[u][j]).sum::<f64>();
