@@ -12,22 +12,22 @@ const FULL: usize = 30;
 /// A longer name shifts its own row instead of widening every row.
 const WIDEST: usize = 40;
 
-/// Writes one row for each state. The first row of a distribution carries its title.
+/// Writes one row for each state, with its probability and any standard error. The first row of a distribution carries its title.
 pub(crate) fn write_bars<'a, S: AsRef<str>>(
     out: &mut Out,
     palette: Palette,
-    distributions: impl Iterator<Item = (&'a str, impl Iterator<Item = (S, f64)>)> + Clone,
+    distributions: impl Iterator<Item = (&'a str, impl Iterator<Item = (S, f64, Option<f64>)>)> + Clone,
 ) -> io::Result<()> {
     let (mut title_width, mut state_width) = (0, 0);
     for (title, rows) in distributions.clone() {
         title_width = title.width().clamp(title_width, WIDEST);
         state_width =
-            rows.fold(state_width, |w, (state, _)| state.as_ref().width().clamp(w, WIDEST));
+            rows.fold(state_width, |w, (state, ..)| state.as_ref().width().clamp(w, WIDEST));
     }
     let Palette { strong, accent, .. } = palette;
     let bars: Vec<String> = (0..=FULL * 8).map(|eighths| bar(eighths, accent)).collect();
     for (title, rows) in distributions {
-        for (row, (state, probability)) in rows.enumerate() {
+        for (row, (state, probability, error)) in rows.enumerate() {
             let title = if row == 0 { title } else { "" };
             if row == 0 {
                 write!(out, "{strong}{title}{strong:#}")?;
@@ -36,9 +36,29 @@ pub(crate) fn write_bars<'a, S: AsRef<str>>(
             out.write_all(state.as_ref().as_bytes())?;
             pad(out, state.as_ref(), state_width)?;
             write_probability(out, probability)?;
+            if let Some(error) = error {
+                out.write_all(" ± ".as_bytes())?;
+                write_probability(out, error)?;
+            }
             let eighths = (probability * (FULL * 8) as f64).round() as usize;
             out.write_all(bars[eighths.min(FULL * 8)].as_bytes())?;
         }
+    }
+    Ok(())
+}
+
+/// Writes names beside their values, in two columns.
+pub(crate) fn write_pairs<'a>(
+    out: &mut Out,
+    palette: Palette,
+    pairs: impl Iterator<Item = (&'a str, &'a str)> + Clone,
+) -> io::Result<()> {
+    let width = pairs.clone().fold(0, |width, (name, _)| name.width().clamp(width, WIDEST));
+    let strong = palette.strong;
+    for (name, value) in pairs {
+        write!(out, "{strong}{name}{strong:#}")?;
+        pad(out, name, width)?;
+        writeln!(out, "{value}")?;
     }
     Ok(())
 }

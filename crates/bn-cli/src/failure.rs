@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use bn_toolkit::io::{self as files, ErrorKind, Place};
+use bn_toolkit::pearl;
 use unicode_width::UnicodeWidthStr;
 
 use crate::style::Palette;
@@ -24,6 +25,10 @@ impl<E: Error + 'static> From<E> for Failure {
             Some(ErrorKind::Encoding) => Some("name the file's encoding, as in --encoding latin1"),
             Some(ErrorKind::NotAnEdge) => Some(
                 "write `a -> b` or `a -- b`, and quote names with spaces; a matrix needs --matrix bnt",
+            ),
+            _ if matches!(cause.downcast_ref(), Some(pearl::Error::TooLarge { .. })) => Some(
+                "raise --memory; for marginals, ask for fewer with -t, or approximate them with \
+                 `bn query --engine loopy` or `--engine sampling`",
             ),
             _ => None,
         };

@@ -1,6 +1,34 @@
 //! The options for reading files.
 
-use bn_toolkit::io::{Encoding, MatrixConvention, ReadOptions};
+use std::path::PathBuf;
+
+use bn_toolkit::Network;
+use bn_toolkit::io::{Encoding, MatrixConvention, ReadOptions, read_network};
+
+use crate::failure::Failure;
+
+/// The first argument of a command that takes a network, and how to read it.
+#[derive(clap::Args)]
+pub(crate) struct NetworkFile {
+    /// A network file, gzipped or not
+    #[arg(index = 1)]
+    network: PathBuf,
+
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+impl NetworkFile {
+    pub(crate) fn read(&self) -> Result<Network, Failure> {
+        Ok(read_network(&self.network, &self.reading.options())?)
+    }
+}
+
+/// The variables that `-t` names, if it names any.
+pub(crate) fn targets(network: &Network, names: &[String]) -> Result<Option<Vec<usize>>, Failure> {
+    let targets = names.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>()?;
+    Ok((!targets.is_empty()).then_some(targets))
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]

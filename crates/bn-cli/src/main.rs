@@ -2,7 +2,9 @@
 
 mod bars;
 mod commands;
+mod engine;
 mod failure;
+mod findings;
 mod input;
 mod output;
 mod style;

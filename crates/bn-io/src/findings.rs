@@ -18,6 +18,43 @@ pub fn parse_finding(
     add(text, network, evidence).map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
 }
 
+/// Like [`parse_finding`], but forces the variable into the state, as Pearl's *do* does.
+pub fn parse_intervention(
+    origin: &str,
+    text: &str,
+    network: &Network,
+    evidence: &mut Evidence,
+) -> Result<(), Error> {
+    // The first reading refuses a contradiction, and the second tells which finding this is.
+    let mut forced = Evidence::new();
+    parse_finding(origin, text, network, evidence)?;
+    parse_finding(origin, text, network, &mut forced)?;
+    forced.iter().for_each(|(variable, state)| evidence.intervene(variable, state));
+    Ok(())
+}
+
+/// Adds an uncertain finding, `VARIABLE=w1,w2,...`, with a weight for each state.
+pub fn parse_likelihood(
+    origin: &str,
+    text: &str,
+    network: &Network,
+    evidence: &mut Evidence,
+) -> Result<(), Error> {
+    let fault = |cause: String| Error::new(ErrorKind::Invalid, origin, cause);
+    let (variable, weights) =
+        split(text, network, "WEIGHT,WEIGHT,...").map_err(|(_, cause)| fault(cause))?;
+    let number = |weight: &str| {
+        let cause = |_| format!("expected a number for each state, found `{}`", excerpt(weight));
+        weight.trim().parse().map_err(cause).map_err(fault)
+    };
+    let weights = weights.split(',').map(number).collect::<Result<Vec<f64>, _>>()?;
+    let mut alone = Evidence::new();
+    alone.add_likelihood(variable, &weights[..]);
+    network.check(&alone).map_err(|cause| fault(cause.to_string()))?;
+    evidence.add_likelihood(variable, weights);
+    Ok(())
+}
+
 /// Adds a finding for each line, as [`parse_finding`] does. A line may be blank or a `#` comment.
 pub fn parse_findings(
     source: &Source,
@@ -40,14 +77,23 @@ fn add<'a>(
     network: &Network,
     evidence: &mut Evidence,
 ) -> Result<(), (&'a str, String)> {
-    let Some((name, state)) = split_at_variable(text, network).or_else(|| text.split_once('='))
+    let (variable, state) = split(text, network, "STATE")?;
+    let (name, state) = (network.name(variable), bare(state, network.states(variable)));
+    network.add_finding(evidence, name, state).map_err(|cause| (state, cause.to_string()))
+}
+
+/// The variable that `text` starts with, and what follows the `=`. Fails as [`add`] does.
+fn split<'a>(
+    text: &'a str,
+    network: &Network,
+    expected: &str,
+) -> Result<(usize, &'a str), (&'a str, String)> {
+    let Some((name, rest)) = split_at_variable(text, network).or_else(|| text.split_once('='))
     else {
-        return Err((text, format!("expected VARIABLE=STATE, found `{}`", excerpt(text))));
+        return Err((text, format!("expected VARIABLE={expected}, found `{}`", excerpt(text))));
     };
     let name = bare(name, network.dag().names());
-    let variable = network.variable(name).map_err(|cause| (name, cause.to_string()))?;
-    let state = bare(state, network.states(variable));
-    network.add_finding(evidence, name, state).map_err(|cause| (state, cause.to_string()))
+    Ok((network.variable(name).map_err(|cause| (name, cause.to_string()))?, rest))
 }
 
 fn split_at_variable<'a>(text: &'a str, network: &Network) -> Option<(&'a str, &'a str)> {

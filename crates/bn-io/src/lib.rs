@@ -35,7 +35,7 @@ pub use bn_net::{Evidence, Network};
 pub use bn_structure::Pdag;
 pub use encoding_rs::Encoding;
 pub use error::{Error, ErrorKind, Place};
-pub use findings::{parse_finding, parse_findings};
+pub use findings::{parse_finding, parse_findings, parse_intervention, parse_likelihood};
 pub use graph::{MatrixConvention, parse_graph, read_graph, write_graph, write_matrix};
 pub use json::write_json;
 pub use network::{is_network, parse_network, read_network};

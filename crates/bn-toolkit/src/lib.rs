@@ -1,7 +1,7 @@
 //! Bayesian networks in one dependency.
 //!
 //! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
-//! [`predict`] scores a table of cases, and [`write_sample`] draws one.
+//! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
 //!
 //! ```
 //! use bn_toolkit::Query;
@@ -33,5 +33,5 @@ pub use bn_net::{Evidence, Network};
 pub use bn_pearl as pearl;
 pub use bn_pearl::Query;
 pub use bn_structure as structure;
-pub use sample::write_sample;
+pub use sample::Sample;
 pub use stream::Progress;

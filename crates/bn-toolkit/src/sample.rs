@@ -1,36 +1,72 @@
-//! Forward samples as a file.
+//! Samples, with or without findings, in memory or as a file.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
-use bn_net::{Network, Sampler};
+use bn_net::{Cases, Evidence, Network, Sampler};
+use bn_pearl::{Error, Options, PosteriorSampler};
 
 use crate::stream::{Progress, block_rows, pump};
 
-/// Writes the first `rows` cases of a [`Sampler`] as state names, in flat memory.
-pub fn write_sample(
-    net: &Network,
-    rows: u64,
-    seed: u64,
-    format: Format,
-    out: &mut dyn Write,
-    progress: impl FnMut(Progress),
-) -> io::Result<()> {
-    let fields = (0..net.len()).map(|v| Field {
-        name: net.name(v).to_owned(),
-        kind: FieldKind::Codes(net.states(v).iter().map(Into::into).collect()),
-    });
-    let mut encoder = Encoder::new(format, fields.collect())?;
-    let (sampler, step, mut done) = (Sampler::new(net, seed), block_rows(20 * net.len()) as u64, 0);
-    pump(out, progress, |encoded| {
-        if done == rows {
-            return io::Result::Ok(None);
+/// The endless table of independent cases that a seed stands for, exact given the findings.
+pub struct Sample {
+    net: Network,
+    source: Source,
+}
+
+enum Source {
+    Forward(Sampler),
+    Posterior(Box<PosteriorSampler>, u64),
+}
+
+impl Sample {
+    /// Prepares to draw. Unless every finding is an intervention, that takes exact inference within
+    /// `memory` bytes, and fails at once if the findings are impossible.
+    pub fn new(net: &Network, evidence: &Evidence, seed: u64, memory: u64) -> Result<Self, Error> {
+        let forced = evidence.iter().filter(|&(variable, _)| evidence.is_intervened(variable));
+        let source = if forced.count() == evidence.len() {
+            Source::Forward(Sampler::new(net, seed).with_fixed(evidence)?)
+        } else {
+            let options = Options { memory, ..Options::default() };
+            Source::Posterior(PosteriorSampler::new(net, evidence, &options)?.into(), seed)
+        };
+        Ok(Self { net: net.clone(), source })
+    }
+
+    /// These rows, with a column for each variable in the network's order.
+    pub fn cases(&self, rows: Range<u64>) -> Cases<'static> {
+        match &self.source {
+            Source::Forward(sampler) => sampler.cases(rows),
+            Source::Posterior(sampler, seed) => sampler.sample(*seed, rows),
         }
-        let cases = sampler.cases(done..done + step.min(rows - done));
-        let columns: Vec<_> = cases.columns().map(|(_, states)| Cells::Codes(states)).collect();
-        encoder.encode(cases.len(), &columns, encoded)?;
-        done += cases.len() as u64;
-        Ok(Some(Progress { rows: done, fraction: Some(done as f64 / rows as f64) }))
-    })?;
-    encoder.finish(out)
+    }
+
+    /// Writes the first `rows` rows as state names, in flat memory.
+    pub fn write(
+        &self,
+        rows: u64,
+        format: Format,
+        out: &mut dyn Write,
+        progress: impl FnMut(Progress),
+    ) -> io::Result<()> {
+        let net = &self.net;
+        let fields = (0..net.len()).map(|v| Field {
+            name: net.name(v).to_owned(),
+            kind: FieldKind::Codes(net.states(v).iter().map(Into::into).collect()),
+        });
+        let mut encoder = Encoder::new(format, fields.collect())?;
+        let (step, mut done) = (block_rows(20 * net.len()) as u64, 0);
+        pump(out, progress, |encoded| {
+            if done == rows {
+                return io::Result::Ok(None);
+            }
+            let cases = self.cases(done..done + step.min(rows - done));
+            let columns = Vec::from_iter(cases.columns().map(|(_, states)| Cells::Codes(states)));
+            encoder.encode(cases.len(), &columns, encoded)?;
+            done += cases.len() as u64;
+            Ok(Some(Progress { rows: done, fraction: Some(done as f64 / rows as f64) }))
+        })?;
+        encoder.finish(out)
+    }
 }

@@ -3,6 +3,7 @@
 mod complete;
 mod graph_info;
 mod info;
+mod mpe;
 mod network_info;
 mod predict;
 mod query;
@@ -12,11 +13,13 @@ use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Compute exact posterior marginals, given some findings
+    /// Compute posterior distributions, given some findings
     Query(query::Args),
-    /// Compute posteriors for every row of a table of cases
+    /// Find the most probable states, given some findings
+    Mpe(mpe::Args),
+    /// Compute posteriors for every row of a table of cases, or fill its blanks
     Predict(predict::Args),
-    /// Draw cases from a network
+    /// Draw cases from a network, given some findings
     Sample(sample::Args),
     /// Orient every compelled edge of a partially directed graph
     Complete(complete::Args),
@@ -28,6 +31,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
         match self {
             Self::Query(args) => query::run(&args),
+            Self::Mpe(args) => mpe::run(&args),
             Self::Predict(args) => predict::run(&args),
             Self::Sample(args) => sample::run(&args),
             Self::Complete(args) => complete::run(&args),

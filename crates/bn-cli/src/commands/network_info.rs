@@ -1,11 +1,10 @@
 //! `bn info` on a network.
 
-use std::io::Write;
-
 use bn_toolkit::Network;
 use bn_toolkit::report::NetworkReport;
 use bytesize::ByteSize;
 
+use crate::bars::write_pairs;
 use crate::failure::Failure;
 use crate::output::Printer;
 
@@ -16,8 +15,10 @@ pub(super) fn print(printer: &Printer, network: &Network) -> Result<(), Failure>
             bytes if bytes < u64::MAX as f64 => ByteSize(bytes as u64).to_string(),
             bytes => format!("{bytes:.1e} B"),
         };
+        let kinds = report.kinds.iter().map(|(kind, count)| format!("{count} {kind}"));
         let rows = [
             ("variables", report.nodes.len().to_string()),
+            ("kinds of node", Vec::from_iter(kinds).join(", ")),
             ("edges", report.directed.len().to_string()),
             ("free parameters", report.parameters.to_string()),
             ("most states", report.max_states.to_string()),
@@ -25,8 +26,6 @@ pub(super) fn print(printer: &Printer, network: &Network) -> Result<(), Failure>
             ("engine", report.engine.clone()),
             ("memory", format!("{memory}, for every marginal without findings")),
         ];
-        let strong = palette.strong;
-        rows.iter()
-            .try_for_each(|(name, value)| writeln!(out, "{strong}{name:17}{strong:#}{value}"))
+        write_pairs(out, palette, rows.iter().map(|(name, value)| (*name, value.as_str())))
     })
 }

@@ -4,22 +4,19 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bn_toolkit::data::{ReadOptions, Reader, Unknown};
-use bn_toolkit::io::read_network;
-use bn_toolkit::predict::{Error, Options, Predictor, Role, Summary};
+use bn_toolkit::predict::{Error, Filler, Options, Predictor, Role, Summary};
 use bn_toolkit::report::some_names;
-use bn_toolkit::{Network, pearl};
-use bytesize::ByteSize;
+use bn_toolkit::{Network, Progress};
 
+use crate::engine::Memory;
 use crate::failure::{Failure, printable};
-use crate::input::Reading;
+use crate::input::{NetworkFile, targets};
 use crate::table_output::TableOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A network in BIF, gzipped or not
-    network: PathBuf,
-
     /// One case in each row: CSV, gzipped or not, or Parquet; - is standard input
+    #[arg(index = 2)]
     cases: PathBuf,
 
     /// A variable to predict, whose column is scored and is not evidence; repeat for more
@@ -27,16 +24,19 @@ pub(crate) struct Args {
     #[arg(short, long = "target", value_name = "VAR")]
     targets: Vec<String>,
 
+    /// Write the table back with each row's blanks set to their most probable completion
+    #[arg(long, conflicts_with = "targets")]
+    fill: bool,
+
     /// Leave a row's results blank if it has an unknown state, instead of stopping
     #[arg(long)]
     keep_going: bool,
 
-    /// The most working memory that the engine may use, such as 512MiB
-    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Options::default().memory))]
-    memory: ByteSize,
+    #[command(flatten)]
+    file: NetworkFile,
 
     #[command(flatten)]
-    reading: Reading,
+    memory: Memory,
 
     #[command(flatten)]
     output: TableOutput,
@@ -44,28 +44,47 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
-    let reading = args.reading.options();
-    let net = read_network(&args.network, &reading)?;
-    let targets = args.targets.iter().map(|name| net.variable(name));
+    let net = args.file.read()?;
     let options = Options {
-        targets: Some(targets.collect::<Result<Vec<_>, _>>()?).filter(|all| !all.is_empty()),
+        targets: targets(&net, &args.targets)?,
         keep_going: args.keep_going,
-        memory: args.memory.0,
+        memory: args.memory.bytes(),
     };
-    let reading = ReadOptions { encoding: reading.encoding, ..Default::default() };
+    let encoding = args.file.reading.options().encoding;
+    let reading = ReadOptions { encoding, ..Default::default() };
     let (file, reader) = if args.cases == Path::new("-") {
         (Path::new("standard input"), Reader::new(io::stdin(), &reading))
     } else {
         (&*args.cases, Reader::open(&args.cases, &reading))
     };
     let reader = reader.map_err(|error| failure(file, error.into()))?;
-    let mut predictor =
-        Predictor::new(&net, reader.header(), &options).map_err(|error| failure(file, error))?;
-    note_columns(reader.header(), predictor.roles());
+    let fail = |error| failure(file, error);
+    let (is_whole, summary) = if args.fill {
+        let mut filler = Filler::new(&net, reader.header(), &options).map_err(fail)?;
+        note_columns(reader.header(), filler.roles());
+        let written = write(args, file, |out, show| filler.stream(reader, format, out, show));
+        (written?, filler.summary().clone())
+    } else {
+        let mut predictor = Predictor::new(&net, reader.header(), &options).map_err(fail)?;
+        note_columns(reader.header(), predictor.roles());
+        let written = write(args, file, |out, show| predictor.stream(reader, format, out, show));
+        (written?, predictor.summary().clone())
+    };
+    if is_whole {
+        note_summary(&net, &summary, args.fill);
+    }
+    Ok(())
+}
 
+/// Runs `job` on the destination, and says whether the destination took all of it.
+fn write(
+    args: &Args,
+    file: &Path,
+    job: impl FnOnce(&mut dyn Write, &dyn Fn(Progress)) -> Result<(), Error>,
+) -> Result<bool, Failure> {
     let mut fault = None;
     let written = args.output.write(|out, show| {
-        predictor.stream(reader, format, out, show).map_err(|error| match error {
+        job(out, show).map_err(|error| match error {
             Error::Write(error) => error,
             _ => {
                 // Any error makes the destination discard its file.
@@ -74,10 +93,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
             }
         })
     });
-    if fault.map_or(written, Err)? {
-        note_summary(&net, predictor.summary());
-    }
-    Ok(())
+    fault.map_or(written, Err)
 }
 
 fn failure(file: &Path, error: Error) -> Failure {
@@ -86,9 +102,7 @@ fn failure(file: &Path, error: Error) -> Failure {
         Error::UnknownState { .. } => {
             in_file.with_help("correct the cell, or pass --keep-going to leave such rows blank")
         }
-        Error::Inference(error @ pearl::Error::TooLarge { .. }) => {
-            Failure::from(error).with_help("raise --memory, or ask for fewer variables with -t")
-        }
+        Error::Inference(error) => error.into(),
         _ => in_file,
     }
 }
@@ -112,15 +126,19 @@ fn note_columns(header: &[String], roles: &[Role]) {
     lines.iter().flatten().for_each(|line| note(line));
 }
 
-fn note_summary(net: &Network, summary: &Summary) {
+fn note_summary(net: &Network, summary: &Summary, is_fill: bool) {
     let rows = |count: u64| format!("{count} row{}", if count == 1 { "" } else { "s" });
     note(&format!("{} read.", rows(summary.rows)));
+    if is_fill {
+        note(&format!("Blanks filled: {}.", summary.filled));
+    }
     if summary.impossible > 0 {
         note(&format!("{} impossible, with a log-likelihood of -inf.", rows(summary.impossible)));
     }
     if let Some(Unknown { line, name, value, .. }) = &summary.first_unknown {
+        let left = if is_fill { "as given" } else { "blank" };
         note(&format!(
-            "{} left blank for an unknown state; the first is `{value}` on line {line}, column `{name}`.",
+            "{} left {left} for an unknown state; the first is `{value}` on line {line}, column `{name}`.",
             rows(summary.skipped)
         ));
     }

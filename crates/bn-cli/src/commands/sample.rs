@@ -1,19 +1,15 @@
 //! `bn sample`.
 
-use std::path::PathBuf;
+use bn_toolkit::Sample;
 
-use bn_toolkit::io::read_network;
-use bn_toolkit::write_sample;
-
+use crate::engine::Memory;
 use crate::failure::Failure;
-use crate::input::Reading;
+use crate::findings::Findings;
+use crate::input::NetworkFile;
 use crate::table_output::TableOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A network in BIF, gzipped or not
-    network: PathBuf,
-
     /// How many cases to draw
     #[arg(short = 'n', long)]
     rows: u64,
@@ -23,7 +19,13 @@ pub(crate) struct Args {
     seed: u64,
 
     #[command(flatten)]
-    reading: Reading,
+    file: NetworkFile,
+
+    #[command(flatten)]
+    findings: Findings,
+
+    #[command(flatten)]
+    memory: Memory,
 
     #[command(flatten)]
     output: TableOutput,
@@ -31,7 +33,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
-    let net = read_network(&args.network, &args.reading.options())?;
-    args.output.write(|out, show| write_sample(&net, args.rows, args.seed, format, out, show))?;
+    let net = args.file.read()?;
+    let evidence = args.findings.read(&net, &args.file.reading)?;
+    let sample = Sample::new(&net, &evidence, args.seed, args.memory.bytes())?;
+    args.output.write(|out, show| sample.write(args.rows, format, out, show))?;
     Ok(())
 }

@@ -60,6 +60,14 @@ fn answers_and_refusals() {
         ("predict NET -", "crema,CREMA\nthin,thin\n"),
         ("predict NET -", "Crema,log_likelihood\nthin,0\n"),
         ("predict NET - -t Bean", "Crema\nthin\n"),
+        ("predict NET - --fill", "id,taste,Flow,Beans\na,Sour,,\nb,,NA,\nc,good,slow,stale\n"),
+        ("predict NET - --fill", "Beans,Grind,Flow,Taste\nstale,coarse,slow,\nstale,coarse,,\n"),
+        ("predict NET - --fill --keep-going", "Crema,Beans\nthinn,\nthin,\n"),
+        ("predict NET - --fill", typo),
+        ("predict NET - --fill", "Crema\n"),
+        ("sample NET -n 3 --do Flow=slow", ""),
+        ("sample NET -n 3 -e Taste=sour", ""),
+        ("sample NET -n 1000000000000 -e Beans=stale -e Grind=coarse -e Flow=slow", ""),
         ("sample NET -n 3", ""),
         ("sample NET -n 0", ""),
         ("sample NET -n 3 -o out.xlsx", ""),
@@ -128,4 +136,49 @@ fn a_closed_pipe_ends_an_endless_sample_quietly() {
     drop(child.stdout.take());
     let run = child.wait_with_output().unwrap();
     assert!(run.status.success() && run.stderr.is_empty());
+}
+
+#[test]
+fn samples_follow_the_findings() {
+    let folder = Folder::new();
+    let stale = |findings: &str| {
+        let sample = |threads| {
+            folder.output(&format!("sample NET -n 20000 {findings} --threads {threads}"), "")
+        };
+        let rows = sample(1);
+        assert_eq!(rows, sample(3));
+        rows.matches("stale").count() as f64 / 20_000.0
+    };
+    let seen = 0.3 * 0.51 / (0.3 * 0.51 + 0.7 * 0.192);
+    for (findings, expected) in [
+        ("--do Flow=fast", 0.3),
+        ("-e Flow=fast", seen),
+        ("--do Flow=fast --likelihood Beans=3,7", 0.5),
+    ] {
+        assert!((stale(findings) - expected).abs() < 0.015, "{findings}");
+    }
+}
+
+#[test]
+fn filling_gives_each_rows_marginal_map_on_any_number_of_threads() {
+    let folder = Folder::new();
+    let rows = ["sour,,", ",,stale", "bitter,thin,"];
+    let input = format!("Taste,Crema,Beans\n{}", rows.map(|row| format!("{row}\n")).concat());
+    let input = input.clone() + &input.split_once('\n').unwrap().1.repeat(500);
+    let fill =
+        |threads| folder.output(&format!("predict NET - --fill --threads {threads}"), &input);
+    let filled = fill(1);
+    assert_eq!(filled, fill(3));
+
+    let names = ["Taste", "Crema", "Beans"];
+    for (at, row) in rows.iter().enumerate() {
+        let given = names.iter().zip(row.split(',')).filter(|(_, state)| !state.is_empty());
+        let findings: String = given.map(|(name, state)| format!(" -e {name}={state}")).collect();
+        let line = format!("mpe NET -t Taste -t Crema -t Beans --json{findings}");
+        let best: serde_json::Value = serde_json::from_str(&folder.output(&line, "")).unwrap();
+        let states = names.map(|name| best["assignment"][name].as_str().unwrap()).join(",");
+        let expected = rounded(&format!("{states},{}", best["log_probability"]));
+        let found = filled.lines().skip(1 + at).step_by(rows.len());
+        assert_eq!(found.filter(|&line| rounded(line) == expected).count(), 501, "{row}");
+    }
 }

@@ -1,4 +1,4 @@
-//! `bn query` and `bn info` on the example network.
+//! `bn query`, `bn mpe` and `bn info` on the example network.
 
 use std::process::Command;
 
@@ -12,6 +12,19 @@ fn bn<'a>(args: impl IntoIterator<Item = &'a str>) -> (i32, String) {
     (run.status.code().unwrap(), String::from_utf8([run.stdout, run.stderr].concat()).unwrap())
 }
 
+fn transcript(lines: &[&str]) -> String {
+    let run = |line: &&str| {
+        let (status, text) = bn(line.replace("NET", NETWORK).split(' '));
+        format!("$ bn {line}\n{text}[exit {status}]\n\n")
+    };
+    lines.iter().map(run).collect()
+}
+
+fn json(line: &str) -> serde_json::Value {
+    let (_, text) = bn(line.replace("NET", NETWORK).split(' ').chain(["--json"]));
+    serde_json::from_str(&text).expect(&text)
+}
+
 #[test]
 fn the_readme_shows_what_its_command_prints() {
     let readme = std::fs::read_to_string(format!("{ROOT}/README.md")).unwrap().replace('\r', "");
@@ -22,7 +35,7 @@ fn the_readme_shows_what_its_command_prints() {
 
 #[test]
 fn answers_and_refusals() {
-    let transcript = [
+    let lines = [
         "query NET -t Flow -t Taste -e Taste=sour --family",
         "info NET",
         "query NET -e Tast=sour",
@@ -33,12 +46,71 @@ fn answers_and_refusals() {
         "query NET --engine polytree",
         "query NET --evidence NET",
         "query NET -o answer.bif",
-    ]
-    .map(|line| {
-        let (status, text) = bn(line.replace("NET", NETWORK).split(' '));
-        format!("$ bn {line}\n{text}[exit {status}]\n\n")
-    });
-    insta::assert_snapshot!(transcript.concat());
+    ];
+    insta::assert_snapshot!(transcript(&lines));
+}
+
+#[test]
+fn questions_beyond_marginals() {
+    let lines = [
+        "query NET -t Crema -t Beans --joint -e Taste=sour",
+        "query NET -t Flow -t Beans --family --do Flow=fast",
+        "query NET -t Beans --likelihood Beans=0.2,0.8",
+        "mpe NET -e Taste=sour",
+        "mpe NET -e Taste=sour -t Grind -t Beans",
+        "mpe NET -e Beans=stale -e Grind=coarse -e Flow=slow",
+        "mpe NET --engine loopy",
+        "query NET --do Flow=fast -e Flow=slow",
+        "query NET --likelihood Beans",
+        "query NET --likelihood Beans=1",
+        "query NET --likelihood Beans=1,x",
+        "query NET --likelihood Beans=1,NaN",
+        "query NET --likelihood Beans=0,0",
+    ];
+    insta::assert_snapshot!(transcript(&lines));
+}
+
+#[test]
+fn engines_say_what_they_did() {
+    let lines = [
+        "query NET -t Beans -e Crema=thin --engine cutset",
+        "query NET -t Beans -e Crema=thin --engine loopy",
+        "query NET -t Beans -e Crema=thin --engine loopy --damping 0.5 --max-iterations 2",
+        "query NET -t Beans -e Crema=thin --engine sampling",
+        "query NET -t Beans -e Crema=thin --engine sampling --samples 20 --seed 3",
+        "query NET --engine loopy --damping 1",
+        "query NET --engine sampling --samples 0",
+        "query NET --damping 0.5",
+        "query NET --samples 10",
+        "query NET --memory 8",
+    ];
+    insta::assert_snapshot!(transcript(&lines));
+}
+
+#[test]
+fn json_has_the_joint_and_the_quality_of_an_approximation() {
+    let joint = json("query NET -t Grind -t Beans -t Grind --joint --do Flow=fast");
+    assert!((joint["joint"]["right"]["stale"].as_f64().unwrap() - 0.6 * 0.3).abs() < 1e-12);
+    assert_eq!((&joint["exact"], &joint["log_likelihood"]), (&true.into(), &0.0.into()));
+
+    let best = json("mpe NET -e Beans=stale -t Flow");
+    assert_eq!(best["assignment"], serde_json::json!({"Flow": "fast"}));
+    assert!((best["log_probability"].as_f64().unwrap() - (0.3 * 0.51_f64).ln()).abs() < 1e-12);
+
+    let loopy = json("query NET -e Crema=thin --engine loopy --max-iterations 1");
+    assert_eq!((&loopy["exact"], &loopy["converged"]), (&false.into(), &false.into()));
+    assert_eq!(loopy["iterations"], 1);
+
+    let sampled = json("query NET --engine sampling --samples 10000");
+    let error = sampled["standard_errors"]["Beans"]["stale"].as_f64().unwrap();
+    assert!((error / (0.21_f64 / 1e4).sqrt() - 1.0).abs() < 0.05);
+    assert!((sampled["effective_samples"].as_f64().unwrap() - 1e4).abs() < 1e-6);
+    assert_eq!(sampled["exact"], false);
+}
+
+#[test]
+fn the_help_says_that_a_likelihood_does_not_fix_the_marginal() {
+    assert!(bn(["query", "--help"]).1.contains("does not fix the marginal"));
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub enum Error {
     ResultName(String),
     #[error("line {line}, column {} (`{name}`): {cause}", .column + 1)]
     UnknownState { line: u64, column: usize, name: String, cause: Box<bn_net::Error> },
+    #[error("filling takes no targets; give a variable an empty column to have it filled")]
+    FillTargets,
     #[error("the table's header is not the one that the predictor was made for")]
     OtherHeader,
 }

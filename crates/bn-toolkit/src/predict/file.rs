@@ -2,107 +2,44 @@
 
 use std::io::Write;
 
-use bn_data::write::{Cells, Encoded, Encoder, Field, FieldKind, Format};
+use bn_data::write::{Encoded, Encoder};
 use bn_data::{Block, Chunk, Decoder, ReadError, Reader, Texts, Unknown, Want};
+use bn_net::Network;
 use rayon::prelude::*;
 
-use super::{Error, Predictor, Role};
+use super::{Error, Role, Summary};
 use crate::stream::{Progress, block_rows, pump};
 
 /// How many pieces of a block can be decoded at once.
 const PIECES: usize = 8;
 
-impl Predictor {
-    /// Answers the rest of a table in flat memory, and writes the kept columns and the results.
-    ///
-    /// The bytes written are the same for any number of threads.
-    pub fn stream(
-        &mut self,
-        mut reader: Reader,
-        format: Format,
-        out: &mut dyn Write,
-        progress: impl FnMut(Progress),
-    ) -> Result<(), Error> {
-        if reader.header() != self.header {
-            return Err(Error::OtherHeader);
+/// Writes what `answer` makes of each block of rows.
+pub(super) fn transform(
+    mut source: Source,
+    mut encoder: Encoder,
+    out: &mut dyn Write,
+    progress: impl FnMut(Progress),
+    mut answer: impl FnMut(&Rows, &mut Encoder, &mut Encoded) -> Result<(), Error> + Send,
+) -> Result<(), Error> {
+    let (mut current, mut next, mut rows) = (Rows::default(), Rows::default(), 0);
+    source.read(&mut current)?;
+    pump(out, progress, |encoded| {
+        if current.len == 0 {
+            return Ok::<_, Error>(None);
         }
-        self.expect(reader.estimated_rows().unwrap_or(0));
-        let mut encoder = Encoder::new(format, self.fields())?;
-        // A number is held twice as a float and twice as text, and a cell as text and as codes.
-        let rows = block_rows(56 * self.result_names.len() + 16 * self.header.len());
-        let mut source = Source {
-            decoder: reader.decoder(self.roles.iter().map(|&role| self.want(role)).collect()),
-            reader,
-            pieces: vec![Default::default(); PIECES.min(rows)],
-            piece_rows: rows / PIECES.min(rows),
-        };
-        let (mut current, mut next) = (Rows::default(), Rows::default());
-        source.read(&mut current)?;
-        pump(out, progress, |encoded| {
-            if current.len == 0 {
-                return Ok::<_, Error>(None);
-            }
-            let fraction = source.reader.progress();
-            let (read, answered) = rayon::join(
-                || source.read(&mut next),
-                || self.answer(&current, &mut encoder, encoded),
-            );
-            answered?;
-            read?;
-            std::mem::swap(&mut current, &mut next);
-            Ok(Some(Progress { rows: self.summary.rows, fraction }))
-        })?;
-        Ok(encoder.finish(out)?)
-    }
-
-    fn want(&self, role: Role) -> Want {
-        let states = |variable| self.net.states(variable).iter().map(Into::into).collect();
-        match role {
-            Role::Evidence(variable) => Want::Codes(states(variable)),
-            Role::Truth(variable) => Want::CodesAndText(states(variable)),
-            Role::Other => Want::Text,
-        }
-    }
-
-    fn kept(&self) -> impl Iterator<Item = usize> {
-        (0..self.roles.len()).filter(|&column| self.roles[column].is_kept())
-    }
-
-    fn fields(&self) -> Vec<Field> {
-        let kept = self.kept().map(|column| (&self.header[column], FieldKind::Text));
-        let results = self.result_names.iter().map(|name| (name, FieldKind::Floats));
-        kept.chain(results).map(|(name, kind)| Field { name: name.clone(), kind }).collect()
-    }
-
-    fn answer(
-        &mut self,
-        rows: &Rows,
-        encoder: &mut Encoder,
-        out: &mut Encoded,
-    ) -> Result<(), Error> {
-        if let Some(cell) = &rows.first_unknown {
-            if !self.keep_going {
-                return Err(self.refusal(cell));
-            }
-            self.summary.first_unknown.get_or_insert_with(|| cell.clone());
-        }
-        self.predict(rows.len, &rows.codes, &rows.skipped)?;
-        let texts = self.kept().map(|column| &rows.texts[column]);
-        let cells = texts.map(Cells::Text).chain(self.answers.columns().map(Cells::Floats));
-        Ok(encoder.encode(rows.len, &cells.collect::<Vec<_>>(), out)?)
-    }
-
-    /// Adds what the network can say: the nearest state, and the valid ones.
-    fn refusal(&self, cell: &Unknown) -> Error {
-        let Unknown { line, column, name, value, .. } = cell.clone();
-        match self.roles[column].variable().map(|variable| self.net.state(variable, &value)) {
-            Some(Err(cause)) => Error::UnknownState { line, column, name, cause: cause.into() },
-            _ => ReadError::UnknownState(cell.clone()).into(),
-        }
-    }
+        let fraction = source.reader.progress();
+        let (read, answered) =
+            rayon::join(|| source.read(&mut next), || answer(&current, &mut encoder, encoded));
+        answered?;
+        read?;
+        rows += current.len as u64;
+        std::mem::swap(&mut current, &mut next);
+        Ok(Some(Progress { rows, fraction }))
+    })?;
+    Ok(encoder.finish(out)?)
 }
 
-struct Source {
+pub(super) struct Source {
     reader: Reader,
     decoder: Decoder,
     pieces: Vec<(Chunk, Block)>,
@@ -111,15 +48,62 @@ struct Source {
 
 /// A block's pieces, joined. A column is empty in the form that was not wanted.
 #[derive(Default)]
-struct Rows {
-    len: usize,
-    codes: Vec<Vec<u32>>,
-    texts: Vec<Texts>,
-    skipped: Vec<usize>,
+pub(super) struct Rows {
+    pub(super) len: usize,
+    pub(super) codes: Vec<Vec<u32>>,
+    pub(super) texts: Vec<Texts>,
+    pub(super) skipped: Vec<usize>,
     first_unknown: Option<Unknown>,
 }
 
+impl Rows {
+    /// Refuses the first unknown state or, with `keep_going`, notes it.
+    pub(super) fn check(
+        &self,
+        net: &Network,
+        roles: &[Role],
+        keep_going: bool,
+        summary: &mut Summary,
+    ) -> Result<(), Error> {
+        let Some(cell) = &self.first_unknown else { return Ok(()) };
+        if keep_going {
+            summary.first_unknown.get_or_insert_with(|| cell.clone());
+            return Ok(());
+        }
+        // The network can add the nearest state, and the valid ones.
+        let Unknown { line, column, name, value, .. } = cell.clone();
+        Err(match roles[column].variable().map(|variable| net.state(variable, &value)) {
+            Some(Err(cause)) => Error::UnknownState { line, column, name, cause: cause.into() },
+            _ => ReadError::UnknownState(cell.clone()).into(),
+        })
+    }
+}
+
 impl Source {
+    /// Decodes the states of the columns that name a variable, and the text of the others and of
+    /// those that are `kept`. A row takes about `row_bytes` on its way.
+    pub(super) fn new(
+        mut reader: Reader,
+        net: &Network,
+        roles: &[Role],
+        kept: impl Fn(Role) -> bool,
+        row_bytes: usize,
+    ) -> Self {
+        let states = |variable| net.states(variable).iter().map(Into::into).collect();
+        let want = |&role: &Role| match role.variable() {
+            Some(variable) if kept(role) => Want::CodesAndText(states(variable)),
+            Some(variable) => Want::Codes(states(variable)),
+            None => Want::Text,
+        };
+        let rows = block_rows(row_bytes);
+        Self {
+            decoder: reader.decoder(roles.iter().map(want).collect()),
+            reader,
+            pieces: vec![Default::default(); PIECES.min(rows)],
+            piece_rows: rows / PIECES.min(rows),
+        }
+    }
+
     fn read(&mut self, rows: &mut Rows) -> Result<(), ReadError> {
         let mut count = 0;
         while let Some((chunk, _)) = self.pieces.get_mut(count)

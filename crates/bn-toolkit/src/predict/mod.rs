@@ -1,7 +1,8 @@
 //! Scoring a table of cases against a network.
 //!
 //! A [`Predictor`] matches a header to the network. It then answers columns held in memory, with
-//! [`Predictor::predict`], or a whole file, with [`Predictor::stream`].
+//! [`Predictor::predict`], or a whole file, with [`Predictor::stream`]. A [`Filler`] does the same
+//! to complete the table's blanks.
 //!
 //! ```
 //! use bn_toolkit::Network;
@@ -23,16 +24,23 @@
 mod columns;
 mod error;
 mod file;
+mod fill;
 mod summary;
 
 use std::collections::HashSet;
+use std::io::Write;
 
+use bn_data::Reader;
+use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
 use bn_net::{Cases, Network};
 use bn_pearl::{Batch, Posteriors};
 use rayon::prelude::*;
 
+use crate::Progress;
 pub use columns::Role;
 pub use error::Error;
+use file::{Source, transform};
+pub use fill::{Completions, Filler};
 pub use summary::{Score, Summary};
 
 /// What to predict.
@@ -169,6 +177,37 @@ impl Predictor {
         self.gather(rows, skipped);
         self.summary.add(&self.answers.values[..rows], &truths, &self.posteriors);
         Ok(&self.answers)
+    }
+
+    /// Answers the rest of a table in flat memory, and writes the kept columns and the results.
+    ///
+    /// The bytes written are the same for any number of threads.
+    pub fn stream(
+        &mut self,
+        reader: Reader,
+        format: Format,
+        out: &mut dyn Write,
+        progress: impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        if reader.header() != self.header {
+            return Err(Error::OtherHeader);
+        }
+        self.expect(reader.estimated_rows().unwrap_or(0));
+        let kept = Vec::from_iter((0..self.roles.len()).filter(|&at| self.roles[at].is_kept()));
+        let copied = kept.iter().map(|&column| (&self.header[column], FieldKind::Text));
+        let results = self.result_names.iter().map(|name| (name, FieldKind::Floats));
+        let fields = copied.chain(results).map(|(name, kind)| Field { name: name.clone(), kind });
+        let encoder = Encoder::new(format, fields.collect())?;
+        // A number is held twice as a float and twice as text, and a cell as text and as codes.
+        let row_bytes = 56 * self.result_names.len() + 16 * self.header.len();
+        let source = Source::new(reader, &self.net, &self.roles, Role::is_kept, row_bytes);
+        transform(source, encoder, out, progress, |rows, encoder, encoded| {
+            rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
+            let answers = self.predict(rows.len, &rows.codes, &rows.skipped)?;
+            let texts = kept.iter().map(|&column| Cells::Text(&rows.texts[column]));
+            let cells = Vec::from_iter(texts.chain(answers.columns().map(Cells::Floats)));
+            Ok(encoder.encode(rows.len, &cells, encoded)?)
+        })
     }
 
     fn gather(&mut self, rows: usize, skipped: &[usize]) {

@@ -16,6 +16,8 @@ pub struct Summary {
     pub impossible: u64,
     /// Those left blank because of an unknown state.
     pub skipped: u64,
+    /// The blank cells that a [`Filler`](super::Filler) completed.
+    pub filled: u64,
     /// The first cell of a file that held an unknown state.
     pub first_unknown: Option<Unknown>,
     /// One for each target that has a column, in the order of the header.
@@ -54,10 +56,14 @@ impl Summary {
         Self { scores: scores.collect(), ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, log_likelihoods: &[f64], truths: &Cases, posteriors: &Posteriors) {
+    pub(super) fn count(&mut self, log_likelihoods: &[f64]) {
         self.rows += log_likelihoods.len() as u64;
         self.impossible += log_likelihoods.iter().filter(|x| x.is_infinite()).count() as u64;
         self.skipped += log_likelihoods.iter().filter(|x| x.is_nan()).count() as u64;
+    }
+
+    pub(super) fn add(&mut self, log_likelihoods: &[f64], truths: &Cases, posteriors: &Posteriors) {
+        self.count(log_likelihoods);
         for (score, (variable, truths)) in self.scores.iter_mut().zip(truths.columns()) {
             for (row, &truth) in truths.iter().enumerate() {
                 if truth != Cases::BLANK

@@ -2,10 +2,14 @@
 //!
 //! Their serialised form is the JSON that the `bn` command prints.
 
+mod explanation;
 mod graph;
 mod network;
 mod query;
 
+use serde::{Serialize, Serializer};
+
+pub use explanation::ExplanationReport;
 pub use graph::{CompletionReport, GraphReport};
 pub use network::NetworkReport;
 pub use query::QueryReport;
@@ -18,5 +22,25 @@ pub fn some_names(names: &[impl AsRef<str>]) -> String {
     match names.len().saturating_sub(SHOWN) {
         0 => shown,
         more => format!("{shown} and {more} more"),
+    }
+}
+
+/// The variables to report: the distinct targets in their order, or else all but those `left_out`.
+fn reported(
+    count: usize,
+    targets: Option<&[usize]>,
+    left_out: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    let Some(targets) = targets else { return (0..count).filter(|&v| !left_out(v)).collect() };
+    let mut is_new = vec![true; count];
+    targets.iter().copied().filter(|&v| std::mem::take(&mut is_new[v])).collect()
+}
+
+/// Pairs that serialise as a map without being collected first.
+struct Map<I>(I);
+
+impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Map<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
     }
 }

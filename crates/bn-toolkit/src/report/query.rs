@@ -1,16 +1,25 @@
 //! The answer to a query.
 
-use bn_net::{Names, Network};
+use bn_net::Network;
 use bn_pearl::{Beliefs, Error, Evidence, Options, Query};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::{Map, reported};
+
 /// Posterior marginals by name.
 ///
-/// It serialises as `engine`, `exact`, `log_likelihood`, `marginals: {VARIABLE: {STATE: p}}` and,
-/// if they were asked for, `families: {VARIABLE: {parents, probabilities}}`.
+/// It serialises as `engine`, `exact`, `log_likelihood` and `marginals: {VARIABLE: {STATE: p}}`, with:
+///
+/// | If | Also |
+/// |---|---|
+/// | Families were asked for | `families: {VARIABLE: {parents, probabilities}}` |
+/// | The joint was asked for | `joint: {STATE: {STATE: p}}`, nested in the order of the targets |
+/// | The engine is loopy | `converged`, `iterations` |
+/// | The engine samples | `effective_samples`, and `standard_errors` laid out like `marginals` |
 #[derive(Clone, Debug)]
 pub struct QueryReport<'a> {
     network: &'a Network,
+    evidence: Evidence,
     beliefs: Beliefs,
     variables: Vec<usize>,
     families: bool,
@@ -18,20 +27,17 @@ pub struct QueryReport<'a> {
 
 impl<'a> QueryReport<'a> {
     /// Runs a query. Without targets, the report covers every unobserved variable, and with
-    /// families the observed ones too, since their parents may be uncertain.
+    /// families or the joint the observed ones too.
     pub fn new(
         network: &'a Network,
         evidence: &Evidence,
         options: &Options,
     ) -> Result<Self, Error> {
         let beliefs = network.query_with(evidence, options)?;
-        let mut wanted = vec![true; network.len()];
-        if options.targets.is_none() && !options.families {
-            evidence.iter().for_each(|(variable, _)| wanted[variable] = false);
-        }
-        let mut variables = options.targets.clone().unwrap_or_else(|| (0..network.len()).collect());
-        variables.retain(|&variable| std::mem::take(&mut wanted[variable]));
-        Ok(Self { network, beliefs, variables, families: options.families })
+        let left_out = |v| !options.families && !options.joint && evidence.get(v).is_some();
+        let variables = reported(network.len(), options.targets.as_deref(), left_out);
+        let (evidence, families) = (evidence.clone(), options.families);
+        Ok(Self { network, evidence, beliefs, variables, families })
     }
 
     /// The engine's own result.
@@ -44,25 +50,48 @@ impl<'a> QueryReport<'a> {
         self.variables.iter().filter_map(|&v| Some((v, self.beliefs.marginal(v)?)))
     }
 
-    /// Each reported variable with its family's marginal, laid out like its table, if asked for.
-    pub fn families(&self) -> impl Iterator<Item = (usize, &[f64])> + Clone {
+    /// Each reported variable with its parents and its family's marginal, laid out like its table,
+    /// if asked for. A variable that was intervened on has no parents.
+    pub fn families(&self) -> impl Iterator<Item = (usize, &[usize], &[f64])> + Clone {
         let variables = if self.families { &self.variables[..] } else { &[] };
-        variables.iter().filter_map(|&v| Some((v, self.beliefs.family(v)?)))
+        variables.iter().filter_map(|&v| {
+            let parents =
+                if self.evidence.is_intervened(v) { &[] } else { self.network.parents(v) };
+            Some((v, parents, self.beliefs.family(v)?))
+        })
+    }
+
+    /// The reported variables and their joint distribution, the last changing fastest, if asked for.
+    pub fn joint(&self) -> Option<(&[usize], &[f64])> {
+        Some((&self.variables, self.beliefs.joint()?))
     }
 }
 
 impl Serialize for QueryReport<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let net = self.network;
+        let (net, beliefs) = (self.network, &self.beliefs);
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("engine", &self.beliefs.engine().to_string())?;
-        map.serialize_entry("exact", &true)?;
-        map.serialize_entry("log_likelihood", &self.beliefs.log_likelihood())?;
-        let marginals = self.marginals().map(|(v, p)| (net.name(v), Marginal(net.states(v), p)));
-        map.serialize_entry("marginals", &Map(marginals))?;
+        map.serialize_entry("engine", &beliefs.engine().to_string())?;
+        map.serialize_entry("exact", &beliefs.is_exact())?;
+        if let Some(convergence) = beliefs.convergence() {
+            map.serialize_entry("converged", &convergence.converged)?;
+            map.serialize_entry("iterations", &convergence.iterations)?;
+        }
+        map.serialize_entry("log_likelihood", &beliefs.log_likelihood())?;
+        let by_state = |(v, numbers)| (net.name(v), Map(net.states(v).iter().zip(numbers)));
+        map.serialize_entry("marginals", &Map(self.marginals().map(by_state)))?;
+        if let Some(effective) = beliefs.effective_samples() {
+            let errors =
+                self.variables.iter().filter_map(|&v| Some((v, beliefs.standard_errors(v)?)));
+            map.serialize_entry("standard_errors", &Map(errors.map(by_state)))?;
+            map.serialize_entry("effective_samples", &effective)?;
+        }
+        if let Some((variables, probabilities)) = self.joint() {
+            map.serialize_entry("joint", &Joint { net, variables, probabilities })?;
+        }
         if self.families {
-            let families = self.families().map(|(v, probabilities)| {
-                let parents = net.parents(v).iter().map(|&parent| net.name(parent)).collect();
+            let families = self.families().map(|(v, parents, probabilities)| {
+                let parents = parents.iter().map(|&parent| net.name(parent)).collect();
                 (net.name(v), Family { parents, probabilities })
             });
             map.serialize_entry("families", &Map(families))?;
@@ -71,20 +100,22 @@ impl Serialize for QueryReport<'_> {
     }
 }
 
-/// Pairs that serialise as a map without being collected first.
-struct Map<I>(I);
-
-impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Map<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.clone())
-    }
+/// A table as one level of maps for each variable.
+struct Joint<'a> {
+    net: &'a Network,
+    variables: &'a [usize],
+    probabilities: &'a [f64],
 }
 
-struct Marginal<'a>(&'a Names, &'a [f64]);
-
-impl Serialize for Marginal<'_> {
+impl Serialize for Joint<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().zip(self.1))
+        let Some((&first, variables)) = self.variables.split_first() else {
+            return self.probabilities[0].serialize(serializer);
+        };
+        let (net, states) = (self.net, self.net.states(first));
+        let parts = self.probabilities.chunks(self.probabilities.len() / states.len());
+        let parts = parts.map(|probabilities| Joint { net, variables, probabilities });
+        serializer.collect_map(states.iter().zip(parts))
     }
 }
 

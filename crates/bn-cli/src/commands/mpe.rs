@@ -1,0 +1,51 @@
+//! `bn mpe`.
+
+use std::io::Write;
+
+use bn_toolkit::pearl::Options;
+use bn_toolkit::report::ExplanationReport;
+
+use crate::bars::write_pairs;
+use crate::engine::EngineChoice;
+use crate::failure::Failure;
+use crate::findings::Findings;
+use crate::input::{NetworkFile, targets};
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A variable to explain, with the others summed out (marginal MAP); repeat for more
+    /// [default: every unobserved variable]
+    #[arg(short, long = "target", value_name = "VAR")]
+    targets: Vec<String>,
+
+    #[command(flatten)]
+    file: NetworkFile,
+
+    #[command(flatten)]
+    findings: Findings,
+
+    #[command(flatten)]
+    engine: EngineChoice,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let printer = args.output.printer()?;
+    let network = args.file.read()?;
+    let evidence = args.findings.read(&network, &args.file.reading)?;
+    let options = Options { targets: targets(&network, &args.targets)?, ..args.engine.options() };
+    let report = ExplanationReport::new(&network, &evidence, &options)?;
+    printer.print(&report, |out, palette| {
+        write_pairs(out, palette, report.assignment())?;
+        let (faint, engine) = (palette.faint, report.engine());
+        let with = if evidence.is_empty() { "" } else { " and the findings" };
+        writeln!(
+            out,
+            "\n{faint}Exact, by the {engine} engine. Log-probability of these states{with}: {:.6}{faint:#}",
+            report.explanation().log_probability()
+        )
+    })
+}

@@ -1,0 +1,50 @@
+//! The options that say what is known.
+
+use std::path::PathBuf;
+
+use bn_toolkit::io::{Source, parse_finding, parse_findings, parse_intervention, parse_likelihood};
+use bn_toolkit::{Evidence, Network};
+
+use crate::failure::Failure;
+use crate::input::Reading;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Findings (each repeats)")]
+pub(crate) struct Findings {
+    /// An observed state
+    #[arg(short = 'e', long = "finding", value_name = "VAR=STATE")]
+    findings: Vec<String>,
+
+    /// An uncertain finding: how likely what was seen is under each state. The weights multiply the
+    /// probabilities as given; this does not fix the marginal
+    #[arg(long = "likelihood", value_name = "VAR=W1,W2,...")]
+    likelihoods: Vec<String>,
+
+    /// An intervention: cut the variable from its parents and force it into the state
+    #[arg(long = "do", value_name = "VAR=STATE")]
+    interventions: Vec<String>,
+
+    /// A file with one observed VAR=STATE on each line
+    #[arg(long, value_name = "FILE")]
+    evidence: Vec<PathBuf>,
+}
+
+impl Findings {
+    pub(crate) fn read(&self, network: &Network, reading: &Reading) -> Result<Evidence, Failure> {
+        let mut evidence = Evidence::new();
+        for text in &self.findings {
+            parse_finding("-e", text, network, &mut evidence)?;
+        }
+        for path in &self.evidence {
+            parse_findings(&Source::open(path, &reading.options())?, network, &mut evidence)?;
+        }
+        for text in &self.likelihoods {
+            parse_likelihood("--likelihood", text, network, &mut evidence)?;
+        }
+        // These come last, since observing a forced state must not undo the intervention.
+        for text in &self.interventions {
+            parse_intervention("--do", text, network, &mut evidence)?;
+        }
+        Ok(evidence)
+    }
+}

@@ -1,0 +1,196 @@
+//! Filling a table's blanks with each row's most probable completion.
+
+use std::io::Write;
+
+use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
+use bn_data::{Reader, Texts};
+use bn_net::{Cases, Network};
+use bn_pearl::{Explainer, Explanation, Query};
+use rayon::prelude::*;
+
+use super::file::{Rows, Source, transform};
+use super::{Error, Options, Role, Summary, columns};
+use crate::Progress;
+
+/// The name of the column that is added.
+const RESULT: &str = "log_probability";
+
+/// How many rows can be solved at once, each with that share of the memory. It is fixed because a
+/// share decides how a row is solved, and so how its ties are broken.
+const LANES: usize = 32;
+
+/// Completes the rows of one table, block by block.
+///
+/// A row's blanks get the states that are jointly most probable given its other cells. Variables
+/// that have no column are summed out.
+pub struct Filler {
+    net: Network,
+    header: Vec<String>,
+    roles: Vec<Role>,
+    keep_going: bool,
+    engine: bn_pearl::Options,
+    expected: u64,
+    lanes: Vec<Explainer>,
+    summary: Summary,
+}
+
+/// A block of completed rows. An impossible or skipped row keeps its blanks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Completions {
+    /// State indices for each column of the header, or none if the column names no variable.
+    pub columns: Vec<Vec<u32>>,
+    /// The logarithm of each completed row's probability: −∞ if impossible, and NaN if skipped.
+    pub log_probabilities: Vec<f64>,
+}
+
+impl Filler {
+    /// Matches a table's column names to the network's variables. `options` must have no targets.
+    pub fn new(
+        net: &Network,
+        header: &[impl AsRef<str>],
+        options: &Options,
+    ) -> Result<Self, Error> {
+        if options.targets.is_some() {
+            return Err(Error::FillTargets);
+        }
+        let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
+        let roles = columns::roles(net, &header, &[])?;
+        if header.iter().any(|name| name == RESULT) {
+            return Err(Error::ResultName(RESULT.into()));
+        }
+        let targets = Some(roles.iter().filter_map(|role| role.variable()).collect());
+        Ok(Self {
+            net: net.clone(),
+            header,
+            roles,
+            keep_going: options.keep_going,
+            engine: bn_pearl::Options { targets, memory: options.memory, ..Default::default() },
+            expected: 0,
+            lanes: Vec::new(),
+            summary: Summary::default(),
+        })
+    }
+
+    /// What is done with each column of the header.
+    pub fn roles(&self) -> &[Role] {
+        &self.roles
+    }
+
+    /// Counts for the rows so far.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Completes the next `rows` rows, given as to [`Predictor::predict`](super::Predictor::predict).
+    pub fn fill(
+        &mut self,
+        rows: usize,
+        columns: &[impl AsRef<[u32]>],
+        skipped: &[usize],
+    ) -> Result<Completions, Error> {
+        let given = |column: usize| columns.get(column).map_or(&[][..], AsRef::as_ref);
+        let variables =
+            self.roles.iter().enumerate().filter_map(|(at, r)| Some((at, r.variable()?)));
+        let variables = Vec::from_iter(variables);
+        let cases = (variables.iter())
+            .fold(Cases::new(rows), |cases, &(at, v)| cases.with_column(v, given(at)));
+        cases.check(&self.net).map_err(bn_pearl::Error::from)?;
+        let mut log_probabilities = vec![f64::NEG_INFINITY; rows];
+        skipped
+            .iter()
+            .filter(|&&row| row < rows)
+            .for_each(|&row| log_probabilities[row] = f64::NAN);
+        let wanted = Vec::from_iter((0..rows).filter(|&row| !log_probabilities[row].is_nan()));
+
+        let mut columns = vec![Vec::new(); self.roles.len()];
+        variables.iter().for_each(|&(at, _)| columns[at] = given(at).to_vec());
+        for (&row, best) in wanted.iter().zip(self.explain(&cases, &wanted)?) {
+            let Some(best) = best else { continue };
+            log_probabilities[row] = best.log_probability();
+            for &(at, variable) in &variables {
+                if columns[at][row] == Cases::BLANK
+                    && let Some(state) = best.state(variable)
+                {
+                    columns[at][row] = state as u32;
+                    self.summary.filled += 1;
+                }
+            }
+        }
+        self.summary.count(&log_probabilities);
+        Ok(Completions { columns, log_probabilities })
+    }
+
+    /// Completes the rest of a table in flat memory, and writes its columns and `log_probability`.
+    ///
+    /// The bytes written are the same for any number of threads.
+    pub fn stream(
+        &mut self,
+        reader: Reader,
+        format: Format,
+        out: &mut dyn Write,
+        progress: impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        if reader.header() != self.header {
+            return Err(Error::OtherHeader);
+        }
+        self.expected = reader.estimated_rows().unwrap_or(0);
+        let copied = self.header.iter().map(|name| (name.clone(), FieldKind::Text));
+        let fields = copied.chain([(RESULT.into(), FieldKind::Floats)]);
+        let encoder =
+            Encoder::new(format, fields.map(|(name, kind)| Field { name, kind }).collect())?;
+        let (keep_going, row_bytes) = (self.keep_going, 64 * self.header.len());
+        let source = Source::new(reader, &self.net, &self.roles, |_| keep_going, row_bytes);
+        transform(source, encoder, out, progress, |rows, encoder, encoded| {
+            rows.check(&self.net, &self.roles, keep_going, &mut self.summary)?;
+            let done = self.fill(rows.len, &rows.codes, &rows.skipped)?;
+            let columns = (0..self.roles.len()).into_par_iter();
+            let named: Vec<_> = columns.map(|column| self.named(column, rows, &done)).collect();
+            let texts = named.iter().zip(&rows.texts).map(|(new, old)| new.as_ref().unwrap_or(old));
+            let cells = texts.map(Cells::Text).chain([Cells::Floats(&done.log_probabilities)]);
+            Ok(encoder.encode(rows.len, &Vec::from_iter(cells), encoded)?)
+        })
+    }
+
+    fn explain(
+        &mut self,
+        cases: &Cases<'_>,
+        rows: &[usize],
+    ) -> Result<Vec<Option<Explanation>>, bn_pearl::Error> {
+        if self.lanes.is_empty() {
+            let memory = self.engine.memory / LANES as u64;
+            let share = bn_pearl::Options { memory, ..self.engine.clone() };
+            let expected = self.expected.max(rows.len() as u64);
+            self.lanes = vec![Explainer::new(&self.net, &share, expected)?; LANES];
+        }
+        let stretches = rows.par_chunks(rows.len().div_ceil(LANES).max(1)).zip(&mut self.lanes);
+        let results = stretches.flat_map_iter(|(rows, explainer)| {
+            rows.iter().map(|&row| explainer.explain(&cases.evidence(row)))
+        });
+        // A row that is out of reach with a share of the memory gets all of it, alone.
+        let settle = |(result, &row)| match result {
+            Err(bn_pearl::Error::TooLarge { .. }) => {
+                match self.net.most_probable(&cases.evidence(row), &self.engine) {
+                    Err(bn_pearl::Error::Impossible { .. }) => Ok(None),
+                    alone => alone.map(Some),
+                }
+            }
+            result => result,
+        };
+        results.collect::<Vec<_>>().into_iter().zip(rows).map(settle).collect()
+    }
+
+    /// A variable's column as state names. A skipped row keeps its text, unknown state and all.
+    fn named(&self, column: usize, rows: &Rows, done: &Completions) -> Option<Texts> {
+        let (states, mut texts) =
+            (self.net.states(self.roles[column].variable()?), Texts::default());
+        for (row, &state) in done.columns[column].iter().enumerate() {
+            texts.push(match state {
+                _ if done.log_probabilities[row].is_nan() => rows.texts[column].get(row),
+                Cases::BLANK => "",
+                _ => &states[state as usize],
+            });
+        }
+        Some(texts)
+    }
+}

@@ -1,0 +1,61 @@
+//! The most probable explanation.
+
+use bn_net::Network;
+use bn_pearl::{Engine, Error, Evidence, Explanation, Options, Query};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Map, reported};
+
+/// The most probable states by name.
+///
+/// It serialises as `engine`, `exact`, `log_probability` and `assignment: {VARIABLE: STATE}`.
+#[derive(Clone, Debug)]
+pub struct ExplanationReport<'a> {
+    network: &'a Network,
+    explanation: Explanation,
+    variables: Vec<usize>,
+}
+
+impl<'a> ExplanationReport<'a> {
+    /// Finds the most probable states of every unobserved variable or, if `options` names targets,
+    /// of those with the others summed out.
+    pub fn new(
+        network: &'a Network,
+        evidence: &Evidence,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let explanation = network.most_probable(evidence, options)?;
+        let variables =
+            reported(network.len(), options.targets.as_deref(), |v| evidence.get(v).is_some());
+        Ok(Self { network, explanation, variables })
+    }
+
+    /// The engine that answered.
+    pub fn engine(&self) -> Engine {
+        Engine::JunctionTree
+    }
+
+    /// The engine's own result.
+    pub fn explanation(&self) -> &Explanation {
+        &self.explanation
+    }
+
+    /// Each reported variable with its state, in the order of the targets or of the network.
+    pub fn assignment(&self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
+        let net = self.network;
+        let named =
+            move |&v: &usize| Some((net.name(v), &net.states(v)[self.explanation.state(v)?]));
+        self.variables.iter().filter_map(named)
+    }
+}
+
+impl Serialize for ExplanationReport<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(4))?;
+        map.serialize_entry("engine", &self.engine().to_string())?;
+        map.serialize_entry("exact", &true)?;
+        map.serialize_entry("log_probability", &self.explanation.log_probability())?;
+        map.serialize_entry("assignment", &Map(self.assignment()))?;
+        map.end()
+    }
+}
