@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bn_toolkit::Network;
-use bn_toolkit::io::{Encoding, MatrixConvention, ReadOptions, read_network};
+use bn_toolkit::io::{Encoding, MatrixConvention, ParentOrder, ReadOptions, read_network};
 
 use crate::failure::Failure;
 
@@ -40,11 +40,16 @@ pub(crate) struct Reading {
     /// The encoding of the input, such as latin1 or gbk [default: utf-8]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
+
+    /// The order of a UAI or XDSL file's tables: standard, or reversed as aGrUM writes them
+    #[arg(long, value_name = "ORDER")]
+    parent_order: Option<ParentOrder>,
 }
 
 impl Reading {
     pub(crate) fn options(&self) -> ReadOptions {
-        ReadOptions { normalize: self.normalize, encoding: self.encoding, ..Default::default() }
+        let Self { normalize, encoding, parent_order } = *self;
+        ReadOptions { normalize, encoding, parent_order, ..Default::default() }
     }
 }
 

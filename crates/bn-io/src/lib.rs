@@ -39,6 +39,6 @@ pub use findings::{parse_finding, parse_findings, parse_intervention, parse_like
 pub use graph::{MatrixConvention, parse_graph, read_graph, write_graph, write_matrix};
 pub use json::write_json;
 pub use network::{is_network, parse_network, read_network};
-pub use options::ReadOptions;
+pub use options::{ParentOrder, ReadOptions};
 pub use source::Source;
 pub use write::{format_extension, write_file};
