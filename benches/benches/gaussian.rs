@@ -8,7 +8,10 @@ use rand_chacha::ChaCha8Rng;
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     let mut group = criterion.benchmark_group("gaussian");
-    let shapes = [("polytree", Engine::Polytree, polytree as fn(_, &mut _) -> _), ("grid", Engine::JunctionTree, grid)];
+    let shapes = [
+        ("polytree", Engine::Polytree, polytree as fn(_, &mut _) -> _),
+        ("grid", Engine::JunctionTree, grid),
+    ];
     for (name, engine, edges) in shapes {
         for nodes in [10_000, 100_000] {
             let rng = &mut ChaCha8Rng::seed_from_u64(1);
@@ -42,7 +45,8 @@ fn problem(parents: &[Vec<usize>], rng: &mut ChaCha8Rng) -> (Network, Evidence) 
     (0..parents.len()).for_each(|v| _ = net.declare_continuous(&format!("x{v}"), 1).unwrap());
     for (v, parents) in parents.iter().enumerate() {
         let weights = Vec::from_iter(parents.iter().map(|_| rng.random_range(-0.7..0.7)));
-        net.cpd(v, parents, bn_pearl::Gaussian::scalar(rng.random(), &weights, 1.0).unwrap()).unwrap();
+        net.cpd(v, parents, bn_pearl::Gaussian::scalar(rng.random(), &weights, 1.0).unwrap())
+            .unwrap();
         if rng.random_bool(0.1) {
             evidence.observe_value(v, [rng.random()]);
         }

@@ -6,6 +6,7 @@ mod engine;
 mod failure;
 mod findings;
 mod input;
+mod moments;
 mod output;
 mod style;
 mod table_output;

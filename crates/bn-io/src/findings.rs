@@ -30,6 +30,7 @@ pub fn parse_intervention(
     parse_finding(origin, text, network, evidence)?;
     parse_finding(origin, text, network, &mut forced)?;
     forced.iter().for_each(|(variable, state)| evidence.intervene(variable, state));
+    forced.values().for_each(|(variable, value)| evidence.intervene_value(variable, value));
     Ok(())
 }
 

@@ -23,6 +23,7 @@ pub mod predict;
 pub mod report;
 mod sample;
 mod stream;
+mod values;
 
 pub use bn_cpd as cpd;
 pub use bn_data as data;

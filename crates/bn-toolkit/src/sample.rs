@@ -8,6 +8,7 @@ use bn_net::{Cases, Evidence, Network, Sampler};
 use bn_pearl::{Error, Options, PosteriorSampler};
 
 use crate::stream::{Progress, block_rows, pump};
+use crate::values::spell_column;
 
 /// The endless table of independent cases that a seed stands for, exact given the findings.
 pub struct Sample {
@@ -24,7 +25,8 @@ impl Sample {
     /// Prepares to draw. Unless every finding is an intervention, that takes exact inference within
     /// `memory` bytes, and fails at once if the findings are impossible.
     pub fn new(net: &Network, evidence: &Evidence, seed: u64, memory: u64) -> Result<Self, Error> {
-        let forced = evidence.iter().filter(|&(variable, _)| evidence.is_intervened(variable));
+        let known = evidence.iter().map(|(v, _)| v).chain(evidence.values().map(|(v, _)| v));
+        let forced = known.filter(|&variable| evidence.is_intervened(variable));
         let source = if forced.count() == evidence.len() {
             Source::Forward(Sampler::new(net, seed).with_fixed(evidence)?)
         } else {
@@ -42,7 +44,7 @@ impl Sample {
         }
     }
 
-    /// Writes the first `rows` rows as state names, in flat memory.
+    /// Writes the first `rows` rows as state names and numbers, in flat memory.
     pub fn write(
         &self,
         rows: u64,
@@ -53,16 +55,36 @@ impl Sample {
         let net = &self.net;
         let fields = (0..net.len()).map(|v| Field {
             name: net.name(v).to_owned(),
-            kind: FieldKind::Codes(net.states(v).iter().map(Into::into).collect()),
+            kind: match net.dimension(v) {
+                0 => FieldKind::Codes(net.states(v).iter().map(Into::into).collect()),
+                1 => FieldKind::Floats,
+                _ => FieldKind::Text,
+            },
         });
         let mut encoder = Encoder::new(format, fields.collect())?;
-        let (step, mut done) = (block_rows(20 * net.len()) as u64, 0);
+        let (step, mut done) =
+            (block_rows((0..net.len()).map(|v| 20 + 48 * net.dimension(v)).sum()) as u64, 0);
         pump(out, progress, |encoded| {
             if done == rows {
                 return io::Result::Ok(None);
             }
             let cases = self.cases(done..done + step.min(rows - done));
-            let columns = Vec::from_iter(cases.columns().map(|(_, states)| Cells::Codes(states)));
+            let vectors = cases.value_columns().filter(|&(v, _)| net.dimension(v) > 1);
+            let vectors = Vec::from_iter(
+                vectors.map(|(v, values)| (v, spell_column(values, net.dimension(v)))),
+            );
+            let mut columns = vec![Cells::Codes(&[]); net.len()];
+            cases.columns().for_each(|(v, states)| columns[v] = Cells::Codes(states));
+            cases.value_columns().for_each(|(v, values)| columns[v] = Cells::Floats(values));
+            vectors.iter().for_each(|(v, texts)| columns[*v] = Cells::Text(texts));
+            if let Some((v, _)) =
+                cases.value_columns().find(|(_, values)| !values.iter().all(|x| x.is_finite()))
+            {
+                return Err(io::Error::other(format!(
+                    "a value of `{}` is too large to represent",
+                    net.name(v)
+                )));
+            }
             encoder.encode(cases.len(), &columns, encoded)?;
             done += cases.len() as u64;
             Ok(Some(Progress { rows: done, fraction: Some(done as f64 / rows as f64) }))

@@ -3,13 +3,14 @@
 use std::io::Write;
 
 use bn_toolkit::pearl::Options;
-use bn_toolkit::report::ExplanationReport;
+use bn_toolkit::report::{ExplanationReport, component_names};
 
 use crate::bars::write_pairs;
 use crate::engine::EngineChoice;
 use crate::failure::Failure;
 use crate::findings::Findings;
 use crate::input::{NetworkFile, targets};
+use crate::moments::number;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -39,7 +40,9 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let options = Options { targets: targets(&network, &args.targets)?, ..args.engine.options() };
     let report = ExplanationReport::new(&network, &evidence, &options)?;
     printer.print(&report, |out, palette| {
-        write_pairs(out, palette, report.assignment())?;
+let values = report.values().flat_map(|(v, value)| component_names(&network, v).zip(value.iter().copied().map(number)));
+let values = Vec::from_iter(values);
+write_pairs(out, palette, report.assignment().chain(values.iter().map(|(name, x)| (&name[..], &x[..]))))?;
         let (faint, engine) = (palette.faint, report.engine());
         let with = if evidence.is_empty() { "" } else { " and the findings" };
         writeln!(

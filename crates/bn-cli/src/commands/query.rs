@@ -11,6 +11,7 @@ use crate::engine::EngineSettings;
 use crate::failure::Failure;
 use crate::findings::Findings;
 use crate::input::{NetworkFile, targets};
+use crate::moments::write_moments;
 use crate::output::{Out, Output};
 use crate::style::Palette;
 
@@ -66,6 +67,7 @@ fn write_tables(
         (network.name(v), rows.map(|(i, (state, &p))| (state, p, errors.get(i).copied())))
     });
     write_bars(out, palette, marginals)?;
+    write_moments(out, palette, network, report)?;
     let joint = report.joint().map(|(members, probabilities)| (members.to_vec(), probabilities));
     let families = report.families().map(|(v, parents, table)| ([parents, &[v]].concat(), table));
     for (members, table) in joint.into_iter().chain(families).filter(|(all, _)| all.len() > 1) {

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
 mod complete;
+mod gaussian;
 mod predict;
 mod query;

@@ -7,10 +7,10 @@ use tempfile::TempDir;
 
 const NETWORK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/examples/espresso.bif");
 
-struct Folder(TempDir);
+pub(crate) struct Folder(pub(crate) TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
@@ -22,7 +22,7 @@ impl Folder {
     }
 
     /// The exit status, standard output and standard error. `input` is also the file `in.csv`.
-    fn run(&self, line: &str, input: &str) -> (i32, String, String) {
+    pub(crate) fn run(&self, line: &str, input: &str) -> (i32, String, String) {
         let path = self.0.path().join("in.csv");
         fs::write(&path, input).unwrap();
         let run = self.command(line).stdin(File::open(path).unwrap()).output().unwrap();
@@ -38,7 +38,7 @@ impl Folder {
 }
 
 /// The last bits of a sum may differ between processors.
-fn rounded(csv: &str) -> String {
+pub(crate) fn rounded(csv: &str) -> String {
     let cell = |cell: &str| match cell.parse::<f64>() {
         Ok(number) if cell.len() > 8 => format!("{number:.6}"),
         _ => cell.to_owned(),

@@ -44,6 +44,9 @@ pub(super) struct Source {
     decoder: Decoder,
     pieces: Vec<(Chunk, Block)>,
     piece_rows: usize,
+    net: Network,
+    /// Each column of vectors, with its variable.
+    vectors: Vec<(usize, usize)>,
 }
 
 /// A block's pieces, joined. A column is empty in the form that was not wanted.
@@ -51,6 +54,7 @@ pub(super) struct Source {
 pub(super) struct Rows {
     pub(super) len: usize,
     pub(super) codes: Vec<Vec<u32>>,
+    pub(super) values: Vec<Vec<f64>>,
     pub(super) texts: Vec<Texts>,
     pub(super) skipped: Vec<usize>,
     first_unknown: Option<Unknown>,
@@ -91,15 +95,23 @@ impl Source {
     ) -> Self {
         let states = |variable| net.states(variable).iter().map(Into::into).collect();
         let want = |&role: &Role| match role.variable() {
+            Some(variable) if net.dimension(variable) == 1 && !role.is_kept() => Want::Number,
+            Some(variable) if net.dimension(variable) > 0 => Want::Text,
             Some(variable) if kept(role) => Want::CodesAndText(states(variable)),
             Some(variable) => Want::Codes(states(variable)),
             None => Want::Text,
+        };
+        let vector = |(column, role): (usize, &Role)| match *role {
+            Role::Evidence(v) if net.dimension(v) > 1 => Some((column, v)),
+            _ => None,
         };
         let rows = block_rows(row_bytes);
         Self {
             decoder: reader.decoder(roles.iter().map(want).collect()),
             reader,
             pieces: vec![Default::default(); PIECES.min(rows)],
+            net: net.clone(),
+            vectors: roles.iter().enumerate().filter_map(vector).collect(),
             piece_rows: rows / PIECES.min(rows),
         }
     }
@@ -135,6 +147,24 @@ impl Source {
                 texts.append(block.texts(column));
             }
         });
+        rows.values.resize_with(self.reader.header().len(), Vec::new);
+        for (column, values) in rows.values.iter_mut().enumerate() {
+            values.clear();
+            blocks().for_each(|block| values.extend_from_slice(block.numbers(column)));
+        }
+        for &(column, variable) in &self.vectors {
+            for (text, &line) in rows.texts[column].iter().zip(blocks().flat_map(Block::lines)) {
+                let fault = |_| ReadError::NotNumber {
+                    line,
+                    name: self.reader.header()[column].clone(),
+                    value: text.into(),
+                };
+                rows.values[column].extend(match text {
+                    "" => vec![f64::NAN; self.net.dimension(variable)],
+                    _ => self.net.parse_value(variable, text).map_err(fault)?,
+                });
+            }
+        }
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::file::{Rows, Source, transform};
 use super::{Error, Options, Role, Summary, columns};
 use crate::Progress;
+use crate::values::spell_column;
 
 /// The name of the column that is added.
 const RESULT: &str = "log_probability";
@@ -38,8 +39,10 @@ pub struct Filler {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Completions {
-    /// State indices for each column of the header, or none if the column names no variable.
+    /// State indices for each column of the header, or none if the column names no discrete variable.
     pub columns: Vec<Vec<u32>>,
+    /// The same for Gaussian variables, whose blanks get their posterior means.
+    pub values: Vec<Vec<f64>>,
     /// The logarithm of each completed row's probability: −∞ if impossible, and NaN if skipped.
     pub log_probabilities: Vec<f64>,
 }
@@ -89,12 +92,28 @@ impl Filler {
         columns: &[impl AsRef<[u32]>],
         skipped: &[usize],
     ) -> Result<Completions, Error> {
+        self.fill_with_values(rows, columns, &[[]; 0], skipped)
+    }
+
+    /// [`fill`](Self::fill) with Gaussian columns, given as to
+    /// [`Predictor::predict_with_values`](super::Predictor::predict_with_values).
+    pub fn fill_with_values(
+        &mut self,
+        rows: usize,
+        columns: &[impl AsRef<[u32]>],
+        values: &[impl AsRef<[f64]>],
+        skipped: &[usize],
+    ) -> Result<Completions, Error> {
+        let numbers = |column: usize| values.get(column).map_or(&[][..], AsRef::as_ref);
         let given = |column: usize| columns.get(column).map_or(&[][..], AsRef::as_ref);
         let variables =
             self.roles.iter().enumerate().filter_map(|(at, r)| Some((at, r.variable()?)));
-        let variables = Vec::from_iter(variables);
+        let (continuous, variables): (Vec<_>, Vec<_>) =
+            variables.partition(|&(_, v)| self.net.gaussian(v).is_some());
         let cases = (variables.iter())
             .fold(Cases::new(rows), |cases, &(at, v)| cases.with_column(v, given(at)));
+        let cases =
+            continuous.iter().fold(cases, |cases, &(at, v)| cases.with_values(v, numbers(at)));
         cases.check(&self.net).map_err(bn_pearl::Error::from)?;
         let mut log_probabilities = vec![f64::NEG_INFINITY; rows];
         skipped
@@ -105,9 +124,16 @@ impl Filler {
 
         let mut columns = vec![Vec::new(); self.roles.len()];
         variables.iter().for_each(|&(at, _)| columns[at] = given(at).to_vec());
+        let mut values = vec![Vec::new(); self.roles.len()];
+        continuous.iter().for_each(|&(at, _)| values[at] = numbers(at).to_vec());
         for (&row, best) in wanted.iter().zip(self.explain(&cases, &wanted)?) {
             let Some(best) = best else { continue };
             log_probabilities[row] = best.log_probability();
+            for (at, value) in continuous.iter().filter_map(|&(at, v)| Some((at, best.value(v)?))) {
+                let cell = &mut values[at][row * value.len()..][..value.len()];
+                self.summary.filled += u64::from(cell[0].is_nan());
+                cell.copy_from_slice(value);
+            }
             for &(at, variable) in &variables {
                 if columns[at][row] == Cases::BLANK
                     && let Some(state) = best.state(variable)
@@ -118,7 +144,7 @@ impl Filler {
             }
         }
         self.summary.count(&log_probabilities);
-        Ok(Completions { columns, log_probabilities })
+        Ok(Completions { columns, values, log_probabilities })
     }
 
     /// Completes the rest of a table in flat memory, and writes its columns and `log_probability`.
@@ -143,7 +169,7 @@ impl Filler {
         let source = Source::new(reader, &self.net, &self.roles, |_| keep_going, row_bytes);
         transform(source, encoder, out, progress, |rows, encoder, encoded| {
             rows.check(&self.net, &self.roles, keep_going, &mut self.summary)?;
-            let done = self.fill(rows.len, &rows.codes, &rows.skipped)?;
+            let done = self.fill_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
             let columns = (0..self.roles.len()).into_par_iter();
             let named: Vec<_> = columns.map(|column| self.named(column, rows, &done)).collect();
             let texts = named.iter().zip(&rows.texts).map(|(new, old)| new.as_ref().unwrap_or(old));
@@ -180,8 +206,11 @@ impl Filler {
         results.collect::<Vec<_>>().into_iter().zip(rows).map(settle).collect()
     }
 
-    /// A variable's column as state names. A skipped row keeps its text, unknown state and all.
+    /// A variable's column as state names or numbers. A skipped row keeps its text, unknown state and all.
     fn named(&self, column: usize, rows: &Rows, done: &Completions) -> Option<Texts> {
+        if let dimension @ 1.. = self.net.dimension(self.roles[column].variable()?) {
+            return Some(spell_column(&done.values[column], dimension));
+        }
         let (states, mut texts) =
             (self.net.states(self.roles[column].variable()?), Texts::default());
         for (row, &state) in done.columns[column].iter().enumerate() {

@@ -37,6 +37,7 @@ use bn_pearl::{Batch, Posteriors};
 use rayon::prelude::*;
 
 use crate::Progress;
+use crate::values::component_names;
 pub use columns::Role;
 pub use error::Error;
 use file::{Source, transform};
@@ -66,13 +67,21 @@ pub struct Predictor {
     header: Vec<String>,
     roles: Vec<Role>,
     keep_going: bool,
-    /// The variable and state of each column of probabilities.
-    outcomes: Vec<(usize, usize)>,
+    /// The variable of each column of results, and what is said of it.
+    outcomes: Vec<(usize, Outcome)>,
     result_names: Vec<String>,
     batch: Batch,
     posteriors: Posteriors,
     answers: Answers,
     summary: Summary,
+}
+
+/// Each holds the index of a state or of a component.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Probability(usize),
+    Mean(usize),
+    Variance(usize),
 }
 
 /// The results for a block of rows.
@@ -109,11 +118,17 @@ impl Predictor {
         let (mut targets, mut seen) =
             (targets.unwrap_or_else(|| (0..net.len()).collect()), HashSet::new());
         targets.retain(|&target| seen.insert(target));
-        let states = |&v: &usize| (0..net.state_counts()[v]).map(move |state| (v, state));
-        let outcomes: Vec<_> = targets.iter().flat_map(states).collect();
-        let mut result_names = vec!["log_likelihood".to_owned()];
-        let name = |&(v, s): &(usize, usize)| format!("P({}={})", net.name(v), &net.states(v)[s]);
-        result_names.extend(outcomes.iter().map(name));
+        let (mut outcomes, mut result_names) = (Vec::new(), vec!["log_likelihood".to_owned()]);
+        for v in targets {
+            for (i, state) in net.states(v).iter().enumerate() {
+                outcomes.push((v, Outcome::Probability(i)));
+                result_names.push(format!("P({}={state})", net.name(v)));
+            }
+            for (i, name) in component_names(net, v).enumerate() {
+                outcomes.extend([(v, Outcome::Mean(i)), (v, Outcome::Variance(i))]);
+                result_names.extend([format!("mean({name})"), format!("variance({name})")]);
+            }
+        }
         let taken: HashSet<_> = result_names.iter().collect();
         let mut kept = header.iter().zip(&roles).filter(|(_, role)| role.is_kept());
         if let Some((name, _)) = kept.find(|(name, _)| taken.contains(name)) {
@@ -121,7 +136,7 @@ impl Predictor {
         }
         Ok(Self {
             net: net.clone(),
-            summary: Summary::new(&roles),
+            summary: Summary::new(net, &roles),
             header,
             roles,
             keep_going,
@@ -138,7 +153,8 @@ impl Predictor {
         &self.roles
     }
 
-    /// `log_likelihood`, and then `P(VAR=STATE)` for each state of each target.
+    /// `log_likelihood`, and then `P(VAR=STATE)` for each state of each target, or
+    /// `mean(VAR)` and `variance(VAR)` for a Gaussian one.
     pub fn result_names(&self) -> &[String] {
         &self.result_names
     }
@@ -163,10 +179,35 @@ impl Predictor {
         columns: &[impl AsRef<[u32]>],
         skipped: &[usize],
     ) -> Result<&Answers, Error> {
+        self.predict_with_values(rows, columns, &[[]; 0], skipped)
+    }
+
+    /// [`predict`](Self::predict) with Gaussian findings. `values` follows the header too, and is
+    /// read for their columns alone, as by [`Cases::with_values`].
+    pub fn predict_with_values(
+        &mut self,
+        rows: usize,
+        columns: &[impl AsRef<[u32]>],
+        values: &[impl AsRef<[f64]>],
+        skipped: &[usize],
+    ) -> Result<&Answers, Error> {
         let (mut evidence, mut truths) = (Cases::new(rows), Cases::new(rows));
         for (column, role) in self.roles.iter().enumerate() {
             let states = columns.get(column).map_or(&[][..], AsRef::as_ref);
             match *role {
+                Role::Truth(variable) if self.net.gaussian(variable).is_some() => {}
+                Role::Evidence(variable) if self.net.gaussian(variable).is_some() => {
+                    evidence = evidence
+                        .with_values(variable, values.get(column).map_or(&[][..], AsRef::as_ref));
+                }
+                Role::Evidence(variable) if self.net.has_continuous() && !skipped.is_empty() => {
+                    // A skipped row's blank must not count as a hidden parent of a Gaussian variable.
+                    let mut states = states.to_vec();
+                    skipped.iter().for_each(|&row| {
+                        states.get_mut(row).into_iter().for_each(|state| *state = 0)
+                    });
+                    evidence = evidence.with_column(variable, states);
+                }
                 Role::Evidence(variable) => evidence = evidence.with_column(variable, states),
                 Role::Truth(variable) => truths = truths.with_column(variable, states),
                 Role::Other => {}
@@ -203,7 +244,8 @@ impl Predictor {
         let source = Source::new(reader, &self.net, &self.roles, Role::is_kept, row_bytes);
         transform(source, encoder, out, progress, |rows, encoder, encoded| {
             rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-            let answers = self.predict(rows.len, &rows.codes, &rows.skipped)?;
+            let answers =
+                self.predict_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
             let texts = kept.iter().map(|&column| Cells::Text(&rows.texts[column]));
             let cells = Vec::from_iter(texts.chain(answers.columns().map(Cells::Floats)));
             Ok(encoder.encode(rows.len, &cells, encoded)?)
@@ -220,11 +262,18 @@ impl Predictor {
         first.iter_mut().zip(self.posteriors.log_likelihoods().iter()).for_each(|(to, x)| *to = x);
         skipped.iter().filter(|&&row| row < rows).for_each(|&row| first[row] = f64::NAN);
         let unanswered: Vec<_> = (0..rows).filter(|&row| !first[row].is_finite()).collect();
-        rest.par_chunks_mut(stride).zip(&self.outcomes).for_each(|(column, &(variable, state))| {
-            if let Some(found) = self.posteriors.probabilities(variable, state) {
-                column.iter_mut().zip(found.iter()).for_each(|(to, p)| *to = p);
-            }
-            unanswered.iter().for_each(|&row| column[row] = f64::NAN);
-        });
+        rest.par_chunks_mut(stride).zip(&self.outcomes).for_each(
+            |(column, &(variable, outcome))| {
+                let found = match outcome {
+                    Outcome::Probability(state) => self.posteriors.probabilities(variable, state),
+                    Outcome::Mean(component) => self.posteriors.means(variable, component),
+                    Outcome::Variance(component) => self.posteriors.variances(variable, component),
+                };
+                if let Some(found) = found {
+                    column.iter_mut().zip(found.iter()).for_each(|(to, p)| *to = p);
+                }
+                unanswered.iter().for_each(|&row| column[row] = f64::NAN);
+            },
+        );
     }
 }

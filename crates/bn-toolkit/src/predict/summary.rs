@@ -20,7 +20,7 @@ pub struct Summary {
     pub filled: u64,
     /// The first cell of a file that held an unknown state.
     pub first_unknown: Option<Unknown>,
-    /// One for each target that has a column, in the order of the header.
+    /// One for each discrete target that has a column, in the order of the header.
     pub scores: Vec<Score>,
 }
 
@@ -48,9 +48,11 @@ impl Score {
 }
 
 impl Summary {
-    pub(super) fn new(roles: &[Role]) -> Self {
+    pub(super) fn new(net: &bn_net::Network, roles: &[Role]) -> Self {
         let scores = roles.iter().filter_map(|role| match *role {
-            Role::Truth(variable) => Some(Score { variable, rows: 0, correct: 0, loss: 0.0 }),
+            Role::Truth(variable) if net.gaussian(variable).is_none() => {
+                Some(Score { variable, rows: 0, correct: 0, loss: 0.0 })
+            }
             _ => None,
         });
         Self { scores: scores.collect(), ..Self::default() }

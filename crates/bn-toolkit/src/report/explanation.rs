@@ -4,11 +4,12 @@ use bn_net::Network;
 use bn_pearl::{Engine, Error, Evidence, Explanation, Options, Query};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Map, reported};
+use super::{Either, Map, Value, reported};
 
 /// The most probable states by name.
 ///
 /// It serialises as `engine`, `exact`, `log_probability` and `assignment: {VARIABLE: STATE}`.
+/// A Gaussian variable has a number, or an array of them, in place of a state.
 #[derive(Clone, Debug)]
 pub struct ExplanationReport<'a> {
     network: &'a Network,
@@ -25,8 +26,9 @@ impl<'a> ExplanationReport<'a> {
         options: &Options,
     ) -> Result<Self, Error> {
         let explanation = network.most_probable(evidence, options)?;
-        let variables =
-            reported(network.len(), options.targets.as_deref(), |v| evidence.get(v).is_some());
+        let variables = reported(network.len(), options.targets.as_deref(), |v| {
+            evidence.get(v).is_some() || evidence.value(v).is_some()
+        });
         Ok(Self { network, explanation, variables })
     }
 
@@ -40,7 +42,12 @@ impl<'a> ExplanationReport<'a> {
         &self.explanation
     }
 
-    /// Each reported variable with its state, in the order of the targets or of the network.
+    /// Each reported Gaussian variable with its most probable value.
+    pub fn values(&self) -> impl Iterator<Item = (usize, &[f64])> + Clone {
+        self.variables.iter().filter_map(|&v| Some((v, self.explanation.value(v)?)))
+    }
+
+    /// Each reported discrete variable with its state, in the order of the targets or of the network.
     pub fn assignment(&self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
         let net = self.network;
         let named =
@@ -55,7 +62,11 @@ impl Serialize for ExplanationReport<'_> {
         map.serialize_entry("engine", &self.engine().to_string())?;
         map.serialize_entry("exact", &true)?;
         map.serialize_entry("log_probability", &self.explanation.log_probability())?;
-        map.serialize_entry("assignment", &Map(self.assignment()))?;
+        let states = self.assignment().map(|(name, state)| (name, Either::Discrete(state)));
+        let values = self
+            .values()
+            .map(|(v, value)| (self.network.name(v), Either::Continuous(Value(value))));
+        map.serialize_entry("assignment", &Map(states.chain(values)))?;
         map.end()
     }
 }

@@ -9,6 +9,7 @@ mod query;
 
 use serde::{Serialize, Serializer};
 
+pub use crate::values::component_names;
 pub use explanation::ExplanationReport;
 pub use graph::{CompletionReport, GraphReport};
 pub use network::NetworkReport;
@@ -34,6 +35,27 @@ fn reported(
     let Some(targets) = targets else { return (0..count).filter(|&v| !left_out(v)).collect() };
     let mut is_new = vec![true; count];
     targets.iter().copied().filter(|&v| std::mem::take(&mut is_new[v])).collect()
+}
+
+/// A real value: a number for a scalar, and an array for a vector.
+#[derive(Clone, Copy)]
+struct Value<'a>(&'a [f64]);
+
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            [scalar] => scalar.serialize(serializer),
+            vector => vector.serialize(serializer),
+        }
+    }
+}
+
+/// What is said of a variable of either kind.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Either<D, C> {
+    Discrete(D),
+    Continuous(C),
 }
 
 /// Pairs that serialise as a map without being collected first.

@@ -4,7 +4,7 @@ use bn_net::Network;
 use bn_pearl::{Beliefs, Error, Evidence, Options, Query};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Map, reported};
+use super::{Either, Map, Value, reported};
 
 /// Posterior marginals by name.
 ///
@@ -14,6 +14,8 @@ use super::{Map, reported};
 /// |---|---|
 /// | Families were asked for | `families: {VARIABLE: {parents, probabilities}}` |
 /// | The joint was asked for | `joint: {STATE: {STATE: p}}`, nested in the order of the targets |
+/// | A variable is Gaussian | its marginal is `{mean, variance}`, with arrays and a `covariance` for a vector |
+/// | The joint is Gaussian | it is `{variables, mean, covariance}` |
 /// | The engine is loopy | `converged`, `iterations` |
 /// | The engine samples | `effective_samples`, and `standard_errors` laid out like `marginals` |
 #[derive(Clone, Debug)]
@@ -34,7 +36,11 @@ impl<'a> QueryReport<'a> {
         options: &Options,
     ) -> Result<Self, Error> {
         let beliefs = network.query_with(evidence, options)?;
-        let left_out = |v| !options.families && !options.joint && evidence.get(v).is_some();
+        let left_out = |v| {
+            !options.families
+                && !options.joint
+                && (evidence.get(v).is_some() || evidence.value(v).is_some())
+        };
         let variables = reported(network.len(), options.targets.as_deref(), left_out);
         let (evidence, families) = (evidence.clone(), options.families);
         Ok(Self { network, evidence, beliefs, variables, families })
@@ -45,9 +51,16 @@ impl<'a> QueryReport<'a> {
         &self.beliefs
     }
 
-    /// Each reported variable with its marginal, in the order of the targets or of the network.
+    /// Each reported discrete variable with its marginal, in the order of the targets or of the network.
     pub fn marginals(&self) -> impl Iterator<Item = (usize, &[f64])> + Clone {
         self.variables.iter().filter_map(|&v| Some((v, self.beliefs.marginal(v)?)))
+    }
+
+    /// Each reported Gaussian variable with its mean and its covariance matrix.
+    pub fn moments(&self) -> impl Iterator<Item = (usize, &[f64], &[f64])> + Clone {
+        self.variables
+            .iter()
+            .filter_map(|&v| Some((v, self.beliefs.mean(v)?, self.beliefs.covariance(v)?)))
     }
 
     /// Each reported variable with its parents and its family's marginal, laid out like its table,
@@ -79,7 +92,27 @@ impl Serialize for QueryReport<'_> {
         }
         map.serialize_entry("log_likelihood", &beliefs.log_likelihood())?;
         let by_state = |(v, numbers)| (net.name(v), Map(net.states(v).iter().zip(numbers)));
-        map.serialize_entry("marginals", &Map(self.marginals().map(by_state)))?;
+        let marginals = self.variables.iter().filter_map(|&v| {
+            Some((
+                net.name(v),
+                match beliefs.marginal(v) {
+                    Some(probabilities) => {
+                        Either::Discrete(Map(net.states(v).iter().zip(probabilities)))
+                    }
+                    None => Either::Continuous(Normal {
+                        variables: None,
+                        mean: beliefs.mean(v)?,
+                        covariance: beliefs.covariance(v)?,
+                    }),
+                },
+            ))
+        });
+        map.serialize_entry("marginals", &Map(marginals))?;
+        if let Some((mean, covariance)) = beliefs.joint_mean().zip(beliefs.joint_covariance()) {
+            let variables =
+                Some(self.variables.iter().flat_map(|&v| super::component_names(net, v)).collect());
+            map.serialize_entry("joint", &Normal { variables, mean, covariance })?;
+        }
         if let Some(effective) = beliefs.effective_samples() {
             let errors =
                 self.variables.iter().filter_map(|&v| Some((v, beliefs.standard_errors(v)?)));
@@ -95,6 +128,33 @@ impl Serialize for QueryReport<'_> {
                 (net.name(v), Family { parents, probabilities })
             });
             map.serialize_entry("families", &Map(families))?;
+        }
+        map.end()
+    }
+}
+
+/// A Gaussian marginal or, with the names of its components, a joint distribution.
+struct Normal<'a> {
+    variables: Option<Vec<String>>,
+    mean: &'a [f64],
+    covariance: &'a [f64],
+}
+
+impl Serialize for Normal<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut map, n) = (serializer.serialize_map(None)?, self.mean.len());
+        if let Some(variables) = &self.variables {
+            map.serialize_entry("variables", variables)?;
+            map.serialize_entry("mean", self.mean)?;
+        } else {
+            map.serialize_entry("mean", &Value(self.mean))?;
+            map.serialize_entry(
+                "variance",
+                &Value(&Vec::from_iter(self.covariance.iter().copied().step_by(n + 1))),
+            )?;
+        }
+        if n > 1 || self.variables.is_some() {
+            map.serialize_entry("covariance", &Vec::from_iter(self.covariance.chunks(n)))?;
         }
         map.end()
     }

@@ -1,0 +1,27 @@
+//! Every command on a network with Gaussian variables.
+
+use crate::predict::{Folder, rounded};
+
+#[test]
+fn answers_and_refusals() {
+    let folder = Folder::new();
+    let example = include_str!("../../../../docs/examples/greenhouse.json");
+    std::fs::write(folder.0.path().join("net.json"), example).unwrap();
+    let table = "Sky,Inside,Sensor\nclear,,28\nfog,1,2\ncloudy,3,\n";
+    let runs = [
+        ("query net.json -e Sky=clear -e Sensor=28", ""),
+        ("query net.json -e Sky=clear --do Inside=20 -t Outside -t Sensor --joint", ""),
+        ("query net.json", ""),
+        ("query net.json -e Sensor=warm", ""),
+        ("mpe net.json -e Sky=clear -e Sensor=28", ""),
+        ("sample net.json -n 2 -e Sky=clear -e Sensor=28", ""),
+        ("predict net.json in.csv -t Inside --keep-going", table),
+        ("predict net.json in.csv --fill --keep-going", table),
+        ("predict net.json in.csv", "Sky,Sensor\nclear,warm\n"),
+    ];
+    let transcript = runs.map(|(line, input)| {
+        let (status, out, notes) = folder.run(line, input);
+        format!("$ bn {line}\n{}\n{notes}[{status}]\n", rounded(&out).trim_end())
+    });
+    insta::assert_snapshot!(transcript.join("\n"));
+}
