@@ -9,6 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use crate::annotations::Annotations;
 use crate::network::Parts;
 use crate::variables::{StateLists, check_variable, find_variable};
 use crate::{Error, Network};
@@ -31,6 +32,7 @@ pub struct Builder {
     cpd_of: Vec<usize>,
     /// By variable: 0 if it is discrete.
     dimensions: Vec<usize>,
+    pub(crate) annotations: Annotations,
 }
 
 /// A custom distribution with more entries than this is taken on trust.
@@ -159,12 +161,13 @@ impl Builder {
 
     /// Finishes the network, unless a variable lacks a distribution or the edges form a cycle.
     pub fn build(self) -> Result<Network, Error> {
-        let Self { names, states, edges, cpds, cpd_of, .. } = self;
+        let Self { names, states, edges, cpds, cpd_of, annotations, .. } = self;
         if let Some(variable) = cpd_of.iter().position(|&index| index == UNDEFINED) {
             return Err(Error::MissingCpd { variable: names[variable].into() });
         }
         let dag = Dag::new(names, &edges)?;
-        let mut net = Network(Parts { dag, states, cpds, cpd_of, discrete_part: None }.into());
+        let parts = Parts { dag, states, cpds, cpd_of, annotations, discrete_part: None };
+        let mut net = Network(parts.into());
         if net.state_counts().contains(&0) {
             let part = net.without_continuous()?;
             Arc::get_mut(&mut net.0).expect("the network is not shared yet").discrete_part =

@@ -42,6 +42,9 @@ pub enum Error {
     #[error("`{variable}` needs {expected}, but its distribution has {found}")]
     Kind { variable: String, expected: String, found: String },
 
+    #[error("the position of `{variable}` must be two finite numbers")]
+    Position { variable: String },
+
     #[error("the cases have two columns for `{variable}`")]
     RepeatedColumn { variable: String },
 

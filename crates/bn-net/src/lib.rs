@@ -24,6 +24,7 @@
 //! The `serde` feature makes [`Network`] and [`Evidence`] serialisable. A network is validated when
 //! it is deserialised. The `rayon` feature lets a [`Sampler`] use threads.
 
+mod annotations;
 mod builder;
 mod cases;
 mod continuous;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bn_cpd::Cpd;
 use bn_graph::{Dag, Names};
 
+use crate::annotations::Annotations;
 use crate::variables::{StateLists, check_variable, find_variable};
 use crate::{Builder, Error, Evidence};
 
@@ -21,6 +22,7 @@ pub(crate) struct Parts {
     pub(crate) states: StateLists,
     pub(crate) cpds: Vec<Cpd>,
     pub(crate) cpd_of: Vec<usize>,
+    pub(crate) annotations: Annotations,
     /// Present if any variable is continuous.
     pub(crate) discrete_part: Option<Network>,
 }

@@ -12,6 +12,8 @@ use crate::{Error, Network};
 struct Stored<'a> {
     variables: Vec<Variable<'a>>,
     cpds: Cow<'a, [Cpd]>,
+    title: Option<Cow<'a, str>>,
+    extra: Option<Cow<'a, str>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +24,9 @@ struct Variable<'a> {
     parents: Vec<Cow<'a, str>>,
     /// An index into `cpds`, which tied variables share.
     cpd: usize,
+    label: Option<Cow<'a, str>>,
+    position: Option<[f64; 2]>,
+    extra: Option<Cow<'a, str>>,
 }
 
 impl Serialize for Network {
@@ -31,9 +36,13 @@ impl Serialize for Network {
             states: self.states(v).iter().map(Cow::from).collect(),
             parents: self.parents(v).iter().map(|&parent| self.name(parent).into()).collect(),
             cpd: self.cpd_index(v),
+            label: self.label(v).map(Cow::from),
+            position: self.position(v),
+            extra: self.extra(Some(v)).map(Cow::from),
         };
         let variables = (0..self.len()).map(variable).collect();
-        Stored { variables, cpds: self.cpds().into() }.serialize(serializer)
+        let (title, extra) = (self.title().map(Cow::from), self.extra(None).map(Cow::from));
+        Stored { variables, cpds: self.cpds().into(), title, extra }.serialize(serializer)
     }
 }
 
@@ -45,15 +54,20 @@ impl<'de> Deserialize<'de> for Network {
 
 impl Stored<'_> {
     fn build(self) -> Result<Network, Error> {
-        let Self { variables, cpds } = self;
+        let Self { variables, cpds, title, extra } = self;
         let mut builder = Network::builder();
+        builder.set_title(title.unwrap_or_default());
+        extra.map(|json| builder.set_extra(None, json)).transpose()?;
         for variable in &variables {
-            match cpds.get(variable.cpd) {
+            let v = match cpds.get(variable.cpd) {
                 Some(Cpd::Gaussian(cpd)) if variable.states.is_empty() => {
                     builder.declare_continuous(&variable.name, cpd.dimension())?
                 }
                 _ => builder.declare(&variable.name, &variable.states)?,
             };
+            builder.set_label(v, variable.label.as_deref().unwrap_or_default())?;
+            variable.position.map(|position| builder.set_position(v, position)).transpose()?;
+            variable.extra.as_deref().map(|json| builder.set_extra(Some(v), json)).transpose()?;
         }
         // Taking the variables in the order of their distributions keeps each `cpd_index`.
         let mut order: Vec<usize> = (0..variables.len()).collect();

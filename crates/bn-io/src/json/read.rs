@@ -14,25 +14,24 @@ use crate::{Error, ErrorKind, ReadOptions};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-#[expect(dead_code, reason = "some fields are checked elsewhere, or do not affect the network")]
+#[expect(dead_code, reason = "the format and version are checked elsewhere")]
 struct File<'a> {
     format: IgnoredAny,
     version: IgnoredAny,
     label: Option<String>,
-    extra: Option<IgnoredAny>,
+    extra: Option<Raw<'a>>,
     #[serde(borrow)]
     variables: Vec<Variable<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a variable, as an object")]
-#[expect(dead_code, reason = "some fields do not affect the network")]
 struct Variable<'a> {
     #[serde(borrow)]
     name: Raw<'a>,
     label: Option<String>,
     position: Option<[f64; 2]>,
-    extra: Option<IgnoredAny>,
+    extra: Option<Raw<'a>>,
     states: Option<Vec<Raw<'a>>>,
     dimension: Option<usize>,
     #[serde(default)]
@@ -70,9 +69,13 @@ struct Linear<'a> {
 }
 
 pub(super) fn parse<'a>(json: Json<'a>, options: &'a ReadOptions) -> Result<Network, Error> {
-    let File { variables, .. } = json.text(json.0.text())?;
+    let File { variables, label, extra, .. } = json.text(json.0.text())?;
     let mut reader =
         Reader { json, options, builder: Network::builder(), dimensions: Vec::new(), entries: 0 };
+    reader.builder.set_title(label.unwrap_or_default());
+    if let Some(raw) = extra {
+        reader.builder.set_extra(None, raw.get()).map_err(|fault| json.error(raw, fault))?;
+    }
     variables.iter().try_for_each(|variable| reader.declare(variable))?;
     for (index, variable) in variables.iter().enumerate() {
         reader.define(index, variable)?;
@@ -120,7 +123,12 @@ impl<'a> Reader<'a> {
             }
         };
         self.dimensions.push(variable.dimension.unwrap_or(0));
-        declared.map(drop).map_err(|fault| json.error(variable.name, fault))
+        let annotate = |v| {
+            self.builder.set_label(v, variable.label.as_deref().unwrap_or_default())?;
+            variable.position.map(|position| self.builder.set_position(v, position)).transpose()?;
+            variable.extra.map_or(Ok(()), |raw| self.builder.set_extra(Some(v), raw.get()))
+        };
+        declared.and_then(annotate).map_err(|fault| json.error(variable.name, fault))
     }
 
     fn define(&mut self, index: usize, variable: &Variable<'a>) -> Result<(), Error> {

@@ -5,18 +5,26 @@ use std::io::{self, Write};
 use bn_net::{Absent, Cpd, Network};
 use serde::Serialize;
 
-use super::{FORMAT, VERSION};
+use super::{FORMAT, Raw, VERSION};
 use crate::source::has_control;
 
 /// Writes a network in the project's JSON format. Reading it back gives the same numbers, bit for
 /// bit, and the same ties. A custom distribution is stored as its table.
 ///
 /// # Errors
-/// Besides those of `out`: if a name holds a control character, which no reader accepts, or a
-/// custom distribution is too large to list.
+/// Besides those of `out`: if a name holds a control character, which no reader accepts, an
+/// extra is not JSON, or a custom distribution is too large to list.
 pub fn write_json(net: &Network, out: &mut dyn Write) -> io::Result<()> {
     let mut owners = vec![None; net.cpds().len()];
-    write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"variables\": ")?;
+    write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION}")?;
+    if let Some(title) = net.title() {
+        write!(out, ",\n  \"label\": ")?;
+        value(out, title)?;
+    }
+    if let Some(json) = net.extra(None) {
+        write!(out, ",\n  \"extra\": {}", checked(json)?)?;
+    }
+    write!(out, ",\n  \"variables\": ")?;
     lines(out, 2, 0..net.len(), |out, v| {
         if let Some(name) = net.states(v).iter().chain([net.name(v)]).find(|name| has_control(name))
         {
@@ -24,6 +32,15 @@ pub fn write_json(net: &Network, out: &mut dyn Write) -> io::Result<()> {
         }
         write!(out, "{{\n      \"name\": ")?;
         value(out, net.name(v))?;
+        if let Some(label) = net.label(v) {
+            value(field(out, "label")?, label)?;
+        }
+        if let Some(position) = net.position(v) {
+            list(field(out, "position")?, position, value)?;
+        }
+        if let Some(json) = net.extra(Some(v)) {
+            value(field(out, "extra")?, checked(json)?)?;
+        }
         match net.dimension(v) {
             0 => list(field(out, "states")?, net.states(v).iter(), value)?,
             dimension => value(field(out, "dimension")?, dimension)?,
@@ -38,6 +55,11 @@ pub fn write_json(net: &Network, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "\n    }}")
     })?;
     writeln!(out, "\n}}")
+}
+
+fn checked(json: &str) -> io::Result<Raw<'_>> {
+    serde_json::from_str(json)
+        .map_err(|error| io::Error::other(format!("an `extra` is not JSON: {error}")))
 }
 
 fn distribution(out: &mut dyn Write, net: &Network, v: usize) -> io::Result<()> {

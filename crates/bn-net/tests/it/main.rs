@@ -15,6 +15,11 @@ fn chain(length: usize) -> Network {
         net.declare(&format!("x{v}"), STATES).unwrap();
         net.tie(v, &[v - 1], 1).unwrap();
     }
+    net.set_title("A chain");
+    net.set_label(0, "x0").unwrap();
+    net.set_label(1, "Second").unwrap();
+    net.set_position(1, [1.5, -2.0]).unwrap();
+    net.set_extra(Some(1), "[]").unwrap();
     net.build().unwrap()
 }
 
@@ -24,6 +29,13 @@ fn tied_variables_share_a_table_and_equal_states_a_list() {
     assert_eq!(net.cpds().len(), 2);
     assert_eq!((net.cpd_index(999), net.parents(999)), (net.cpd_index(1), &[998][..]));
     assert!(std::ptr::eq(net.states(0), net.states(999)));
+}
+
+#[test]
+fn annotations_are_kept() {
+    let net = chain(2);
+    assert_eq!([net.title(), net.label(0), net.label(1)], [Some("A chain"), None, Some("Second")]);
+    assert_eq!([net.position(0), net.position(1)], [None, Some([1.5, -2.0])]);
 }
 
 #[test]
@@ -47,6 +59,7 @@ fn the_builder_refuses_what_does_not_fit() {
     assert!(matches!(net.tie(b, &[], b), Err(Error::MissingCpd { .. })));
     assert!(matches!(net.table(b, &[7], [0.5; 4]), Err(Error::VariableOutOfRange { .. })));
     assert!(matches!(net.table(b, &[a], [0.5; 3]), Err(Error::Table { .. })));
+    assert!(matches!(net.set_position(a, [0.0, f64::NAN]), Err(Error::Position { .. })));
     assert!(matches!(net.build(), Err(Error::MissingCpd { .. })));
 }
 
