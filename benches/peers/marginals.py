@@ -1,7 +1,6 @@
 """The log-likelihood and every unobserved variable's marginal, case by case."""
 
 import math
-import sys
 from functools import partial
 from time import perf_counter
 
@@ -38,27 +37,13 @@ def pyagrum(job: Job) -> Cell:
 
 def compiled_knowledge(compiler: str, job: Job) -> Cell:
     """Times the bare circuit: its inputs are made beforehand, and its outputs not normalised."""
+    import knowledge
     from ck.circuit_compiler import NamedCircuitCompiler
-    from ck.pgm import PGM
     from ck.pgm_circuit.support.compile_circuit import compile_results
-    from ck.pgm_compiler import NamedPGMCompiler
     from ck.program.program_buffer import ProgramBuffer
 
-    sys.setrecursionlimit(100_000)
-    pgm = PGM()
-    variables = [pgm.new_rv(f"v{v}", n) for v, n in enumerate(job["states"])]
-    for v, parents in enumerate(job["parents"]):
-        family = [variables[u] for u in [*parents, v]]
-        # The child must come first, and the last variable varies fastest.
-        table = np.reshape(job["tables"][v], [len(u) for u in family])
-        values = np.moveaxis(table, -1, 0).ravel().tolist()
-        pgm.new_factor(family[-1], *family[:-1]).set_dense().set_iter(values)
-
-    start = perf_counter()
-    model = NamedPGMCompiler.FE_MIN_WEIGHTED_FILL(pgm)
-    if model.circuit_top.is_zero:
-        # Factor elimination compiles some networks to a constant zero.
-        model = NamedPGMCompiler.VE_MIN_WEIGHTED_FILL(pgm)
+    pgm, start = knowledge.network(job), perf_counter()
+    model, variables = knowledge.circuit(pgm), pgm.rvs
     top = model.circuit_top
     slots = [[model.slot_map[state] for state in variable] for variable in variables]
     indicators = [top.circuit.vars[slot] for own in slots for slot in own]

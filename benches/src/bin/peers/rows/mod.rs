@@ -3,6 +3,7 @@
 mod cases;
 mod completion;
 mod files;
+mod mpe;
 mod predict;
 mod sampling;
 mod target;
@@ -29,6 +30,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         cases::rows(models),
         predict::rows(models),
         target::rows(models),
+        mpe::rows(models),
         tree_size::rows(models),
         sampling::rows(models),
         files::rows(models),
