@@ -3,7 +3,9 @@
 //! Every `&'a str` here is a slice of the source. Memory follows what the file holds, not what it
 //! claims: a table is allocated only once all of its rows are accounted for.
 
-use bn_net::{Builder, Network, RowFault, Table};
+use std::borrow::Cow;
+
+use bn_net::{Builder, Deterministic, Network, RowFault, Table};
 
 use crate::{Error, ErrorKind, ReadOptions, Source};
 
@@ -14,6 +16,8 @@ pub(crate) struct Assembler<'a> {
     /// Where each variable was last introduced: its declaration, then the head of its table.
     places: Vec<&'a str>,
     entries: usize,
+    /// How many states have been named by their number.
+    numbered: usize,
 }
 
 /// One table while it is being read. Its buffers serve one table after another.
@@ -39,11 +43,30 @@ pub(crate) enum Part {
     Default,
     /// The whole table, with the child slowest and the last parent fastest.
     ChildSlowest,
+    /// The whole table, row by row, with the first parent slowest.
+    ChildFastest,
+    /// The whole table, row by row, with the last parent slowest.
+    ParentsReversed,
+}
+
+impl Draft<'_> {
+    /// The number of the child's states, and of rows.
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        (self.states, self.size / self.states)
+    }
+}
+
+/// What a file says about how to draw a variable.
+#[derive(Default)]
+pub(crate) struct Looks<'a> {
+    pub(crate) label: Option<Cow<'a, str>>,
+    pub(crate) position: Option<[f64; 2]>,
 }
 
 impl<'a> Assembler<'a> {
     pub(crate) fn new(source: &'a Source, options: &'a ReadOptions) -> Self {
-        Self { source, options, builder: Network::builder(), places: Vec::new(), entries: 0 }
+        let builder = Network::builder();
+        Self { source, options, builder, places: Vec::new(), entries: 0, numbered: 0 }
     }
 
     /// The variables declared so far.
@@ -53,6 +76,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub(crate) fn declare(&mut self, name: &'a str, states: &[&'a str]) -> Result<(), Error> {
+        self.check_limits(name, states.len())?;
         self.source.check_name(name)?;
         states.iter().try_for_each(|state| self.source.check_name(state))?;
         self.builder.declare(name, states).map_err(|fault| {
@@ -66,6 +90,63 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    /// Declares a variable whose names are not slices of the source. Faults are placed at `at`.
+    pub(crate) fn declare_at(
+        &mut self,
+        at: &'a str,
+        name: &str,
+        states: &[impl AsRef<str>],
+    ) -> Result<(), Error> {
+        self.check_limits(at, states.len())?;
+        for name in states.iter().map(AsRef::as_ref).chain([name]) {
+            self.source.check_name_at(name, at)?;
+        }
+        self.builder.declare(name, states).map_err(|fault| self.source.error(at, fault))?;
+        self.places.push(at);
+        Ok(())
+    }
+
+    /// The names "0", "1", ... for states that the text `at` only counts.
+    pub(crate) fn numbered_states(&mut self, at: &str, count: usize) -> Result<Vec<String>, Error> {
+        self.check_limits(at, count)?;
+        self.numbered += count;
+        if self.numbered > self.source.text().len() {
+            let message =
+                format!("the file is too short to hold the probabilities of {count} more states");
+            return Err(self.source.error(at, message));
+        }
+        Ok((0..count).map(|state| state.to_string()).collect())
+    }
+
+    #[inline]
+    fn check_limits(&self, at: &str, states: usize) -> Result<(), Error> {
+        let ReadOptions { max_variables, max_states, .. } = *self.options;
+        let message = if self.places.len() >= max_variables {
+            format!("the network has more variables than the limit of {max_variables}")
+        } else if states > max_states {
+            format!("this variable has {states} states, more than the limit of {max_states}")
+        } else {
+            return Ok(());
+        };
+        Err(self.source.error(at, message).of_kind(ErrorKind::TooLarge))
+    }
+
+    /// Gives the network a title.
+    pub(crate) fn entitle(&mut self, title: &str) {
+        // bnlearn and pgmpy write this for a network without a name.
+        if title != "unknown" {
+            self.builder.set_title(title);
+        }
+    }
+
+    /// Gives the variable that was declared last its label and position.
+    pub(crate) fn decorate(&mut self, looks: Looks) -> Result<(), Error> {
+        let variable = self.places.len() - 1;
+        let labelled = looks.label.map_or(Ok(()), |label| self.builder.set_label(variable, label));
+        let placed = looks.position.map_or(Ok(()), |at| self.builder.set_position(variable, at));
+        labelled.and(placed).map_err(|fault| self.source.error(self.places[variable], fault))
+    }
+
     /// Starts the table of `child` in `draft`.
     pub(crate) fn begin(
         &mut self,
@@ -75,33 +156,37 @@ impl<'a> Assembler<'a> {
     ) -> Result<(), Error> {
         let find = |name| self.builder.variable(name).map_err(|e| self.source.error(name, e));
         draft.child = find(child)?;
-        draft.states = self.builder.states(draft.child).len();
         draft.parents.clear();
+        for name in parents {
+            draft.parents.push(find(name)?);
+        }
+        self.begin_at(draft, child)
+    }
+
+    /// Starts the table of the declared child and parents that `draft` already holds.
+    pub(crate) fn begin_at(&mut self, draft: &mut Draft<'a>, at: &'a str) -> Result<(), Error> {
+        draft.states = self.builder.states(draft.child).len();
         draft.parent_states.clear();
+        draft.parent_states.extend(draft.parents.iter().map(|&p| self.builder.states(p).len()));
         draft.numbers.clear();
         draft.parts.clear();
-        for name in parents {
-            let parent = find(name)?;
-            draft.parents.push(parent);
-            draft.parent_states.push(self.builder.states(parent).len());
-        }
         let size = Table::entry_count(draft.states, &draft.parent_states).ok();
         draft.size = size
             .filter(|&size| size <= self.options.max_entries - self.entries)
-            .ok_or_else(|| self.too_large(draft, child))?;
+            .ok_or_else(|| self.too_large(draft, at))?;
         self.entries += draft.size;
-        self.places[draft.child] = child;
+        self.places[draft.child] = at;
         Ok(())
     }
 
     /// Says what the numbers appended since the last call are.
     #[inline]
     pub(crate) fn add(&self, draft: &mut Draft<'a>, part: Part, at: &'a str) -> Result<(), Error> {
-        let is_whole = |part| part == Part::ChildSlowest;
+        let is_whole = |part| !matches!(part, Part::Row(_) | Part::Default);
         let mixed = draft.parts.first().is_some_and(|first| is_whole(first.0) || is_whole(part));
         let expected = if is_whole(part) { draft.size } else { draft.states };
         if mixed {
-            let name = self.places[draft.child];
+            let name = &self.builder.names()[draft.child];
             let message = format!("`{name}` has a whole `table` and other probabilities besides");
             return Err(self.source.error(at, message));
         }
@@ -131,6 +216,21 @@ impl<'a> Assembler<'a> {
         })
     }
 
+    /// Makes the child in `draft` a function of its parents, with a state for each row.
+    pub(crate) fn end_function(
+        &mut self,
+        draft: &Draft<'a>,
+        outcomes: Vec<usize>,
+        at: &'a str,
+    ) -> Result<(), Error> {
+        let function = Deterministic::new(draft.states, &draft.parent_states, outcomes);
+        let variable = self.builder.names()[draft.child].to_owned();
+        function
+            .map_err(|fault| bn_net::Error::Table { variable, fault })
+            .and_then(|function| self.builder.cpd(draft.child, &draft.parents, function))
+            .map_err(|fault| self.source.error(at, fault))
+    }
+
     pub(crate) fn finish(self) -> Result<Network, Error> {
         finish(self.source, self.builder, &self.places)
     }
@@ -139,10 +239,17 @@ impl<'a> Assembler<'a> {
     fn arrange(&self, draft: &Draft<'a>) -> Result<Vec<f64>, Error> {
         let Draft { numbers, parts, states, size, .. } = draft;
         let rows = size / states;
-        if let [(Part::ChildSlowest, _)] = parts[..] {
-            let mut values = Vec::with_capacity(*size);
-            (0..rows).for_each(|row| values.extend(numbers[row..].iter().step_by(rows)));
-            return Ok(values);
+        match parts[..] {
+            [(Part::ChildFastest, _)] => return Ok(numbers.clone()),
+            [(Part::ParentsReversed, _)] => {
+                return Ok(reverse_parents(numbers, *states, &draft.parent_states));
+            }
+            [(Part::ChildSlowest, _)] => {
+                let mut values = Vec::with_capacity(*size);
+                (0..rows).for_each(|row| values.extend(numbers[row..].iter().step_by(rows)));
+                return Ok(values);
+            }
+            _ => {}
         }
         let mut defaults = (0..parts.len()).filter(|&i| parts[i].0 == Part::Default);
         let default = defaults.next();
@@ -183,14 +290,15 @@ impl<'a> Assembler<'a> {
     }
 
     #[cold]
-    fn too_large(&self, draft: &Draft<'a>, child: &'a str) -> Error {
+    fn too_large(&self, draft: &Draft<'a>, at: &'a str) -> Error {
+        let child = &self.builder.names()[draft.child];
         let size = draft.parent_states.iter().fold(draft.states as f64, |n, &k| n * k as f64);
         let size = if size < 1e15 { size.to_string() } else { "over 10^15".to_owned() };
         let message = format!(
             "the table of `{child}` has {size} entries, which takes the network past the limit of {}",
             self.options.max_entries
         );
-        self.source.error(child, message).of_kind(ErrorKind::TooLarge)
+        self.source.error(at, message).of_kind(ErrorKind::TooLarge)
     }
 
     #[cold]
@@ -198,10 +306,26 @@ impl<'a> Assembler<'a> {
         let Draft { child, parents, .. } = draft;
         match part {
             Part::Row(row) => format!("the row {}", self.builder.row_label(*child, parents, row)),
-            Part::Default => format!("the default row of `{}`", self.places[*child]),
-            Part::ChildSlowest => format!("the table of `{}`", self.places[*child]),
+            Part::Default => format!("the default row of `{}`", &self.builder.names()[*child]),
+            _ => format!("the table of `{}`", &self.builder.names()[*child]),
         }
     }
+}
+
+/// Reorders rows of `width` items from the first parent fastest to the last parent fastest.
+pub(crate) fn reverse_parents<T: Copy>(
+    items: &[T],
+    width: usize,
+    parent_states: &[usize],
+) -> Vec<T> {
+    let mut starts = vec![0];
+    let mut stride = width;
+    for &states in parent_states.iter().filter(|&&states| states > 1) {
+        let spread = |&start| (0..states).map(move |state| start + state * stride);
+        starts = starts.iter().flat_map(spread).collect();
+        stride *= states;
+    }
+    starts.iter().flat_map(|&start| &items[start..start + width]).copied().collect()
 }
 
 /// Builds the network. `places` has a slice of the source for each variable.

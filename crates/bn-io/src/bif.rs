@@ -11,7 +11,7 @@
 
 use bn_net::{Names, Network};
 
-use crate::assembler::{Assembler, Draft, Part};
+use crate::assembler::{Assembler, Draft, Looks, Part};
 use crate::scanner::{Scanner, Stops};
 use crate::{Error, ReadOptions, Source};
 
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
 
     fn header(&mut self) -> Result<(), Error> {
         if self.scanner.peek() != Some(b'{') {
-            self.scanner.name(&NAME_END, "the network's name")?;
+            self.assembler.entitle(self.scanner.name(&NAME_END, "the network's name")?);
         }
         self.scanner.expect(b'{')?;
         while !self.scanner.eat(b'}') {
@@ -105,9 +105,10 @@ impl<'a> Reader<'a> {
         let name = self.scanner.name(&NAME_END, "the variable's name")?;
         self.scanner.expect(b'{')?;
         let mut has_type = false;
+        let mut looks = Looks::default();
         while !self.scanner.eat(b'}') {
             match self.scanner.keyword(&["type", "property"], "`type`, `property` or `}`")? {
-                ("property", _) => self.property()?,
+                ("property", _) => note_looks(self.property()?, &mut looks),
                 _ => {
                     self.states(name)?;
                     self.assembler.declare(name, &self.names)?;
@@ -118,16 +119,14 @@ impl<'a> Reader<'a> {
         if !has_type {
             return Err(self.source.error(name, format!("`{name}` has no `type` with its states")));
         }
-        Ok(())
+        self.assembler.decorate(looks)
     }
 
     /// Reads `discrete [ COUNT ] { STATE, ... };` into `names`.
     fn states(&mut self, variable: &str) -> Result<(), Error> {
         self.scanner.keyword(&["discrete"], "`discrete`")?;
         self.scanner.expect(b'[')?;
-        let mut start = self.scanner.clone();
-        let claim = self.scanner.word();
-        let count: usize = claim.parse().map_err(|_| start.unexpected("the number of states"))?;
+        let (count, claim) = self.scanner.count("the number of states")?;
         self.scanner.expect(b']')?;
         self.scanner.expect(b'{')?;
         self.names.clear();
@@ -263,9 +262,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Passes over a property. It ends with its line at the latest, unless that is inside quotes,
+    /// Reads a property's text. It ends with its line at the latest, unless that is inside quotes,
     /// so a forgotten semicolon cannot swallow the next statement.
-    fn property(&mut self) -> Result<(), Error> {
+    fn property(&mut self) -> Result<&'a str, Error> {
         let rest = self.scanner.rest();
         let mut is_quoted = false;
         let length = rest.iter().position(|&byte| {
@@ -277,7 +276,27 @@ impl<'a> Reader<'a> {
             return Err(self.source.error(text, "a quote in this property is never closed"));
         }
         self.scanner.eat(b';');
-        Ok(())
+        Ok(text)
+    }
+}
+
+/// Keeps a label or a position. A property is free text, so one in another form is no error.
+fn note_looks<'a>(property: &'a str, looks: &mut Looks<'a>) {
+    fn bare(text: &str) -> &str {
+        let text = text.trim();
+        text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
+    }
+    fn point(text: &str) -> Option<[f64; 2]> {
+        let (x, y) = text.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;
+        let number = |text: &str| text.trim().parse().ok().filter(|x: &f64| x.is_finite());
+        Some([number(x)?, number(y)?])
+    }
+    // JavaBayes quotes the whole property.
+    let Some((key, value)) = bare(property).split_once('=') else { return };
+    if key.trim().eq_ignore_ascii_case("label") {
+        looks.label = Some(bare(value).into());
+    } else if key.trim().eq_ignore_ascii_case("position") {
+        looks.position = point(bare(value));
     }
 }
 

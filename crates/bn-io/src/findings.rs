@@ -3,7 +3,7 @@
 use bn_net::{Evidence, Names, Network};
 
 use crate::error::excerpt;
-use crate::{Error, ErrorKind, Source};
+use crate::{Error, ErrorKind, Source, uai};
 
 /// Adds one finding, `VARIABLE=STATE`, to `evidence`. Errors give `origin` in place of a file.
 ///
@@ -57,11 +57,16 @@ pub fn parse_likelihood(
 }
 
 /// Adds a finding for each line, as [`parse_finding`] does. A line may be blank or a `#` comment.
+///
+/// A UAI evidence file, which holds only numbers, is read too.
 pub fn parse_findings(
     source: &Source,
     network: &Network,
     evidence: &mut Evidence,
 ) -> Result<(), Error> {
+    if uai::is_evidence(source) {
+        return uai::parse_evidence(source, network, evidence);
+    }
     for line in source.lines() {
         if line.starts_with('#') && split_at_variable(line, network).is_none() {
             continue;

@@ -21,14 +21,18 @@
 
 mod assembler;
 mod bif;
+mod dsc;
 mod error;
 mod findings;
 mod graph;
+mod hugin;
 mod json;
+mod netica;
 mod network;
 mod options;
 mod scanner;
 mod source;
+mod uai;
 mod write;
 
 pub use bn_net::{Evidence, Network};

@@ -4,27 +4,56 @@ use std::path::Path;
 
 use bn_net::Network;
 
-use crate::{Error, ReadOptions, Source, bif, format_extension, json};
+use crate::{Error, ReadOptions, Source, bif, dsc, format_extension, hugin, json, netica, uai};
 
-/// Reads a network from a BIF or JSON file, gzipped or not.
+struct Reader {
+    extensions: &'static [&'static str],
+    /// Whether a text begins as this format does.
+    opens: fn(&Source) -> bool,
+    parse: fn(&Source, &ReadOptions) -> Result<Network, Error>,
+}
+
+/// DSC comes before BIF, whose header it can share.
+const READERS: &[Reader] = &[
+    Reader { extensions: &["json"], opens: json::opens, parse: json::parse },
+    Reader { extensions: &["dsc"], opens: dsc::opens, parse: dsc::parse },
+    Reader { extensions: &["bif"], opens: bif::opens, parse: bif::parse },
+    Reader { extensions: &["net", "oobn"], opens: hugin::opens, parse: hugin::parse },
+    Reader { extensions: &["dne", "dnet"], opens: netica::opens, parse: netica::parse },
+    Reader { extensions: &["uai"], opens: uai::opens, parse: uai::parse },
+];
+
+/// Reads a network from a file, gzipped or not, in any format that [`parse_network`] knows.
 pub fn read_network(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Network, Error> {
     parse_network(&Source::open(path, options)?, options)
 }
 
-/// Parses a network in BIF or JSON.
+/// Parses a network in BIF, XMLBIF, XDSL, Hugin's NET, Netica's DNET, DSC, UAI or JSON.
+///
+/// The text's opening tells the format, and failing that the extension of its name.
 pub fn parse_network(source: &Source, options: &ReadOptions) -> Result<Network, Error> {
-    if is_json(source) { json::parse(source, options) } else { bif::parse(source, options) }
+    if let Some(reader) = reader(source) {
+        return (reader.parse)(source, options);
+    }
+    let message = match format_extension(source.name()).as_deref() {
+        Some("neta") => "Netica's binary files are not supported; save the net as .dne",
+        Some("hkb") => "Hugin's binary files are not supported; save the network as .net",
+        _ => "expected a network in BIF, XMLBIF, XDSL, Hugin .net, Netica .dne, DSC, UAI or JSON",
+    };
+    Err(source
+        .lines()
+        .next()
+        .map_or_else(|| source.file_error(message), |at| source.error(at, message)))
 }
 
-/// Whether `source` holds a network rather than a graph, going by its extension or its opening.
+/// Whether `source` holds a network rather than a graph, going by its opening or its extension.
 pub fn is_network(source: &Source) -> bool {
-    format_extension(source.name()).is_some_and(|extension| extension == "bif")
-        || bif::opens(source)
-        || is_json(source)
+    reader(source).is_some()
 }
 
-fn is_json(source: &Source) -> bool {
-    json::opens(source)
-        || format_extension(source.name()).is_some_and(|extension| extension == "json")
-            && !bif::opens(source)
+fn reader(source: &Source) -> Option<&'static Reader> {
+    READERS.iter().find(|reader| (reader.opens)(source)).or_else(|| {
+        let extension = format_extension(source.name())?;
+        READERS.iter().find(|reader| reader.extensions.contains(&extension.as_str()))
+    })
 }

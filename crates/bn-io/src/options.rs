@@ -20,6 +20,10 @@ pub struct ReadOptions {
     pub max_bytes: u64,
     /// The most entries in all of a network's tables. The default, 2²⁷, takes 1 GiB.
     pub max_entries: usize,
+    /// The most variables in a network. The default is 2²⁴.
+    pub max_variables: usize,
+    /// The most states of one variable. The default is 2²⁰.
+    pub max_states: usize,
 }
 
 impl Default for ReadOptions {
@@ -31,6 +35,8 @@ impl Default for ReadOptions {
             parent_order: None,
             max_bytes: 1 << 30,
             max_entries: 1 << 27,
+            max_variables: 1 << 24,
+            max_states: 1 << 20,
         }
     }
 }

@@ -1,7 +1,11 @@
-//! The tokeniser for network formats with braces and semicolons.
+//! The tokeniser for the network formats that are plain text.
 //!
 //! Tokens are slices of the source, so each one knows its place. A reader asks for the kind of token
 //! that it wants, because the same characters can be a name in one place and a number in another.
+
+mod attributes;
+
+use std::fmt::Display;
 
 use crate::error::{LINE_ENDS, excerpt};
 use crate::{Error, Source};
@@ -12,6 +16,17 @@ pub(crate) struct Scanner<'a> {
     source: &'a Source,
     text: &'a str,
     at: usize,
+    comments: Comments,
+}
+
+/// How a format marks its comments. The value is their first byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Comments {
+    /// `//` to the end of the line, and `/* */`.
+    Slashes = b'/',
+    Percent = b'%',
+    Hash = b'#',
 }
 
 /// A set of ASCII characters.
@@ -34,11 +49,27 @@ impl Stops {
 }
 
 const WORD_END: Stops = Stops::of(b" \t\r\n\x0c{}()[],;|\"");
-const NUMBER_END: Stops = Stops::of(b" \t\r\n\x0c{}(),;/");
+const NUMBER_END: Stops = Stops::of(b" \t\r\n\x0c{}(),;/%#");
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(source: &'a Source) -> Self {
-        Self { source, text: source.text(), at: 0 }
+        Self::with_comments(source, Comments::Slashes)
+    }
+
+    pub(crate) fn with_comments(source: &'a Source, comments: Comments) -> Self {
+        Self { source, text: source.text(), at: 0, comments }
+    }
+
+    /// An error about `part`, a slice of the text.
+    #[cold]
+    pub(crate) fn error(&self, part: &str, message: impl Display) -> Error {
+        self.source.error(part, message)
+    }
+
+    /// Refuses a construct of the format. `what` is a plural.
+    #[cold]
+    pub(crate) fn unsupported(&self, part: &str, what: impl Display) -> Error {
+        self.error(part, format_args!("{what} are not supported"))
     }
 
     /// The bytes not yet read.
@@ -66,7 +97,7 @@ impl<'a> Scanner<'a> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
                 byte if byte.is_ascii_whitespace() => self.at += 1,
-                b'/' if self.skip_comment() => {}
+                byte if byte == self.comments as u8 && self.skip_comment() => {}
                 byte => return Some(byte),
             }
         }
@@ -75,7 +106,9 @@ impl<'a> Scanner<'a> {
     fn skip_comment(&mut self) -> bool {
         let rest = &self.text[self.at..];
         let length = match rest.as_bytes() {
-            [b'/', b'/', ..] => Some(rest.find(LINE_ENDS).unwrap_or(rest.len())),
+            [b'/', b'/', ..] | [b'%' | b'#', ..] => {
+                Some(rest.find(LINE_ENDS).unwrap_or(rest.len()))
+            }
             [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4),
             _ => None,
         };
@@ -108,7 +141,9 @@ impl<'a> Scanner<'a> {
         self.peek();
         let rest = self.rest();
         let ends = |i: usize| {
-            stops.has(rest[i]) || (rest[i] == b'/' && matches!(rest.get(i + 1), Some(b'/' | b'*')))
+            stops.has(rest[i])
+                || rest[i] == self.comments as u8
+                    && (rest[i] != b'/' || matches!(rest.get(i + 1), Some(b'/' | b'*')))
         };
         let length = (0..rest.len()).find(|&i| ends(i)).unwrap_or(rest.len());
         self.take(rest[..length].trim_ascii_end().len())
@@ -162,6 +197,30 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Reads a whole number that is not negative, and returns it with its text.
+    #[inline]
+    pub(crate) fn count(&mut self, expected: &str) -> Result<(usize, &'a str), Error> {
+        let word = self.word();
+        word.parse().map(|count| (count, word)).map_err(|_| {
+            self.at -= word.len();
+            self.unexpected(expected)
+        })
+    }
+
+    /// Reads one number.
+    #[inline]
+    pub(crate) fn number(&mut self) -> Result<f64, Error> {
+        self.peek();
+        let rest = self.rest();
+        match fast_float2::parse_partial(rest) {
+            Ok((value, length)) if rest.get(length).is_none_or(|&next| NUMBER_END.has(next)) => {
+                self.at += length;
+                Ok(value)
+            }
+            _ => Err(self.unexpected("a number")),
+        }
+    }
+
     /// Appends numbers, separated by commas or white space, to `values`, and then reads `close`.
     pub(crate) fn numbers(&mut self, values: &mut Vec<f64>, close: u8) -> Result<(), Error> {
         loop {
@@ -169,16 +228,23 @@ impl<'a> Scanner<'a> {
             if self.eat(close) {
                 return Ok(());
             }
-            let start = self.at;
-            self.at = self.text.len() - number_run(self.rest(), values).len();
-            if self.at == start {
-                return Err(self.not_a_number(from, close));
-            }
-            let mut ahead = self.clone();
-            if !self.text[start..self.at].trim_ascii_end().ends_with(',') && ahead.eat(b',') {
-                *self = ahead;
-            }
+            self.some_numbers(values, from, close)?;
         }
+    }
+
+    /// Appends at least one number, with the comma after it. `from` is the end of the last token.
+    #[inline]
+    fn some_numbers(&mut self, values: &mut Vec<f64>, from: usize, close: u8) -> Result<(), Error> {
+        let start = self.at;
+        self.at = self.text.len() - number_run(self.rest(), values).len();
+        if self.at == start {
+            return Err(self.not_a_number(from, close));
+        }
+        let mut ahead = self.clone();
+        if !self.text[start..self.at].trim_ascii_end().ends_with(',') && ahead.eat(b',') {
+            *self = ahead;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -227,7 +293,7 @@ fn number_run<'a>(mut rest: &'a [u8], values: &mut Vec<f64>) -> &'a [u8] {
         }
         let Ok((value, length)) = fast_float2::parse_partial(rest) else { return rest };
         rest = match &rest[length..] {
-            [b',', b' ', tail @ ..] | [b',', tail @ ..] => tail,
+            [b',', b' ', tail @ ..] | [b',' | b' ', tail @ ..] => tail,
             [next, ..] if !NUMBER_END.has(*next) => return rest,
             tail @ [b';', ..] => {
                 values.push(value);

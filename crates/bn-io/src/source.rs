@@ -9,7 +9,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::error::LINE_ENDS;
+use crate::error::{LINE_ENDS, excerpt};
 use crate::{Error, ErrorKind, Place, ReadOptions};
 
 /// Text to be parsed, with the name that errors give it.
@@ -101,14 +101,23 @@ impl Source {
     /// Refuses a name, a slice of the text, that did not decode or that could steer a terminal.
     #[inline]
     pub(crate) fn check_name(&self, name: &str) -> Result<(), Error> {
+        self.check_name_at(name, name)
+    }
+
+    /// Like [`check_name`](Self::check_name), for a name that was derived from the slice `at`.
+    #[inline]
+    pub(crate) fn check_name_at(&self, name: &str, at: &str) -> Result<(), Error> {
         if let Some(encoding) = self.undecodable_as
             && name.contains(char::REPLACEMENT_CHARACTER)
         {
-            let message = format_args!("this name is not valid {encoding}");
-            return Err(self.error(name, message).of_kind(ErrorKind::Encoding));
+            let message = format_args!("the name `{}` is not valid {encoding}", excerpt(name));
+            return Err(self.error(at, message).of_kind(ErrorKind::Encoding));
         }
         if has_control(name) {
-            return Err(self.error(name, "this name holds a control character"));
+            return Err(self.error(
+                at,
+                format_args!("the name {:?} holds a control character", excerpt(name)),
+            ));
         }
         Ok(())
     }
