@@ -99,7 +99,7 @@ impl Completion {
         } else if graph.has_directed(to, from) {
             return Err(OrientError::Reversed(name(from), name(to)));
         } else if graph.orient(from, to) {
-            steps.push(Step::new(None, [from, to, to, to]));
+            steps.push(Step::by_knowledge(from, to, [0; 2]));
             wake_around(graph, to, worklist);
             propagate(graph, steps, worklist, &mut Frozen::default());
         }

@@ -114,7 +114,7 @@ fn describe(names: &Names, kind: &ConflictKind, steps: &[Step]) -> String {
     [vec![headline], abridged(steps, |step| step.display(names))].concat().join("\n  ")
 }
 
-fn abridged<T, D: fmt::Display>(items: &[T], show: impl Fn(&T) -> D) -> Vec<String> {
+pub(crate) fn abridged<T, D: fmt::Display>(items: &[T], show: impl Fn(&T) -> D) -> Vec<String> {
     let all = |items: &[T]| items.iter().map(|item| show(item).to_string()).collect::<Vec<_>>();
     if items.len() <= SHOWN + 1 {
         return all(items);

@@ -4,7 +4,8 @@
 //! colliders. Its arrows may be any background knowledge. [`complete`] orients every edge on which
 //! those DAGs agree and records the [`Step`] behind each. If there is no such DAG it returns a
 //! [`Conflict`], and [`complete_best_effort`] works around it. [`bnt`] converts to and from the
-//! signed matrix of the Bayes Net Toolbox.
+//! signed matrix of the Bayes Net Toolbox. [`Knowledge`] narrows the DAGs by tiers and by
+//! forbidden and required arrows.
 //!
 //! ```
 //! use bn_structure::{Pdag, Rule, complete};
@@ -35,6 +36,7 @@ mod completion;
 mod conflict;
 mod cycles;
 mod extension;
+mod knowledge;
 mod propagation;
 mod rules;
 mod step;
@@ -44,4 +46,5 @@ pub use best_effort::{BestEffort, complete_best_effort};
 pub use bn_graph::{Block, Cycle, Dag, Edge, EdgeError, Names, Pdag, Row};
 pub use completion::{Completion, OrientError, complete};
 pub use conflict::{Conflict, ConflictKind};
+pub use knowledge::{Constraints, Knowledge, KnowledgeConflict, Tier};
 pub use step::{Rule, Step};

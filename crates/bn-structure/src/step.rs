@@ -30,6 +30,7 @@ impl fmt::Display for Rule {
 pub struct Step {
     rule: Option<Rule>,
     /// The rule's `a`, `b`, `c` and `d`. Narrow, because a graph may need millions of steps.
+    /// With no rule, the last two are the lines of the knowledge behind the arrow, or 0.
     nodes: [u32; 4],
 }
 
@@ -37,6 +38,10 @@ impl Step {
     #[inline]
     pub(crate) fn new(rule: Option<Rule>, nodes: [usize; 4]) -> Self {
         Self { rule, nodes: nodes.map(|v| v as u32) }
+    }
+
+    pub(crate) fn by_knowledge(from: usize, to: usize, [one, other]: [u32; 2]) -> Self {
+        Self { rule: None, nodes: [from as u32, to as u32, one.min(other), one.max(other)] }
     }
 
     #[inline]
@@ -51,7 +56,15 @@ impl Step {
         (a, b)
     }
 
-    /// The rule, or none for an arrow given to [`Completion::orient`](crate::Completion::orient).
+    /// The lines of the [`Knowledge`](crate::Knowledge) that gave this arrow, if any did.
+    pub fn knowledge_lines(self) -> Vec<u32> {
+        let mut lines = self.nodes[2..].to_vec();
+        lines.retain(|&line| self.rule.is_none() && line > 0);
+        lines.dedup();
+        lines
+    }
+
+    /// The rule, or none for an arrow from knowledge or [`orient`](crate::Completion::orient).
     pub fn rule(self) -> Option<Rule> {
         self.rule
     }
@@ -92,7 +105,15 @@ impl Step {
         fmt::from_fn(move |f| {
             let (a, b) = self.arrow();
             write!(f, "{}", Directed(a, b).display(names))?;
-            let Some(rule) = self.rule else { return f.write_str(" as given") };
+            let Some(rule) = self.rule else {
+                return match self.knowledge_lines()[..] {
+                    [line] => write!(f, " by knowledge: line {line}"),
+                    [one, other] => {
+                        write!(f, " by knowledge: the tiers on lines {one} and {other}")
+                    }
+                    _ => f.write_str(" as given"),
+                };
+            };
             write!(f, " by {rule}")?;
             for (i, edge) in self.premises().into_iter().enumerate() {
                 write!(f, "{} {}", if i == 0 { ':' } else { ',' }, edge.display(names))?;

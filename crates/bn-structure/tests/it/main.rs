@@ -2,4 +2,5 @@
 
 mod brute_force;
 mod examples;
+mod knowledge;
 mod properties;
