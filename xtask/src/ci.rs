@@ -6,7 +6,7 @@ use crate::workspace::{Workspace, cargo, command, run};
 use crate::{Result, licences, snapshots};
 
 /// The acceptance suites that must pass.
-const SUITES: &[&str] = &["meek", "posterior", "polytree", "predict", "queries"];
+const SUITES: &[&str] = &["graph-files", "meek", "posterior", "polytree", "predict", "queries"];
 
 type Check = fn(&Workspace) -> Result;
 

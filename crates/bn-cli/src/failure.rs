@@ -24,7 +24,7 @@ impl<E: Error + 'static> From<E> for Failure {
             Some(ErrorKind::RowSum) => Some("correct the row, or pass --normalize to rescale it"),
             Some(ErrorKind::Encoding) => Some("name the file's encoding, as in --encoding latin1"),
             Some(ErrorKind::NotAnEdge) => Some(
-                "write `a -> b` or `a -- b`, and quote names with spaces; a matrix needs --matrix bnt",
+                "write `a -> b` or `a -- b`, and quote names with spaces; a matrix needs --matrix adjacency, pcalg, causal-learn or bnt",
             ),
             _ if matches!(cause.downcast_ref(), Some(pearl::Error::TooLarge { .. })) => Some(
                 "raise --memory; for marginals, ask for fewer with -t, or approximate them with \

@@ -57,7 +57,8 @@ impl Reading {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub(crate) struct GraphReading {
-    /// Read the graph as a matrix: bnt (a -> b is -1 with 0, a -- b is 1 with 1)
+    /// Read the graph as a matrix: adjacency (a -> b is m(a,b) = 1), pcalg (m(b,a) = 1),
+    /// causal-learn (m(a,b) = -1 with m(b,a) = 1) or bnt (m(a,b) = -1)
     #[arg(long, value_name = "CONVENTION")]
     matrix: Option<MatrixConvention>,
 

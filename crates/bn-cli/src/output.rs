@@ -14,39 +14,23 @@ use crate::style::Palette;
 pub(crate) struct Output {
     /// Print one JSON object, with full precision
     #[arg(long)]
-    json: bool,
+    pub(crate) json: bool,
 
-    /// Write to a .txt or .json file, whole or not at all; add .gz to compress it
+    /// Write to a file, such as .txt or .json, whole or not at all; add .gz to compress it
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub(crate) output: Option<PathBuf>,
 }
 
 /// A destination and a format that go together.
 pub(crate) struct Printer<'a> {
-    json: bool,
-    file: Option<&'a Path>,
+    pub(crate) json: bool,
+    pub(crate) file: Option<&'a Path>,
 }
 
 /// The buffer's type is concrete so that the many small writes of a large result are inlined.
 pub(crate) type Out<'a> = BufWriter<&'a mut dyn Write>;
 
 impl Output {
-    /// Whether `-o` names a CSV file.
-    pub(crate) fn is_csv(&self) -> bool {
-        self.output.as_deref().and_then(format_extension).is_some_and(|found| found == "csv")
-    }
-
-    /// Like [`Self::printer`], for a result whose text is CSV.
-    pub(crate) fn csv_printer(&self) -> Result<Printer<'_>, Failure> {
-        let file = self.output.as_deref();
-        let printer =
-            if self.is_csv() { Printer { json: self.json, file } } else { self.printer()? };
-        if printer.json {
-            return Err(Failure::usage("this result is CSV, and cannot be JSON as well".into()));
-        }
-        Ok(printer)
-    }
-
     /// Settles the format. Commands call this first, so that a bad name wastes no work.
     pub(crate) fn printer(&self) -> Result<Printer<'_>, Failure> {
         let file = self.output.as_deref();

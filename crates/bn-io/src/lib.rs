@@ -36,11 +36,14 @@ mod uai;
 mod write;
 
 pub use bn_net::{Evidence, Network};
-pub use bn_structure::Pdag;
+pub use bn_structure::{Knowledge, Pdag};
 pub use encoding_rs::Encoding;
 pub use error::{Error, ErrorKind, Place};
 pub use findings::{parse_finding, parse_findings, parse_intervention, parse_likelihood};
-pub use graph::{MatrixConvention, parse_graph, read_graph, write_graph, write_matrix};
+pub use graph::{
+    GraphFormat, MatrixConvention, parse_graph, parse_knowledge, read_graph, read_knowledge,
+    write_graph, write_matrix,
+};
 pub use json::write_json;
 pub use network::{is_network, parse_network, read_network};
 pub use options::{ParentOrder, ReadOptions};

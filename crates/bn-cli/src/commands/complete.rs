@@ -1,21 +1,27 @@
 //! `bn complete`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use bn_toolkit::io::{MatrixConvention, read_graph, write_graph, write_matrix};
-use bn_toolkit::report::CompletionReport;
-use bn_toolkit::structure::{complete, complete_best_effort};
+use bn_toolkit::io::{ReadOptions, read_graph, read_knowledge};
+use bn_toolkit::report::{CompletionReport, some_names};
+use bn_toolkit::structure::{Completion, complete, complete_best_effort};
 
 use crate::failure::Failure;
+use crate::graph_output::GraphWriting;
 use crate::input::GraphReading;
 use crate::output::Output;
 use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A file with one edge on each line, `a -> b` or `a -- b`; or a network, or a matrix
+    /// A file with one edge on each line, `a -> b` or `a -- b`; or DOT, dagitty, Tetrad text, a
+    /// from,to list, a matrix or a network
     graph: PathBuf,
+
+    /// A Tetrad knowledge file: tiers, and forbidden and required edges
+    #[arg(long, value_name = "FILE")]
+    knowledge: Option<PathBuf>,
 
     /// Give the rule and the edges that forced each new arrow
     #[arg(long)]
@@ -25,57 +31,70 @@ pub(crate) struct Args {
     #[arg(long)]
     best_effort: bool,
 
-    /// Write the result as a matrix in CSV, for which -o takes a .csv file: bnt
-    #[arg(long, value_name = "CONVENTION", conflicts_with = "json")]
-    to_matrix: Option<MatrixConvention>,
-
     #[command(flatten)]
     reading: GraphReading,
 
     #[command(flatten)]
     output: Output,
+
+    #[command(flatten)]
+    writing: GraphWriting,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let options = args.reading.options();
-    let matrix = args.to_matrix.or(options.matrix.filter(|_| args.output.is_csv()));
-    let printer = match matrix {
-        Some(_) => args.output.csv_printer()?,
-        None if args.output.is_csv() => {
-            return Err(Failure::usage(
-                "a .csv file needs a convention; add --to-matrix bnt".into(),
-            ));
-        }
-        None => args.output.printer()?,
-    };
+    let Output { json, output } = &args.output;
+    let printer = args.writing.printer(output.as_deref(), *json, options.matrix)?;
     let graph = read_graph(&args.graph, &options)?;
-    let (effort, completion);
-    let mut report = if args.best_effort {
+    let (effort, mut completion);
+    let mut report = if args.best_effort && args.knowledge.is_none() {
         effort = complete_best_effort(&graph);
         CompletionReport::from(&effort)
     } else {
         completion = complete(&graph).map_err(|conflict| {
+            let help = match args.knowledge {
+                Some(_) => "change one of these edges; knowledge needs a graph that some DAG fits",
+                None => "change one of these edges, or pass --best-effort to orient the rest",
+            };
             Failure::new(format!("no DAG fits {}: {conflict}", args.graph.display()))
-                .with_help("change one of these edges, or pass --best-effort to orient the rest")
+                .with_help(help)
         })?;
-        CompletionReport::from(&completion)
+        if let Some(path) = &args.knowledge {
+            completion = apply_knowledge(&completion, path, &options)?;
+        }
+        let conflicts = args.best_effort.then_some(&[][..]);
+        CompletionReport { conflicts, ..CompletionReport::from(&completion) }
     };
-    report.steps = report.steps.filter(|_| args.explain);
-    printer.print(&report, |out, palette| match matrix {
-        Some(convention) => write_matrix(report.graph, convention, out),
-        None => write_graph(report.graph, out).and_then(|()| write_comments(out, &report, palette)),
-    })?;
-
-    // The result is out, so a closed standard error loses only notes.
-    let mut notes = io::BufWriter::new(io::stderr().lock());
-    if matrix.is_some() {
-        let _ = write_comments(&mut notes, &report, Palette::default());
+    if !args.explain && !args.best_effort {
+        return printer.print(report.graph);
     }
+    report.steps = report.steps.filter(|_| args.explain);
+    printer
+        .print_with(report.graph, &report, |out, palette| write_comments(out, &report, palette))?;
     if let Some(count @ 1..) = report.conflicts.map(<[_]>::len) {
         let plural = if count == 1 { "" } else { "s" };
-        let _ = writeln!(notes, "note: no DAG fits; oriented around {count} conflict{plural}");
+        let _ =
+            writeln!(io::stderr(), "note: no DAG fits; oriented around {count} conflict{plural}");
     }
     Ok(())
+}
+
+fn apply_knowledge(
+    done: &Completion,
+    path: &Path,
+    options: &ReadOptions,
+) -> Result<Completion, Failure> {
+    let knowledge = read_knowledge(path, options)?;
+    let refusal = |conflict| {
+        Failure::new(format!("the knowledge in {} cannot hold: {conflict}", path.display()))
+            .with_help("change or remove one of these statements")
+    };
+    let constraints = knowledge.resolve(done.graph().names()).map_err(refusal)?;
+    if !constraints.unmatched().is_empty() {
+        let names = some_names(constraints.unmatched());
+        let _ = writeln!(io::stderr(), "note: in the knowledge but not in the graph: {names}");
+    }
+    done.with_knowledge(&knowledge).map_err(refusal)
 }
 
 /// Reasons and conflicts are comments, so that the output is still a graph file.

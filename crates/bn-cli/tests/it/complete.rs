@@ -3,7 +3,9 @@
 use std::fs;
 use std::process::Command;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
+    ("open.dot", "graph { a -- b -- c; \"left alone\" }"),
+    ("tiers.txt", "/knowledge\naddtemporal\n1 a z\n2 b\nforbiddirect\nc a\nb c\n"),
     ("known.txt", "a -> c\nb -- c\nd -- a\nd -- b\nd -- c\n\"left alone\"\n"),
     ("clash.txt", "a -> b\nb -- c\nc -- d\ne -> d\nb -- f\n"),
     ("cycles.txt", "a -- b -- c -- d -- a\np -> r -- q -> s -- p\nx -> y -> z -> x\n"),
@@ -53,12 +55,31 @@ fn conflicts() {
 }
 
 #[test]
+fn knowledge() {
+    insta::assert_snapshot!(transcript(&[
+        "complete known.txt --knowledge tiers.txt --explain",
+        "complete open.dot --knowledge tiers.txt",
+    ]));
+}
+
+#[test]
+fn graph_formats() {
+    insta::assert_snapshot!(transcript(&[
+        "complete open.dot --to tetrad",
+        "complete open.dot -o done.dagitty",
+        "complete done.dagitty --to dot",
+        "complete open.dot -o done.dot --to tetrad",
+        "complete open.dot -o done.png",
+    ]));
+}
+
+#[test]
 fn matrices() {
     insta::assert_snapshot!(transcript(&[
         "complete signed.csv",
         "complete signed.csv --matrix bnt -o done.csv",
         "info done.csv --matrix bnt --json",
-        "complete known.txt --to-matrix bnt",
+        "complete known.txt --to bnt",
         "complete known.txt -o done.csv",
     ]));
 }

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::str::FromStr;
 
-use bn_structure::bnt::{self, MatrixError};
 use bn_structure::{Names, Pdag};
 
+use super::assembly::{Assembly, CIRCLE, Mark};
+use super::cells::{entry, has_content, name_in, quoted, split};
 use crate::error::excerpt;
 use crate::{Error, Source};
 
@@ -15,26 +16,57 @@ use crate::{Error, Source};
 pub enum MatrixConvention {
     /// The Bayes Net Toolbox's: `a -> b` is -1 in row `a` with 0 in row `b`; `a -- b` is 1 in both.
     Bnt,
+    /// bnlearn's and benchpress's: `a -> b` is 1 in row `a` with 0 in row `b`; `a -- b` is 1 in both.
+    Adjacency,
+    /// pcalg's `amat.cpdag`: `a -> b` is 0 in row `a` with 1 in row `b`; `a -- b` is 1 in both.
+    Pcalg,
+    /// causal-learn's: `a -> b` is -1 in row `a` with 1 in row `b`; `a -- b` is -1 in both.
+    CausalLearn,
+}
+
+impl MatrixConvention {
+    /// The entries in rows `a` and `b` for `a -> b`, and the entry in both for `a -- b`.
+    fn entries(self) -> (i8, i8, i8) {
+        match self {
+            Self::Bnt => (-1, 0, 1),
+            Self::Adjacency => (1, 0, 1),
+            Self::Pcalg => (0, 1, 1),
+            Self::CausalLearn => (-1, 1, -1),
+        }
+    }
+
+    fn marks(self, values: (i8, i8)) -> Option<[Mark; 2]> {
+        let (tail, head, undirected) = self.entries();
+        Some(match values {
+            _ if values == (tail, head) => [Mark::Tail, Mark::Arrow],
+            _ if values == (head, tail) => [Mark::Arrow, Mark::Tail],
+            _ if values == (undirected, undirected) => [Mark::Tail; 2],
+            (1, 1) => [Mark::Arrow; 2],
+            _ => return None,
+        })
+    }
 }
 
 impl FromStr for MatrixConvention {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        if name.eq_ignore_ascii_case("bnt") { Ok(Self::Bnt) } else { Err("expected bnt") }
+        match &*name.to_lowercase() {
+            "bnt" => Ok(Self::Bnt),
+            "adjacency" => Ok(Self::Adjacency),
+            "pcalg" => Ok(Self::Pcalg),
+            "causal-learn" => Ok(Self::CausalLearn),
+            _ => Err("expected adjacency, pcalg, causal-learn or bnt"),
+        }
     }
 }
 
 /// A larger matrix would be past the default limit on the size of a file that is read.
 const MAX_WRITTEN_NODES: usize = 20_000;
 
-/// A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\''];
-
-pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
-    let has_content =
-        |line: &&str| !line.starts_with(['#', '%']) && line.contains(|c| !",;\t".contains(c));
-    let lines: Vec<&str> = source.lines().filter(has_content).collect();
+pub(super) fn parse(source: &Source, convention: MatrixConvention) -> Result<Pdag, Error> {
+    let is_row = |line: &&str| !line.starts_with(['#', '%']) && has_content(line);
+    let lines: Vec<&str> = source.lines().filter(is_row).collect();
     let last = lines.last().ok_or_else(|| source.file_error("the file has no rows"))?;
     let unquoted = last.split('"').step_by(2).collect::<String>();
     let separator = ['\t', ';', ','].into_iter().find(|&mark| unquoted.contains(mark));
@@ -73,21 +105,40 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
             return Err(source.error(line, message));
         }
         row_names.extend_from_slice(&cells[..skipped]);
-        let read = |&cell| {
-            let fault = || format!("expected -1, 0 or 1, found `{}`", excerpt(cell));
+        let read = |&cell: &&str| {
+            let fault = || match convention {
+                MatrixConvention::CausalLearn if cell.parse() == Ok(2.0) => CIRCLE.to_owned(),
+                _ => format!("expected -1, 0 or 1, found `{}`", excerpt(cell)),
+            };
             entry(cell).ok_or_else(|| source.error(cell, fault()))
         };
         rows.push(cells[skipped..].iter().map(read).collect::<Result<Vec<_>, _>>()?);
     }
     let header = &first[usize::from(has_row_names && first.len() == width)..];
-    let names = node_names(source, has_header.then_some(header), &row_names, n)?;
-    bnt::from_matrix(names, &rows).map_err(|fault| match fault {
-        MatrixError::Entry { row, column, .. } => {
-            source.error(cells(lines[row])[skipped + column], fault)
+    let mut graph = Assembly::new(source);
+    graph.names = node_names(source, has_header.then_some(header), &row_names, n)?;
+    for (a, line) in lines.iter().enumerate() {
+        for (b, cell) in cells(line).into_iter().skip(skipped).enumerate().skip(a) {
+            let (values, r, c) = ((rows[a][b], rows[b][a]), a + 1, b + 1);
+            let fault = match convention.marks(values) {
+                _ if values == (0, 0) => continue,
+                _ if a == b => format!("m[{r},{c}] is not 0, but no node can be joined to itself"),
+                Some(marks) => {
+                    graph.edge(cell, (a, b), marks)?;
+                    continue;
+                }
+                None => {
+                    let ((x, y), (tail, head, both)) = (values, convention.entries());
+                    format!(
+                        "m[{r},{c}] = {x} with m[{c},{r}] = {y} is not an edge: \
+                        a -> b is {tail} with {head}, and a -- b is {both} with {both}"
+                    )
+                }
+            };
+            return Err(source.error(cell, fault));
         }
-        MatrixError::Diagonal(row) => source.error(cells(lines[row])[skipped + row], fault),
-        _ => source.file_error(fault),
-    })
+    }
+    graph.finish()
 }
 
 fn node_names(
@@ -127,45 +178,6 @@ fn node_names(
     }
 }
 
-/// The cells of a line, trimmed, up to the last that is not empty. With no separator, blanks part them.
-fn split(line: &str, separator: Option<char>) -> Vec<&str> {
-    let mut quoted = false;
-    let parts = line.split(|c: char| {
-        quoted ^= c == '"';
-        !quoted && separator.map_or(c.is_whitespace(), |mark| c == mark)
-    });
-    let mut cells: Vec<_> =
-        parts.map(str::trim).filter(|cell| separator.is_some() || !cell.is_empty()).collect();
-    while cells.len() > 1 && cells.last() == Some(&"") {
-        cells.pop();
-    }
-    cells
-}
-
-fn unquoted(cell: &str) -> &str {
-    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
-}
-
-/// Matlab and numpy write integers as `-1.0000000e+00`.
-fn entry(cell: &str) -> Option<i8> {
-    if cell == "0" {
-        return Some(0);
-    }
-    let value: f64 = unquoted(cell).parse().ok()?;
-    [-1, 0, 1].into_iter().find(|&entry| f64::from(entry) == value)
-}
-
-fn name_in(cell: &str) -> String {
-    let name = unquoted(cell);
-    let guarded = name.strip_prefix('\'').filter(|rest| needs_guard(rest));
-    guarded.unwrap_or(name).replace("\"\"", "\"")
-}
-
-/// Besides formulas, a name that looks like an entry is marked as text.
-fn needs_guard(name: &str) -> bool {
-    name.starts_with(FORMULA_STARTS) || entry(name).is_some()
-}
-
 /// Writes the matrix as CSV, under a header of names unless they are 1, 2, 3 and so on.
 ///
 /// # Errors
@@ -175,7 +187,6 @@ pub fn write_matrix(
     convention: MatrixConvention,
     out: &mut (impl Write + ?Sized),
 ) -> io::Result<()> {
-    let MatrixConvention::Bnt = convention;
     let names = graph.names();
     super::check_writable(names)?;
     if names.len() > MAX_WRITTEN_NODES {
@@ -184,12 +195,15 @@ pub fn write_matrix(
         return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
     }
     if !names.iter().zip(1usize..).all(|(name, number)| name == number.to_string()) {
-        let cell = |name: &str| {
-            format!("\"{}{}\"", if needs_guard(name) { "'" } else { "" }, name.replace('"', "\"\""))
-        };
+        let cell = |name| quoted(name, true);
         writeln!(out, "{}", names.iter().map(cell).collect::<Vec<_>>().join(","))?;
     }
-    bnt::to_matrix(graph).try_for_each(|row| {
+    let (tail, head, undirected) = convention.entries();
+    (0..names.len()).try_for_each(|a| {
+        let mut row = vec![0; names.len()];
+        graph.children(a).for_each(|b| row[b] = tail);
+        graph.parents(a).for_each(|b| row[b] = head);
+        graph.undirected(a).for_each(|b| row[b] = undirected);
         let cells: Vec<_> =
             row.iter().map(|&entry| ["-1", "0", "1"][(entry + 1) as usize]).collect();
         writeln!(out, "{}", cells.join(","))

@@ -1,32 +1,88 @@
 //! Graph files.
 
+mod assembly;
+mod cells;
+mod dot;
+mod edge_list;
+mod format;
+mod knowledge;
 mod matrix;
+mod tetrad;
 mod text;
 
 use std::path::Path;
 
 use bn_structure::Pdag;
 
+pub use format::GraphFormat;
+pub use knowledge::{parse_knowledge, read_knowledge};
 pub use matrix::{MatrixConvention, write_matrix};
 pub use text::write_graph;
 
-use crate::{Error, ReadOptions, Source, is_network, parse_network};
+use self::dot::Dialect;
+use crate::{Error, ErrorKind, ReadOptions, Source, is_network, parse_network};
+
+/// The deepest that braces nest.
+const MAX_NESTING: usize = 100;
+
+/// The most edges that a file's groups, as in `{a b} -> {c d}`, multiply out to.
+const MAX_GROUP_EDGES: usize = 4_000_000;
+
+/// A format's opening is looked for in this many lines, since a title may come first.
+const TITLE_LINES: usize = 10;
 
 /// Reads a graph from a file, gzipped or not, as [`parse_graph`] describes.
 pub fn read_graph(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Pdag, Error> {
     parse_graph(&Source::open(path, options)?, options)
 }
 
-/// Parses a network and keeps its DAG, or else a matrix if [`ReadOptions::matrix`] is set, or else
-/// the text form: a line for each edge, `a -> b` or `a -- b`.
+/// Parses a graph in any [`GraphFormat`], or a network, of which it keeps the DAG.
+///
+/// The content tells the format, or failing that the extension. A matrix is read only if
+/// [`ReadOptions::matrix`] gives its convention.
+///
+/// # Errors
+/// Besides faults of grammar: bidirected edges, circle marks, braces nested more than 100 deep, and
+/// groups that multiply out to more than 4,000,000 edges.
 pub fn parse_graph(source: &Source, options: &ReadOptions) -> Result<Pdag, Error> {
-    if is_network(source) {
-        return Ok(parse_network(source, options)?.dag().into());
+    if let Some(dialect) = dot::opens(source) {
+        dot::parse(source, dialect)
+    } else if tetrad::opens(source) {
+        tetrad::parse(source)
+    } else if is_network(source) {
+        Ok(parse_network(source, options)?.dag().into())
+    } else if knowledge::opens(source) {
+        Err(source.file_error("this file holds knowledge, not a graph"))
+    } else if let Some(convention) = options.matrix {
+        matrix::parse(source, convention)
+    } else if let Some(header) = edge_list::header(source) {
+        edge_list::parse(source, &header)
+    } else {
+        // The text form has no opening to know it by, so the extension only picks the complaint.
+        text::parse(source).or_else(|error| match GraphFormat::of_path(source.name()) {
+            _ if error.kind() != ErrorKind::NotAnEdge => Err(error),
+            Some(GraphFormat::Dot) => dot::parse(source, Dialect::Dot),
+            Some(GraphFormat::Dagitty) => dot::parse(source, Dialect::Dagitty),
+            Some(GraphFormat::Tetrad) => Err(source.file_error("`Graph Nodes:` is missing")),
+            Some(GraphFormat::EdgeList) => {
+                let message = "expected the header `from,to`, or a matrix with its convention";
+                let first = source.lines().next().unwrap_or(source.text());
+                Err(source.error(first, message).of_kind(ErrorKind::NotAnEdge))
+            }
+            _ => Err(error),
+        })
     }
-    match options.matrix {
-        Some(MatrixConvention::Bnt) => matrix::parse(source),
-        None => text::parse(source),
-    }
+}
+
+/// What follows `heading`, in any letter case, at the start of `line`.
+fn strip_heading<'a>(line: &'a str, heading: &str) -> Option<&'a str> {
+    let (start, rest) = line.split_at_checked(heading.len())?;
+    start.eq_ignore_ascii_case(heading).then_some(rest)
+}
+
+fn too_many_edges(source: &Source, place: &str) -> Error {
+    let message = format!("the groups expand past the limit of {MAX_GROUP_EDGES} edges");
+    source.error(place, message).of_kind(ErrorKind::TooLarge)
 }
 
 fn check_writable(names: &bn_structure::Names) -> std::io::Result<()> {

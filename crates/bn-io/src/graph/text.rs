@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use bn_structure::{Edge, EdgeError, Names, Pdag};
 
+use super::assembly;
 use crate::error::{LINE_ENDS, excerpt};
 use crate::{Error, ErrorKind, Source};
 
@@ -46,14 +47,7 @@ fn locate(source: &Source, fault: EdgeError) -> Error {
     if let Err(error) = scanned {
         return error;
     }
-    match fault {
-        EdgeError::SelfLoop { position, .. } => source.error(places[position], fault),
-        EdgeError::Contradiction { positions: [first, second], .. } => {
-            let line = crate::Place::find(source.text(), source.span_of(places[first])).line;
-            source.error(places[second], format_args!("{fault} on line {line}; keep one of them"))
-        }
-        _ => source.file_error(fault),
-    }
+    assembly::locate(source, fault, &places)
 }
 
 /// Makes the edge between the nodes on its left and right.
@@ -123,7 +117,10 @@ impl<'a> Cursor<'a> {
             "--" | "---" => Edge::Undirected,
             "<-" | "<--" => |a, b| Edge::Directed(b, a),
             link @ ("<->" | "<-->") => {
-                return Err(self.source.error(link, "bidirected edges are not supported"));
+                return Err(self.source.error(link, assembly::BIDIRECTED));
+            }
+            _ if ["o->", "o-o", "o--"].iter().any(|link| self.rest.starts_with(link)) => {
+                return Err(self.source.error(&self.rest[..3], assembly::CIRCLE));
             }
             _ => {
                 let error = self.unexpected("`->`, `--` or the end of the line");

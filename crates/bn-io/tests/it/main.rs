@@ -2,4 +2,5 @@
 
 mod bif;
 mod graph;
+mod graph_formats;
 mod json;

@@ -102,6 +102,8 @@ struct NamedStep<'a> {
     edge: Pair<'a>,
     rule: Option<String>,
     because: NamedEdges<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    knowledge_lines: Vec<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     adjacent: Option<Pair<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +116,7 @@ impl<'a> NamedStep<'a> {
             edge: pair(names, step.arrow()),
             rule: step.rule().map(|rule| rule.to_string()),
             because: NamedEdges::new(names, &step.premises()),
+            knowledge_lines: step.knowledge_lines(),
             adjacent: step.adjacent().map(|ends| pair(names, ends)),
             not_adjacent: step.not_adjacent().map(|ends| pair(names, ends)),
         }

@@ -1,0 +1,95 @@
+//! Writing a graph in the format asked for.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use bn_toolkit::io::{GraphFormat, MatrixConvention, Pdag, format_extension};
+use bn_toolkit::report::GraphReport;
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::output::{Out, Printer};
+use crate::style::Palette;
+
+/// The option of a command that writes a graph.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct GraphWriting {
+    /// The graph's format: text, dot, dagitty, tetrad, edges (from,to), or a matrix as adjacency,
+    /// pcalg, causal-learn or bnt [default: by extension, .txt .dot .gv .dagitty .tetrad .csv]
+    #[arg(long, value_name = "FORMAT", alias = "to-matrix")]
+    pub(crate) to: Option<GraphFormat>,
+}
+
+/// A destination and a graph format that go together.
+pub(crate) struct GraphPrinter<'a> {
+    printer: Printer<'a>,
+    format: GraphFormat,
+}
+
+impl GraphWriting {
+    /// Settles the format, before any work. A matrix that was `read` stays one in a `.csv` file.
+    pub(crate) fn printer<'a>(
+        &self,
+        file: Option<&'a Path>,
+        json: bool,
+        read: Option<MatrixConvention>,
+    ) -> Result<GraphPrinter<'a>, Failure> {
+        use GraphFormat::{EdgeList, Matrix, Text};
+        let extension = file.and_then(format_extension);
+        let json = json || extension.as_deref() == Some("json");
+        let named = file.and_then(GraphFormat::of_path);
+        if let Some(other) = extension.filter(|found| named.is_none() && found != "json") {
+            return Err(Failure::usage(format!(
+                "a graph cannot be written as `.{other}`; \
+                use .txt, .dot, .gv, .dagitty, .tetrad, .csv or .json"
+            )));
+        }
+        let format = match (named, self.to) {
+            (None | Some(Text), asked) => asked.unwrap_or(Text),
+            (Some(EdgeList), None) => read.map_or(EdgeList, Matrix),
+            (Some(EdgeList), Some(matrix @ Matrix(_))) => matrix,
+            (Some(named), asked) if asked.is_none_or(|asked| asked == named) => named,
+            _ => return Err(Failure::usage("--to and the file's extension disagree".into())),
+        };
+        if json && (format != Text || self.to.is_some()) {
+            return Err(Failure::usage("the graph cannot be JSON and another format too".into()));
+        }
+        Ok(GraphPrinter { printer: Printer { json, file }, format })
+    }
+}
+
+impl GraphPrinter<'_> {
+    /// Writes the graph, and says on standard error what was renamed or dropped.
+    pub(crate) fn print(&self, graph: &Pdag) -> Result<(), Failure> {
+        self.print_with(graph, &GraphReport(graph), |_, _| Ok(()))
+    }
+
+    /// Like [`Self::print`], with `report` as the JSON. The `comments` follow the text form, and
+    /// go to standard error beside any other.
+    pub(crate) fn print_with(
+        &self,
+        graph: &Pdag,
+        report: &impl Serialize,
+        comments: impl Fn(&mut Out, Palette) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        const SHOWN: usize = 20;
+        let (is_text, mut notes) = (self.format == GraphFormat::Text, Vec::new());
+        self.printer.print(report, |out, palette| {
+            notes = self.format.write(graph, out)?;
+            if is_text { comments(out, palette) } else { Ok(()) }
+        })?;
+
+        // The result is out, so a closed standard error loses only notes.
+        let mut stderr = io::stderr().lock();
+        let mut stderr = Out::new(&mut stderr);
+        if !is_text {
+            let _ = comments(&mut stderr, Palette::default());
+        }
+        let _ = notes.iter().take(SHOWN).try_for_each(|note| writeln!(stderr, "note: {note}"));
+        if notes.len() > SHOWN {
+            let _ = writeln!(stderr, "note: and {} more like these", notes.len() - SHOWN);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! From the nodes and edges that a reader finds to a graph.
+
+use bn_structure::{Edge, EdgeError, Names, Pdag};
+
+use crate::{Error, Place, Source};
+
+/// One end of an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    Tail,
+    Arrow,
+    Circle,
+}
+
+impl Mark {
+    /// The ends of a link such as `-->`, `<-`, `o-o` or `@->`.
+    pub(super) fn of_link(link: &str) -> Option<[Self; 2]> {
+        let mark = |byte, arrow| match byte {
+            b'-' => Some(Self::Tail),
+            b'o' | b'@' => Some(Self::Circle),
+            _ => (byte == arrow).then_some(Self::Arrow),
+        };
+        match *link.as_bytes() {
+            [a, b'-', b] | [a @ b'-', b @ (b'-' | b'>')] | [a @ b'<', b @ b'-'] => {
+                Some([mark(a, b'<')?, mark(b, b'>')?])
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) const BIDIRECTED: &str = "bidirected edges are not supported";
+pub(super) const CIRCLE: &str = "circle marks, as in a PAG, are not supported";
+
+/// Collects nodes and edges. Every `&'a str` is a slice of the source, for errors to point at.
+pub(super) struct Assembly<'a> {
+    source: &'a Source,
+    pub(super) names: Names,
+    edges: Vec<Edge>,
+    places: Vec<&'a str>,
+}
+
+impl<'a> Assembly<'a> {
+    pub(super) fn new(source: &'a Source) -> Self {
+        Self { source, names: Names::new(), edges: Vec::new(), places: Vec::new() }
+    }
+
+    pub(super) fn node(&mut self, written: &'a str, name: &str) -> Result<usize, Error> {
+        let known = self.names.len();
+        let node = self.names.intern(name);
+        // A name may be continued over lines, so its written form is judged only if it is at fault.
+        if node == known && name.contains(|c: char| c.is_control() || c == '\u{fffd}') {
+            self.source.check_name(written)?;
+        }
+        Ok(node)
+    }
+
+    pub(super) fn edge(
+        &mut self,
+        place: &'a str,
+        (a, b): (usize, usize),
+        marks: [Mark; 2],
+    ) -> Result<(), Error> {
+        self.edges.push(match marks {
+            [Mark::Tail, Mark::Tail] => Edge::Undirected(a, b),
+            [Mark::Tail, Mark::Arrow] => Edge::Directed(a, b),
+            [Mark::Arrow, Mark::Tail] => Edge::Directed(b, a),
+            [Mark::Arrow, Mark::Arrow] => return Err(self.source.error(place, BIDIRECTED)),
+            _ => return Err(self.source.error(place, CIRCLE)),
+        });
+        self.places.push(place);
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<Pdag, Error> {
+        if self.names.is_empty() {
+            return Err(self.source.file_error("the graph has no nodes"));
+        }
+        Pdag::new(self.names, &self.edges).map_err(|fault| locate(self.source, fault, &self.places))
+    }
+}
+
+/// Points at the edge at fault, given the place of each edge.
+#[cold]
+pub(super) fn locate(source: &Source, fault: EdgeError, places: &[&str]) -> Error {
+    match fault {
+        EdgeError::SelfLoop { position, .. } => source.error(places[position], fault),
+        EdgeError::Contradiction { positions: [first, second], .. } => {
+            let line = Place::find(source.text(), source.span_of(places[first])).line;
+            source.error(places[second], format_args!("{fault} on line {line}; keep one of them"))
+        }
+        _ => source.file_error(fault),
+    }
+}

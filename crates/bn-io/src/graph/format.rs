@@ -1,0 +1,102 @@
+//! Choosing a format for a graph, and writing in it.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+use bn_structure::{Names, Pdag};
+
+use super::dot::{self, Dialect};
+use super::{MatrixConvention, check_writable, edge_list, tetrad, write_graph, write_matrix};
+use crate::format_extension;
+
+/// A format that a graph can be written in. It parses from names such as `dot` and `pcalg`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GraphFormat {
+    /// A line for each edge, `a -> b` or `a -- b`.
+    Text,
+    /// Graphviz's DOT.
+    Dot,
+    /// dagitty's language. Backslashes in names are replaced.
+    Dagitty,
+    /// Tetrad's text. Spaces, commas and semicolons in names are replaced.
+    Tetrad,
+    /// CSV with the columns `from` and `to`. It leaves out the nodes that have no edge.
+    EdgeList,
+    /// A square matrix in CSV.
+    Matrix(MatrixConvention),
+}
+
+impl FromStr for GraphFormat {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Ok(match &*name.to_lowercase() {
+            "text" => Self::Text,
+            "dot" => Self::Dot,
+            "dagitty" => Self::Dagitty,
+            "tetrad" => Self::Tetrad,
+            "edges" => Self::EdgeList,
+            other => Self::Matrix(other.parse().or(Err(
+                "expected text, dot, dagitty, tetrad, edges, adjacency, pcalg, causal-learn or bnt",
+            ))?),
+        })
+    }
+}
+
+impl GraphFormat {
+    /// The format that a file's extension stands for: `.txt`, `.dot` or `.gv`, `.dagitty`,
+    /// `.tetrad`, or `.csv` for a `from,to` list.
+    pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
+        match &*format_extension(path)? {
+            "txt" => Some(Self::Text),
+            "dot" | "gv" => Some(Self::Dot),
+            "dagitty" => Some(Self::Dagitty),
+            "tetrad" => Some(Self::Tetrad),
+            "csv" => Some(Self::EdgeList),
+            _ => None,
+        }
+    }
+
+    /// Writes `graph`, and returns a sentence for each node that it had to rename or leave out.
+    ///
+    /// # Errors
+    /// Those of `out`, a name with a control character, a matrix of more than 20,000 nodes, and
+    /// a `from,to` list with no edges.
+    pub fn write(self, graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<Vec<String>> {
+        let (names, mut notes) = (graph.names(), Vec::new());
+        check_writable(names)?;
+        match self {
+            Self::Text => write_graph(graph, out)?,
+            Self::Matrix(convention) => write_matrix(graph, convention, out)?,
+            Self::Dot => dot::write(graph, names, Dialect::Dot, out)?,
+            Self::Dagitty => {
+                let names = renamed(names, |name| name.replace('\\', "_"), &mut notes);
+                dot::write(graph, &names, Dialect::Dagitty, out)?;
+            }
+            Self::Tetrad => tetrad::write(graph, &renamed(names, tetrad::legal, &mut notes), out)?,
+            Self::EdgeList => {
+                edge_list::write(graph, out)?;
+                let alone = (0..names.len()).filter(|&v| graph.adjacent(v).next().is_none());
+                notes.extend(alone.map(|v| format!("dropped `{}`, which has no edge", &names[v])));
+            }
+        }
+        Ok(notes)
+    }
+}
+
+fn renamed(names: &Names, legal: fn(&str) -> String, notes: &mut Vec<String>) -> Names {
+    let mut new = Names::new();
+    for (i, name) in names.iter().enumerate() {
+        let mut chosen = legal(name);
+        if chosen != name {
+            while names.index_of(&chosen).or(new.index_of(&chosen)).is_some() {
+                chosen = format!("{chosen}_{}", i + 1);
+            }
+            notes.push(format!("renamed `{name}` to `{chosen}`"));
+        }
+        new.intern(&chosen);
+    }
+    new
+}

@@ -1,0 +1,99 @@
+//! Tetrad's text for a graph, which causal-learn writes too.
+
+use std::io::{self, Write};
+
+use bn_structure::{Names, Pdag};
+
+use super::assembly::{Assembly, Mark};
+use super::{TITLE_LINES, strip_heading};
+use crate::error::excerpt;
+use crate::{Error, Source};
+
+const NODES: &str = "Graph Nodes:";
+const EDGES: &str = "Graph Edges:";
+
+/// Sections that may follow the edges, and that change none of them.
+const TRAILERS: [&str; 6] = [
+    "Graph Attributes",
+    "Graph Node Attributes",
+    "Graph Edge Attributes",
+    "Ambiguous triples",
+    "Underline triples",
+    "Dotted underline triples",
+];
+
+pub(super) fn opens(source: &Source) -> bool {
+    source.lines().take(TITLE_LINES).any(|line| strip_heading(line, NODES).is_some())
+}
+
+pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
+    let mut graph = Assembly::new(source);
+    let mut lines = source.lines();
+    let mut listed = Vec::from_iter(lines.find_map(|line| strip_heading(line, NODES)));
+    let first_edge = loop {
+        let line = lines.next().ok_or_else(|| source.file_error("`Graph Edges:` is missing"))?;
+        match strip_heading(line, EDGES) {
+            Some(rest) => break rest.trim(),
+            None => listed.push(line),
+        }
+    };
+    let separator = [';', ','].into_iter().find(|&c| listed.iter().any(|line| line.contains(c)));
+    let parts = |c: char| separator.map_or(c.is_whitespace(), |separator| c == separator);
+    for written in listed.iter().flat_map(|line| line.split(parts)).map(str::trim) {
+        if !written.is_empty() {
+            graph.node(written, plain(written))?;
+        }
+    }
+    let longest = graph.names.iter().map(str::len).max().unwrap_or(0) + "()".len();
+
+    let is_trailer = |line: &str| TRAILERS.iter().any(|name| strip_heading(line, name).is_some());
+    for line in [first_edge].into_iter().filter(|line| !line.is_empty()).chain(lines) {
+        let link = line.split_whitespace().find_map(|word| Some((word, Mark::of_link(word)?)));
+        let Some((link, marks)) = link else {
+            if is_trailer(line) {
+                break;
+            }
+            return Err(source.error(line, "expected an edge such as `1. a --> b`"));
+        };
+        let (left, right) = line.split_at(source.span_of(link).start - source.span_of(line).start);
+        let (left, right) = (left.trim(), right[link.len()..].trim());
+        let numbered = left.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('.');
+        let left = numbered.filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(left);
+        let node = |name: &str| graph.names.index_of(plain(name.trim()));
+        let unknown = |name: &str| {
+            let name = name.trim();
+            source.error(name, format_args!("`{}` is not listed under `{NODES}`", excerpt(name)))
+        };
+        // Properties such as `dd nl`, or bootstrap frequencies, may follow the second name.
+        let ends = right.match_indices(char::is_whitespace).map(|(at, _)| at).chain([right.len()]);
+        let head = ends.take_while(|&end| end <= longest).filter_map(|end| node(&right[..end]));
+        let ends =
+            (node(left).ok_or_else(|| unknown(left))?, head.last().ok_or_else(|| unknown(right))?);
+        graph.edge(link, ends, marks)?;
+    }
+    graph.finish()
+}
+
+/// Tetrad puts a latent variable in parentheses.
+fn plain(name: &str) -> &str {
+    name.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(name)
+}
+
+/// The nearest name that Tetrad's text can hold.
+pub(super) fn legal(name: &str) -> String {
+    let name = name.replace(|c: char| c.is_whitespace() || c == ';' || c == ',', "_");
+    let is_misread = name.is_empty() || plain(&name) != name || Mark::of_link(&name).is_some();
+    if is_misread { format!("_{name}") } else { name }
+}
+
+pub(super) fn write(
+    graph: &Pdag,
+    names: &Names,
+    out: &mut (impl Write + ?Sized),
+) -> io::Result<()> {
+    writeln!(out, "{NODES}\n{}\n\n{EDGES}", Vec::from_iter(names.iter()).join(";"))?;
+    graph.edges().zip(1u64..).try_for_each(|(edge, number)| {
+        let ((a, b), link) = (edge.ends(), if edge.is_directed() { "-->" } else { "---" });
+        writeln!(out, "{number}. {} {link} {}", &names[a], &names[b])
+    })
+}
