@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use bn_net::{Builder, Deterministic, Network, RowFault, Table};
+use bn_net::{Builder, Deterministic, Network, NoisyMax, RowFault, Table};
 
 use crate::{Error, ErrorKind, ReadOptions, Source};
 
@@ -141,7 +141,11 @@ impl<'a> Assembler<'a> {
 
     /// Gives the variable that was declared last its label and position.
     pub(crate) fn decorate(&mut self, looks: Looks) -> Result<(), Error> {
-        let variable = self.places.len() - 1;
+        self.decorate_at(self.places.len() - 1, looks)
+    }
+
+    /// Gives a declared variable its label and position.
+    pub(crate) fn decorate_at(&mut self, variable: usize, looks: Looks) -> Result<(), Error> {
         let labelled = looks.label.map_or(Ok(()), |label| self.builder.set_label(variable, label));
         let placed = looks.position.map_or(Ok(()), |at| self.builder.set_position(variable, at));
         labelled.and(placed).map_err(|fault| self.source.error(self.places[variable], fault))
@@ -229,6 +233,17 @@ impl<'a> Assembler<'a> {
             .map_err(|fault| bn_net::Error::Table { variable, fault })
             .and_then(|function| self.builder.cpd(draft.child, &draft.parents, function))
             .map_err(|fault| self.source.error(at, fault))
+    }
+
+    /// Gives the child in `draft` a gate. That needs no `begin`, because no table is made.
+    pub(crate) fn end_gate(&mut self, draft: &Draft<'a>, gate: NoisyMax) -> Result<(), Error> {
+        let (at, limit) = (self.places[draft.child], self.options.max_entries);
+        self.entries += gate.causes().map(<[f64]>::len).sum::<usize>() + gate.leak().len();
+        if self.entries > limit {
+            let message = format!("this gate takes the network past the limit of {limit} entries");
+            return Err(self.source.error(at, message).of_kind(ErrorKind::TooLarge));
+        }
+        self.builder.cpd(draft.child, &draft.parents, gate).map_err(|e| self.source.error(at, e))
     }
 
     pub(crate) fn finish(self) -> Result<Network, Error> {

@@ -34,6 +34,7 @@ mod scanner;
 mod source;
 mod uai;
 mod write;
+mod xml;
 
 pub use bn_net::{Evidence, Network};
 pub use bn_structure::{Knowledge, Pdag};

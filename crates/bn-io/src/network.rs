@@ -4,7 +4,9 @@ use std::path::Path;
 
 use bn_net::Network;
 
-use crate::{Error, ReadOptions, Source, bif, dsc, format_extension, hugin, json, netica, uai};
+use crate::{
+    Error, ReadOptions, Source, bif, dsc, format_extension, hugin, json, netica, uai, xml,
+};
 
 struct Reader {
     extensions: &'static [&'static str],
@@ -16,6 +18,11 @@ struct Reader {
 /// DSC comes before BIF, whose header it can share.
 const READERS: &[Reader] = &[
     Reader { extensions: &["json"], opens: json::opens, parse: json::parse },
+    Reader {
+        extensions: &["xml", "bifxml", "xmlbif", "xdsl"],
+        opens: xml::opens,
+        parse: xml::parse,
+    },
     Reader { extensions: &["dsc"], opens: dsc::opens, parse: dsc::parse },
     Reader { extensions: &["bif"], opens: bif::opens, parse: bif::parse },
     Reader { extensions: &["net", "oobn"], opens: hugin::opens, parse: hugin::parse },

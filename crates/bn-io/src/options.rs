@@ -9,7 +9,8 @@ use crate::MatrixConvention;
 pub struct ReadOptions {
     /// Divide each row of a table by its sum, however far from 1 that is.
     pub normalize: bool,
-    /// The encoding of a file that has no byte-order mark. `None` means UTF-8.
+    /// The encoding of a file that has no byte-order mark. `None` means the one that an XML file
+    /// declares, or else UTF-8.
     pub encoding: Option<&'static Encoding>,
     /// Read a graph file as a matrix with this convention.
     pub matrix: Option<MatrixConvention>,

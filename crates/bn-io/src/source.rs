@@ -51,8 +51,8 @@ impl Source {
         if bytes.starts_with(&[0x1f, 0x8b]) {
             bytes = gunzip(&name, &bytes, options)?;
         }
-        let (text, encoding, damaged) =
-            options.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
+        let encoding = options.encoding.or_else(|| crate::xml::declared_encoding(&bytes));
+        let (text, encoding, damaged) = encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
         let text = match text {
             // The bytes are the text already, so their buffer is kept rather than copied.
             Cow::Borrowed(text) if text.len() == bytes.len() => {

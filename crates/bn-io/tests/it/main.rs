@@ -4,3 +4,4 @@ mod bif;
 mod graph;
 mod graph_formats;
 mod json;
+mod xml;

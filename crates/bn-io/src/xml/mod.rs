@@ -1,0 +1,64 @@
+//! Networks in XML. The root element tells the format.
+
+mod cursor;
+mod text;
+mod xdsl;
+mod xmlbif;
+
+use bn_net::Network;
+use encoding_rs::Encoding;
+
+use self::cursor::Cursor;
+use self::text::spell;
+use crate::assembler::{Assembler, Draft};
+use crate::{Error, ReadOptions, Source};
+
+pub(crate) fn opens(source: &Source) -> bool {
+    let text = source.text().trim_start().as_bytes();
+    ["<?", "<!", "<bif", "<smile"].iter().any(|opening| {
+        text.get(..opening.len()).is_some_and(|head| head.eq_ignore_ascii_case(opening.as_bytes()))
+    })
+}
+
+pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, Error> {
+    let mut xml = Cursor::new(source);
+    let root = xml.child()?.ok_or_else(|| source.file_error("the file holds no XML element"))?;
+    if root.is("bif") {
+        xmlbif::parse(xml, root, options)
+    } else if root.is("smile") {
+        xdsl::parse(xml, root, options)
+    } else {
+        Err(xml.unexpected(root, "<BIF> or <smile>, which hold XMLBIF and XDSL networks"))
+    }
+}
+
+/// Declares a variable from its raw names.
+fn declare<'a>(net: &mut Assembler<'a>, name: &'a str, states: &[&str]) -> Result<(), Error> {
+    net.declare_at(name, &spell(name), &Vec::from_iter(states.iter().map(|state| spell(state))))
+}
+
+/// Puts the variables with these raw names into `draft`.
+fn find_family<'a>(
+    source: &Source,
+    net: &Assembler<'a>,
+    draft: &mut Draft<'a>,
+    child: &'a str,
+    parents: impl IntoIterator<Item = &'a str>,
+) -> Result<(), Error> {
+    let find = |raw| net.declared().variable(&spell(raw)).map_err(|fault| source.error(raw, fault));
+    draft.child = find(child)?;
+    draft.parents.clear();
+    for parent in parents {
+        draft.parents.push(find(parent)?);
+    }
+    Ok(())
+}
+
+/// The encoding that an XML declaration at the start of `bytes` names.
+pub(crate) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = bytes.trim_ascii_start().strip_prefix(b"<?")?;
+    let length = head.iter().take(200).position(|&byte| byte == b'?')?;
+    let label = cursor::attribute(str::from_utf8(&head[..length]).ok()?, "encoding").ok()??;
+    // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
+}
