@@ -48,7 +48,7 @@ pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, E
     scanner.keyword(&["bnet"], "`bnet`")?;
     assembler.entitle(scanner.key("the net's name")?);
     let mut nodes = Vec::new();
-    block(scanner, &["node", "title", "define"], |scanner, key, at| {
+    block(scanner, &["node", "param", "title", "define"], |scanner, key, at| {
         match key {
             "title" => assembler.entitle(&scanner.label()?),
             "define" => return Err(scanner.unsupported(at, "classes (`define`)")),

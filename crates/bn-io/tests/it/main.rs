@@ -4,4 +4,5 @@ mod bif;
 mod graph;
 mod graph_formats;
 mod json;
+mod text;
 mod xml;
