@@ -278,7 +278,18 @@ impl<'a> Scanner<'a> {
         }
         // What ends a word is one byte long.
         let found = &rest[..self.clone().word().len().max(1)];
-        self.source.error(found, format!("expected {expected}, found `{}`", excerpt(found)))
+        self.check_spaces(found).err().unwrap_or_else(|| {
+            self.source.error(found, format!("expected {expected}, found `{}`", excerpt(found)))
+        })
+    }
+
+    /// Refuses a word with a space that does not separate, as text copied from a page often has.
+    fn check_spaces(&self, word: &str) -> Result<(), Error> {
+        let Some((at, space)) = word.char_indices().find(|(_, c)| c.is_whitespace()) else {
+            return Ok(());
+        };
+        let message = format!("expected a plain space, found U+{:04X}", u32::from(space));
+        Err(self.error(&word[at..at + space.len_utf8()], message))
     }
 }
 

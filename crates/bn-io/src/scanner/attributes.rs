@@ -16,7 +16,7 @@ impl<'a> Scanner<'a> {
     pub(crate) fn key(&mut self, expected: &str) -> Result<&'a str, Error> {
         match self.until(&KEY_END) {
             "" => Err(self.unexpected(expected)),
-            key => Ok(key),
+            key => self.check_spaces(key).map(|()| key),
         }
     }
 

@@ -155,6 +155,7 @@ fn faults_have_a_place_and_a_cause() {
         (HUGIN, "| Clay Heat", "| Clay heat"),
         (HUGIN, "\"white\"", "\"red\""),
         (NETICA, "NATURE", "UTILITY"),
+        (NETICA, "kind = NATURE", "kind\u{a0}= UTILITY"),
         (NETICA, "node Clay {\n\tkind = NATURE", "param Clay {\n\tkind = DISCONNECTED"),
         (NETICA, "kind = NATURE", "delays = (1)"),
         (NETICA, "chance = CHANCE;", "chance = CHANCE"),
