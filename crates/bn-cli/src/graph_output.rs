@@ -17,7 +17,7 @@ use crate::style::Palette;
 pub(crate) struct GraphWriting {
     /// The graph's format: text, dot, dagitty, tetrad, edges (from,to), or a matrix as adjacency,
     /// pcalg, causal-learn or bnt [default: by extension, .txt .dot .gv .dagitty .tetrad .csv]
-    #[arg(long, value_name = "FORMAT", alias = "to-matrix")]
+    #[arg(long, value_name = "FORMAT")]
     pub(crate) to: Option<GraphFormat>,
 }
 

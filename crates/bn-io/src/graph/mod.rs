@@ -58,19 +58,29 @@ pub fn parse_graph(source: &Source, options: &ReadOptions) -> Result<Pdag, Error
     } else if let Some(header) = edge_list::header(source) {
         edge_list::parse(source, &header)
     } else {
-        // The text form has no opening to know it by, so the extension only picks the complaint.
-        text::parse(source).or_else(|error| match GraphFormat::of_path(source.name()) {
-            _ if error.kind() != ErrorKind::NotAnEdge => Err(error),
-            Some(GraphFormat::Dot) => dot::parse(source, Dialect::Dot),
-            Some(GraphFormat::Dagitty) => dot::parse(source, Dialect::Dagitty),
-            Some(GraphFormat::Tetrad) => Err(source.file_error("`Graph Nodes:` is missing")),
-            Some(GraphFormat::EdgeList) => {
-                let message = "expected the header `from,to`, or a matrix with its convention";
-                let first = source.lines().next().unwrap_or(source.text());
-                Err(source.error(first, message).of_kind(ErrorKind::NotAnEdge))
-            }
-            _ => Err(error),
-        })
+        parse_without_opening(source)
+    }
+}
+
+/// The text form has no opening to know it by, so the extension picks the complaint if it fails.
+fn parse_without_opening(source: &Source) -> Result<Pdag, Error> {
+    let format = GraphFormat::of_path(source.name());
+    let parsed = text::parse(source);
+    let is_other_format = match &parsed {
+        // A table of one column is not a list of nodes: its header would become one.
+        Ok(graph) => format == Some(GraphFormat::EdgeList) && graph.edges().next().is_none(),
+        Err(error) => error.kind() == ErrorKind::NotAnEdge,
+    };
+    match format.filter(|_| is_other_format) {
+        Some(GraphFormat::Dot) => dot::parse(source, Dialect::Dot),
+        Some(GraphFormat::Dagitty) => dot::parse(source, Dialect::Dagitty),
+        Some(GraphFormat::Tetrad) => Err(source.file_error("`Graph Nodes:` is missing")),
+        Some(GraphFormat::EdgeList) => {
+            let message = "expected the header `from,to`, or a matrix with its convention";
+            let first = source.lines().next().unwrap_or(source.text());
+            Err(source.error(first, message).of_kind(ErrorKind::NotAnEdge))
+        }
+        _ => parsed,
     }
 }
 

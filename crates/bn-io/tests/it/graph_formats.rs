@@ -171,6 +171,12 @@ fn faults_have_a_place_and_a_cause() {
 }
 
 #[test]
+fn a_table_of_one_column_is_not_a_graph() {
+    let error = parse_graph(&Source::new("g.csv", "from\na\nb"), &ReadOptions::default());
+    assert!(error.unwrap_err().message().contains("from,to"));
+}
+
+#[test]
 fn limits_are_refusals() {
     let group = |prefix| (0..3000).map(|i| format!("{prefix}{i} ")).collect::<String>();
     let product = format!("dag {{ {{ {} }} -> {{ {} }} }}", group('a'), group('b'));

@@ -119,6 +119,24 @@ fn names_match_in_another_case_only_when_that_is_clear() {
 }
 
 #[test]
+fn steps_give_the_lines_behind_them() {
+    let graph = Pdag::from_names(&[], &[("a", "b"), ("c", "d"), ("e", "f")]).unwrap();
+    let mut knowledge = Knowledge::new();
+    knowledge.add_tier(Tier::new(1), ["a"], 3);
+    knowledge.add_tier(Tier::new(2), ["b"], 4);
+    knowledge.forbid("c", "d", 7);
+    knowledge.require("e", "f", 9);
+    let done = complete(&graph).unwrap().with_knowledge(&knowledge).unwrap();
+    let reasons = done.steps().iter().map(|step| step.display(graph.names()).to_string());
+    let expected = [
+        "e -> f by knowledge: line 9",
+        "a -> b by knowledge: the tiers on lines 3 and 4",
+        "d -> c by knowledge: line 7",
+    ];
+    assert_eq!(reasons.collect::<Vec<_>>(), expected);
+}
+
+#[test]
 fn contradictions_need_no_graph() {
     let (mut cyclic, mut twice) = (Knowledge::new(), Knowledge::new());
     for ((a, b), line) in [("a", "b"), ("x", "a"), ("b", "c"), ("c", "a")].into_iter().zip(1..) {
