@@ -120,15 +120,7 @@ impl<'a> Assembler<'a> {
 
     #[inline]
     fn check_limits(&self, at: &str, states: usize) -> Result<(), Error> {
-        let ReadOptions { max_variables, max_states, .. } = *self.options;
-        let message = if self.places.len() >= max_variables {
-            format!("the network has more variables than the limit of {max_variables}")
-        } else if states > max_states {
-            format!("this variable has {states} states, more than the limit of {max_states}")
-        } else {
-            return Ok(());
-        };
-        Err(self.source.error(at, message).of_kind(ErrorKind::TooLarge))
+        check_limits(self.source, self.options, at, self.places.len(), states)
     }
 
     /// Gives the network a title.
@@ -357,4 +349,24 @@ pub(crate) fn finish(source: &Source, builder: Builder, places: &[&str]) -> Resu
         }
         _ => source.file_error(fault),
     })
+}
+
+/// Refuses a variable, which `declared` others precede, if it passes a limit.
+#[inline]
+pub(crate) fn check_limits(
+    source: &Source,
+    options: &ReadOptions,
+    at: &str,
+    declared: usize,
+    states: usize,
+) -> Result<(), Error> {
+    let ReadOptions { max_variables, max_states, .. } = *options;
+    let message = if declared >= max_variables {
+        format!("the network has more variables than the limit of {max_variables}")
+    } else if states > max_states {
+        format!("this variable has {states} states, more than the limit of {max_states}")
+    } else {
+        return Ok(());
+    };
+    Err(source.error(at, message).of_kind(ErrorKind::TooLarge))
 }

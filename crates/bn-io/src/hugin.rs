@@ -61,24 +61,8 @@ pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, E
     assembler.finish()
 }
 
-/// Reads `{ KEY = VALUE; ... }`. `read` takes the value of each `known` key.
-fn attributes<'a>(
-    scanner: &mut Scanner<'a>,
-    known: &[&'static str],
-    mut read: impl FnMut(&mut Scanner<'a>, &str, &'a str) -> Result<(), Error>,
-) -> Result<(), Error> {
-    scanner.expect(b'{')?;
-    while !scanner.eat(b'}') {
-        let (key, at) = scanner.attribute(known)?;
-        scanner.expect(b'=')?;
-        if key.is_empty() { scanner.skip_value() } else { read(scanner, key, at) }?;
-        scanner.expect(b';')?;
-    }
-    Ok(())
-}
-
 fn header<'a>(scanner: &mut Scanner<'a>, assembler: &mut Assembler<'a>) -> Result<(), Error> {
-    attributes(scanner, &["name", "label"], |scanner, _, _| {
+    scanner.block(&["name", "label"], |scanner, _, _| {
         // aGrUM writes the name unquoted, whatever it holds.
         const LINE_END: Stops = Stops::of(b";\r\n");
         let is_quoted = scanner.peek() == Some(b'"');
@@ -100,7 +84,7 @@ fn node<'a>(scanner: &mut Scanner<'a>, assembler: &mut Assembler<'a>) -> Result<
         scanner.items(b')', |scanner| scanner.text(&STATE_END, "a state or `)`"))
     };
     let known = ["states", "label", "position", "subtype", "state_values"];
-    attributes(scanner, &known, |scanner, key, _| {
+    scanner.block(&known, |scanner, key, _| {
         match key {
             "states" => states = list(scanner)?,
             "state_values" => values = list(scanner)?,
@@ -130,7 +114,7 @@ fn potential<'a>(
 ) -> Result<(), Error> {
     let (child, parents) = scanner.family()?;
     assembler.begin(draft, child, &parents)?;
-    attributes(scanner, &["data", "model_data"], |scanner, key, at| {
+    scanner.block(&["data", "model_data"], |scanner, key, at| {
         if key == "data" {
             scanner.nested_numbers(&mut draft.numbers)?;
             return assembler.add(draft, Part::ChildFastest, at);

@@ -48,7 +48,7 @@ pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, E
     scanner.keyword(&["bnet"], "`bnet`")?;
     assembler.entitle(scanner.key("the net's name")?);
     let mut nodes = Vec::new();
-    block(scanner, &["node", "param", "title", "define"], |scanner, key, at| {
+    scanner.block(&["node", "param", "title", "define"], |scanner, key, at| {
         match key {
             "title" => assembler.entitle(&scanner.label()?),
             "define" => return Err(scanner.unsupported(at, "classes (`define`)")),
@@ -72,30 +72,6 @@ pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, E
         node.define(scanner, &mut assembler, &mut draft)?;
     }
     assembler.finish()
-}
-
-/// Reads `{ ... }`, which holds `KEY = VALUE;` and `KEY NAME { ... };`. `read` takes what follows
-/// each `known` key and its `=`.
-fn block<'a>(
-    scanner: &mut Scanner<'a>,
-    known: &[&'static str],
-    mut read: impl FnMut(&mut Scanner<'a>, &str, &'a str) -> Result<(), Error>,
-) -> Result<(), Error> {
-    scanner.expect(b'{')?;
-    while !scanner.eat(b'}') {
-        let (key, at) = scanner.attribute(known)?;
-        let is_field = scanner.eat(b'=');
-        if !key.is_empty() {
-            read(scanner, key, at)?;
-        } else if is_field {
-            scanner.skip_value()?;
-        } else {
-            scanner.word();
-            scanner.skip_group()?;
-        }
-        scanner.expect(b';')?;
-    }
-    Ok(())
 }
 
 /// Reads a list in which an entry may be left out, as in `(, b)`.
@@ -131,7 +107,7 @@ struct Node<'a> {
 impl<'a> Node<'a> {
     fn read(scanner: &mut Scanner<'a>) -> Result<Self, Error> {
         let mut node = Self { name: scanner.key("the node's name")?, ..Self::default() };
-        block(scanner, &FIELDS, |scanner, key, at| node.field(scanner, key, at))?;
+        scanner.block(&FIELDS, |scanner, key, at| node.field(scanner, key, at))?;
         Ok(node)
     }
 
@@ -163,7 +139,7 @@ impl<'a> Node<'a> {
             }
             "visual" => {
                 scanner.word();
-                block(scanner, &["center"], |scanner, _, _| {
+                scanner.block(&["center"], |scanner, _, _| {
                     self.looks.position.get_or_insert(scanner.point()?);
                     Ok(())
                 })?;

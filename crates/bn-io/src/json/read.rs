@@ -109,6 +109,8 @@ const COMBINATIONS: &str = "items (one for each combination of the discrete pare
 impl<'a> Reader<'a> {
     fn declare(&mut self, variable: &Variable<'a>) -> Result<(), Error> {
         let (json, name) = (self.json, self.json.name(variable.name)?);
+        let (at, states) = (variable.name.get(), variable.states.as_ref().map_or(0, Vec::len));
+        crate::assembler::check_limits(json.0, self.options, at, self.dimensions.len(), states)?;
         let declared = match (&variable.states, variable.dimension) {
             (Some(states), None) => {
                 let states = states.iter().map(|state| json.name(state));

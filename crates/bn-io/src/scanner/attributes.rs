@@ -30,6 +30,34 @@ impl<'a> Scanner<'a> {
         Ok((known.iter().find(|known| known.eq_ignore_ascii_case(key)).unwrap_or(&""), key))
     }
 
+    /// Reads `{ ... }`, which holds `KEY = VALUE;` and `KEY NAME { ... };`. `read` takes what
+    /// follows each `known` key and its `=`. The others are passed over.
+    pub(crate) fn block(
+        &mut self,
+        known: &[&'static str],
+        mut read: impl FnMut(&mut Self, &str, &'a str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.expect(b'{')?;
+        while !self.eat(b'}') {
+            let (key, at) = self.attribute(known)?;
+            let is_field = self.eat(b'=');
+            if !key.is_empty() {
+                read(self, key, at)?;
+            } else if is_field {
+                self.skip_value()?;
+            } else {
+                let mut start = self.clone();
+                self.word();
+                if self.peek() != Some(b'{') {
+                    return Err(start.unexpected("`=`"));
+                }
+                self.skip_group()?;
+            }
+            self.expect(b';')?;
+        }
+        Ok(())
+    }
+
     /// Reads a string with backslash escapes, if one comes next, and returns it for [`unescape`].
     fn escaped(&mut self) -> Result<Option<&'a str>, Error> {
         if self.peek() != Some(b'"') {

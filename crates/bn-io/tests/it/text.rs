@@ -192,7 +192,14 @@ fn faults_have_a_place_and_a_cause() {
 
 #[test]
 fn limits_hold_in_every_format() {
-    for (name, text) in SAMPLES {
+    let variable = |name| {
+        format!(
+            r#"{{"name": "{name}", "states": ["a", "b", "c", "d", "e", "f"], "table": [[1, 0, 0, 0, 0, 0]]}}"#
+        )
+    };
+    let variables = ["A", "B", "C"].map(variable).join(",");
+    let json = format!(r#"{{"format": "bn", "version": 1, "variables": [{variables}]}}"#);
+    for (name, text) in SAMPLES.into_iter().chain([("k.json", json.as_str())]) {
         for options in [
             ReadOptions { max_variables: 2, ..Default::default() },
             ReadOptions { max_states: 2, ..Default::default() },
