@@ -32,6 +32,13 @@ impl Dag {
     /// # Panics
     /// If an index is not below `names.len()`.
     pub fn new(names: Names, edges: &[(usize, usize)]) -> Result<Self, Cycle> {
+        Self::with_shared_names(Arc::new(names), edges)
+    }
+
+    pub(crate) fn with_shared_names(
+        names: Arc<Names>,
+        edges: &[(usize, usize)],
+    ) -> Result<Self, Cycle> {
         let n = names.len();
         let parents = Lists::new(n, edges.iter().map(|&(parent, child)| (child, parent)));
         let children = Lists::new(n, edges.iter().copied());
@@ -54,7 +61,7 @@ impl Dag {
                 nodes,
             });
         }
-        Ok(Self { names: Arc::new(names), parents, children, order, bitsets: OnceLock::new() })
+        Ok(Self { names, parents, children, order, bitsets: OnceLock::new() })
     }
 
     /// The nodes' names.
@@ -108,13 +115,19 @@ impl Dag {
     pub fn as_pdag(&self) -> &Pdag {
         self.bitsets.get_or_init(|| self.into())
     }
+
+    /// The same skeleton, in which each `(parent, child)` that `undirected` picks has no direction.
+    pub fn to_pdag(&self, undirected: impl Fn(usize, usize) -> bool) -> Pdag {
+        let edge =
+            |(a, b)| if undirected(a, b) { Edge::Undirected(a, b) } else { Edge::Directed(a, b) };
+        Pdag::from_valid_ends(Arc::clone(&self.names), self.edges().map(edge))
+            .expect("an acyclic graph joins no pair in both directions")
+    }
 }
 
 impl From<&Dag> for Pdag {
     fn from(dag: &Dag) -> Self {
-        let edges = dag.edges().map(|(parent, child)| Edge::Directed(parent, child));
-        Self::from_valid_ends(Arc::clone(&dag.names), edges)
-            .expect("an acyclic graph joins no pair in both directions")
+        dag.to_pdag(|_, _| false)
     }
 }
 

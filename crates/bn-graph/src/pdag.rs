@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::adjacency::Adjacency;
-use crate::{Block, Names, Row};
+use crate::{Block, Cycle, Dag, Names, Row};
 
 /// A graph of directed and undirected edges, with at most one edge between two nodes.
 ///
@@ -201,6 +201,19 @@ impl Pdag {
     #[inline]
     pub fn orient(&mut self, from: usize, to: usize) -> bool {
         self.adjacency.orient(from, to).is_some()
+    }
+
+    /// The DAG with these arrows, in which each `a -- b` with `a < b` becomes `a -> b` if
+    /// `forwards(a, b)` and `b -> a` otherwise. Each node's parents ascend.
+    pub fn to_dag(&self, forwards: impl Fn(usize, usize) -> bool) -> Result<Dag, Cycle> {
+        let mut arrows = Vec::new();
+        for b in 0..self.node_count() {
+            let tails = self.row(b).nodes(|block| block.parents() | block.undirected());
+            let enters =
+                |&a: &usize| self.has_directed(a, b) || forwards(a.min(b), a.max(b)) == (a < b);
+            arrows.extend(tails.filter(enters).map(|a| (a, b)));
+        }
+        Dag::with_shared_names(Arc::clone(&self.names), &arrows)
     }
 }
 

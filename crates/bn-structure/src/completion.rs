@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use bn_graph::Pdag;
 
 use crate::best_effort::smallest_conflict;
-use crate::extension::{Extension, extend};
+use crate::extension::{Extension, find_extension};
 use crate::propagation::{Frozen, propagate, wake_around};
 use crate::worklist::Worklist;
 use crate::{Conflict, Step, rules};
@@ -48,7 +48,7 @@ pub enum OrientError {
 
 impl Completion {
     pub(crate) fn by_sweep(graph: &Pdag) -> Option<Self> {
-        let Extension { rank, heads } = extend(graph)?;
+        let Extension { rank, heads } = find_extension(graph)?;
         let mut graph = graph.clone();
         let mut steps = Vec::new();
         let mut tails = Vec::new();

@@ -1,9 +1,25 @@
 //! One DAG that a graph stands for, by Dor and Tarsi's removal of sinks.
 
 use bitvec::prelude::{Lsb0, bitvec};
-use bn_graph::{Block, Pdag};
+use bn_graph::{Block, Dag, Pdag};
 
+use crate::Conflict;
+use crate::best_effort::smallest_conflict;
 use crate::worklist::Worklist;
+
+/// One of the DAGs that `graph` stands for, always the same one.
+///
+/// # Errors
+/// If there is none.
+pub fn extend(graph: &Pdag) -> Result<Dag, Conflict> {
+    let Extension { rank, .. } = find_extension(graph).ok_or_else(|| smallest_conflict(graph))?;
+    Ok(ranked(graph, &rank))
+}
+
+/// Points each undirected edge at its end of higher rank. The ranks must come from an extension.
+pub(crate) fn ranked(graph: &Pdag, rank: &[u32]) -> Dag {
+    graph.to_dag(|a, b| rank[a] < rank[b]).expect("an extension has no cycle")
+}
 
 /// A DAG that a graph stands for: every edge points towards the node of higher rank.
 pub(crate) struct Extension {
@@ -16,7 +32,7 @@ pub(crate) struct Extension {
 ///
 /// A node can come last when it has no child, and each undirected neighbour is adjacent to all its
 /// other neighbours. Removing such a node never spoils another, so any choice will do.
-pub(crate) fn extend(graph: &Pdag) -> Option<Extension> {
+pub(crate) fn find_extension(graph: &Pdag) -> Option<Extension> {
     let n = graph.node_count();
     let mut left = bitvec![u64, Lsb0; 1; n];
     let left = left.as_raw_mut_slice();
