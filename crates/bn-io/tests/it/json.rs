@@ -7,10 +7,7 @@ use rand::{RngExt, SeedableRng};
 /// Users have stored files like this one. It must never be edited.
 const VERSION_1: &str = include_str!("fixtures/version-1.json");
 
-const GAUSSIAN: &str = r#"{"nodes": ["y", "a", "b"], "arcs": [["a", "y"], ["b", "y"]], "cpds": {
-"a": {"coefficients": {"(Intercept)": [1]}, "variance": [2], "parents": []},
-"b": {"coefficients": {"(Intercept)": 0}, "variance": 1, "parents": []},
-"y": {"coefficients": {"b": [5], "(Intercept)": [3], "a": [4]}, "variance": [6], "parents": ["a", "b"]}}}"#;
+const GAUSSIAN: &str = include_str!("fixtures/gaussian.json");
 
 fn parse(text: &str) -> Result<Network, Error> {
     parse_network(&Source::new("net.json", text), &ReadOptions::default())

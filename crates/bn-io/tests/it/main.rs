@@ -4,5 +4,6 @@ mod bif;
 mod graph;
 mod graph_formats;
 mod json;
+mod mutation;
 mod text;
 mod xml;

@@ -1,0 +1,95 @@
+//! Feeds any bytes to the parsers, for the mutation test and for the fuzzer. Each function says
+//! whether the bytes were accepted. Their length picks the options, so that plain files are seeds.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use bn_data::{Block, Chunk, ReadError, Reader, Want};
+use bn_io::{Evidence, MatrixConvention, Network, ParentOrder, ReadOptions, Source};
+
+fn pick<T: Copy>(choices: &[T], bytes: &[u8]) -> T {
+    choices[bytes.len() % choices.len()]
+}
+
+/// The limits are low, so that any large allocation is a fault.
+fn options(bytes: &[u8]) -> ReadOptions {
+    ReadOptions {
+        normalize: pick(&[false, true], bytes),
+        parent_order: pick(
+            &[None, Some(ParentOrder::Standard), Some(ParentOrder::Reversed)],
+            bytes,
+        ),
+        max_bytes: 1 << 20,
+        max_entries: 1 << 16,
+        ..ReadOptions::default()
+    }
+}
+
+fn source(name: &str, bytes: &[u8]) -> Option<Source> {
+    Source::from_bytes(name, bytes.to_vec(), &options(bytes)).ok()
+}
+
+/// A network in any format. One that is accepted must survive being stored.
+pub(crate) fn network(bytes: &[u8]) -> bool {
+    let name = pick(&["n.bif", "n.xml", "n.net", "n.dne", "n.dsc", "n.uai", "n.json"], bytes);
+    let Some(source) = source(name, bytes) else { return false };
+    let Ok(net) = bn_io::parse_network(&source, &options(bytes)) else { return false };
+    let mut stored = Vec::new();
+    bn_io::write_json(&net, &mut stored).unwrap();
+    let stored = Source::new("stored.json", String::from_utf8(stored).unwrap());
+    assert!(bn_io::parse_network(&stored, &ReadOptions::default()).unwrap().dag() == net.dag());
+    true
+}
+
+/// A graph in any format, or knowledge.
+pub(crate) fn graph(bytes: &[u8]) -> bool {
+    use MatrixConvention::{Adjacency, Bnt, CausalLearn, Pcalg};
+    let name = pick(&["g.txt", "g.dot", "g.dagitty", "g.tetrad", "g.csv"], bytes);
+    let Some(source) = source(name, bytes) else { return false };
+    let read = |matrix| bn_io::parse_graph(&source, &ReadOptions { matrix, ..options(bytes) });
+    let convention = pick(&[Adjacency, Bnt, CausalLearn, Pcalg], bytes);
+    read(None).is_ok() | read(Some(convention)).is_ok() | bn_io::parse_knowledge(&source).is_ok()
+}
+
+/// A file of findings, and a single finding of each kind. What is accepted must fit the network.
+pub(crate) fn findings(bytes: &[u8]) -> bool {
+    static NETWORKS: LazyLock<[Network; 2]> = LazyLock::new(|| {
+        [include_str!("../fixtures/version-1.json"), include_str!("../fixtures/kiln.xdsl")]
+            .map(|text| bn_io::parse_network(&Source::new("n", text), &options(b"")).unwrap())
+    });
+    let Some(source) = source(pick(&["e.txt", "e.evid"], bytes), bytes) else { return false };
+    let mut is_accepted = false;
+    for net in &*NETWORKS {
+        let mut evidence = Evidence::new();
+        is_accepted |= bn_io::parse_findings(&source, net, &mut evidence).is_ok();
+        for parse in [bn_io::parse_finding, bn_io::parse_intervention, bn_io::parse_likelihood] {
+            is_accepted |= parse("option", source.text(), net, &mut evidence).is_ok();
+        }
+        net.check(&evidence).unwrap();
+    }
+    is_accepted
+}
+
+/// A table of cases in CSV.
+pub(crate) fn table(bytes: &[u8]) -> bool {
+    let read = || -> Result<(), ReadError> {
+        let mut reader = Reader::new(Cursor::new(bytes.to_vec()), &Default::default())?;
+        let states = || ["no", "yes", "1", "2.5"].map(String::from).to_vec();
+        let wants = [
+            Want::Text,
+            Want::Codes(states()),
+            Want::Number,
+            Want::CodesAndText(states()),
+            Want::Skip,
+        ];
+        let wants = wants.into_iter().cycle().skip(bytes.len() % 5).take(reader.header().len());
+        let decoder = reader.decoder(wants.collect());
+        let (mut chunk, mut block) = (Chunk::default(), Block::default());
+        while reader.read_chunk(&mut chunk, pick(&[1, 3, 1024], bytes))? {
+            decoder.decode(&chunk, &mut block)?;
+            assert_eq!(block.rows(), chunk.rows());
+        }
+        Ok(())
+    };
+    read().is_ok()
+}
