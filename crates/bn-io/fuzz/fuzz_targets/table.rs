@@ -4,4 +4,6 @@
 #[path = "../../tests/it/mutation/targets.rs"]
 mod targets;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = targets::table(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    targets::table(bytes);
+});

@@ -104,7 +104,7 @@ fn runs(raw: &str) -> impl Iterator<Item = &str> {
 
 /// The raw items of a list with white space between them.
 pub(super) fn words(raw: &str) -> impl Iterator<Item = &str> {
-    runs(raw).flat_map(str::split_ascii_whitespace)
+    runs(raw).flat_map(str::split_whitespace)
 }
 
 /// Appends a list of numbers to `values`.
@@ -117,16 +117,24 @@ pub(super) fn numbers(source: &Source, raw: &str, values: &mut Vec<f64>) -> Resu
                     values.push(value);
                     rest = rest[length..].trim_ascii_start();
                 }
-                _ => return Err(not_a_number(source, &run[run.len() - rest.len()..])),
+                _ => {
+                    word_by_word(source, &run[run.len() - rest.len()..], values)?;
+                    break;
+                }
             }
         }
     }
     Ok(())
 }
 
+/// Reads a list up to its fault. It may have none, if it was pasted with no-break spaces.
 #[cold]
-fn not_a_number(source: &Source, rest: &str) -> Error {
-    let word = rest.split_ascii_whitespace().next().unwrap_or(rest);
-    let hint = if word.contains(',') { "; use decimal points, and spaces between" } else { "" };
-    source.error(word, format_args!("expected a number, found `{}`{hint}", excerpt(word)))
+fn word_by_word(source: &Source, list: &str, values: &mut Vec<f64>) -> Result<(), Error> {
+    for word in list.split_whitespace() {
+        let hint = if word.contains(',') { "; use decimal points, and spaces between" } else { "" };
+        values.push(fast_float2::parse(word).map_err(|_| {
+            source.error(word, format_args!("expected a number, found `{}`{hint}", excerpt(word)))
+        })?);
+    }
+    Ok(())
 }

@@ -57,6 +57,8 @@ fn the_form_of_the_xml_changes_nothing() {
         ("0.9 ", "<![CDATA[9e-1]]> <!- 7 ->"),
         ("\n  <", "<!- malformed ->\n<"),
         ("<?xml", "\u{feff}\n<?xml"),
+        ("0.9 ", "0.9\u{a0}"),
+        ("yes no", "yes\u{a0}no"),
         ("TABLE", "table"),
         ("\"", "'"),
     ];
