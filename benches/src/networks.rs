@@ -1,5 +1,6 @@
 //! Networks of known shapes, with random tables, and cases to ask them.
 
+use bn_io::{Export, NetworkFormat};
 use bn_net::{Cpd, Evidence, Network, Sampler};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -98,33 +99,35 @@ pub fn table(net: &Network, variable: usize) -> &[f64] {
     table.values()
 }
 
-/// `net` as BIF, laid out as the bnlearn repository lays it out.
-pub fn bif_text(net: &Network) -> String {
-    let mut text = String::from("network generated {\n}\n");
-    for v in 0..net.len() {
-        let states: Vec<&str> = (0..net.state_counts()[v]).map(|s| &net.states(v)[s]).collect();
-        let (name, count, list) = (net.name(v), states.len(), states.join(", "));
-        text += &format!("variable {name} {{\n  type discrete [ {count} ] {{ {list} }};\n}}\n");
+/// A network with a few large tables, which takes about 10 MB in any format.
+pub fn wide() -> Network {
+    let (mut builder, rng) = (Network::builder(), &mut ChaCha8Rng::seed_from_u64(0));
+    for v in 0..120 {
+        let parents = rand::seq::index::sample(rng, v, v.min(3)).into_vec();
+        let weights =
+            (0..8_usize.pow(parents.len() as u32 + 1)).map(|_| rng.random_range(0.05..1.0));
+        let states = Vec::from_iter((0..8).map(|state| format!("level{state}")));
+        builder.declare(&format!("x{v}"), &states).expect("the names are distinct");
+        builder.weights(v, &parents, Vec::from_iter(weights)).expect("the table fits");
     }
-    for v in 0..net.len() {
-        let parents = net.parents(v);
-        let names: Vec<&str> = parents.iter().map(|&parent| net.name(parent)).collect();
-        let bar = if parents.is_empty() { "" } else { " | " };
-        text += &format!("probability ( {}{bar}{} ) {{\n", net.name(v), names.join(", "));
-        for (mut row, values) in table(net, v).chunks(net.state_counts()[v]).enumerate() {
-            let mut label = Vec::new();
-            for states in parents.iter().rev().map(|&parent| net.states(parent)) {
-                label.insert(0, &states[row % states.len()]);
-                row /= states.len();
-            }
-            let label =
-                if parents.is_empty() { "table".into() } else { format!("({})", label.join(", ")) };
-            let values: Vec<String> = values.iter().map(|p| format!("{p:.8}")).collect();
-            text += &format!("  {label} {};\n", values.join(", "));
-        }
-        text += "}\n";
-    }
-    text
+    builder.build().expect("parents precede their children")
+}
+
+/// The formats that are written, with their extensions.
+pub const FORMATS: [(NetworkFormat, &str); 6] = [
+    (NetworkFormat::Bif, "bif"),
+    (NetworkFormat::XmlBif, "bifxml"),
+    (NetworkFormat::Hugin, "net"),
+    (NetworkFormat::Xdsl, "xdsl"),
+    (NetworkFormat::Uai, "uai"),
+    (NetworkFormat::Json, "json"),
+];
+
+/// `net` in a format.
+pub fn text_of(net: &Network, format: NetworkFormat) -> String {
+    let mut text = Vec::new();
+    Export::new(net, format).expect("it is tabular").write(&mut text).expect("memory takes it");
+    String::from_utf8(text).expect("writers give UTF-8")
 }
 
 #[cfg(test)]

@@ -23,6 +23,7 @@ mod assembler;
 mod bif;
 mod dsc;
 mod error;
+mod export;
 mod findings;
 mod graph;
 mod hugin;
@@ -40,6 +41,7 @@ pub use bn_net::{Evidence, Network};
 pub use bn_structure::{Knowledge, Pdag};
 pub use encoding_rs::Encoding;
 pub use error::{Error, ErrorKind, Place};
+pub use export::{Change, Export, ExportError, NetworkFormat, write_network};
 pub use findings::{parse_finding, parse_findings, parse_intervention, parse_likelihood};
 pub use graph::{
     GraphFormat, MatrixConvention, parse_graph, parse_knowledge, read_graph, read_knowledge,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use bn_benches::inputs::{self, Lazy};
-use bn_benches::networks::{Shape, bif_text, cases, table};
+use bn_benches::networks::{Shape, cases, table, text_of};
 use bn_graph::{Search, triangulate};
 use bn_io::{ReadOptions, Source};
 use bn_pearl::{Cases, Evidence, Options, Plan, Workload};
@@ -125,7 +125,7 @@ impl Model {
     pub(crate) fn bif(&self) -> Result<PathBuf> {
         let text = match &self.file {
             Some(file) => Source::open(file, &ReadOptions::default())?.text().to_owned(),
-            None => bif_text(&self.net),
+            None => text_of(&self.net, bn_io::NetworkFormat::Bif),
         };
         let path = scratch("network.bif")?;
         std::fs::write(&path, text)?;

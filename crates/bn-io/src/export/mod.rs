@@ -1,0 +1,314 @@
+//! Writing networks, and saying what a format cannot hold.
+
+mod bif;
+mod hugin;
+mod spelling;
+mod uai;
+mod xdsl;
+mod xmlbif;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+
+use bn_net::{Cpd, Names, Network, Table};
+
+use crate::{Error, ErrorKind, format_extension, json, write_file};
+use spelling::Spelling;
+
+/// The formats in which a network can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkFormat {
+    /// `.bif`
+    Bif,
+    /// XMLBIF 0.3: `.xml`, `.xmlbif` or `.bifxml`
+    XmlBif,
+    /// Hugin's `.net`
+    Hugin,
+    /// GeNIe's `.xdsl`
+    Xdsl,
+    /// `.uai`
+    Uai,
+    /// `.json`, the only one that holds every kind of node, and ties
+    Json,
+}
+
+impl NetworkFormat {
+    /// The format that a file's extension stands for, ignoring letter case and a final `.gz`.
+    pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
+        Some(match &*format_extension(path)? {
+            "bif" => Self::Bif,
+            "xml" | "xmlbif" | "bifxml" => Self::XmlBif,
+            "net" => Self::Hugin,
+            "xdsl" => Self::Xdsl,
+            "uai" => Self::Uai,
+            "json" => Self::Json,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for NetworkFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Bif => "BIF",
+            Self::XmlBif => "XMLBIF",
+            Self::Hugin => "Hugin .net",
+            Self::Xdsl => "XDSL",
+            Self::Uai => "UAI",
+            Self::Json => "JSON",
+        })
+    }
+}
+
+/// A way in which a written network differs from the original. None changes a probability.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are names, as the messages show")]
+pub enum Change {
+    /// The format does not allow the variable's name.
+    RenamedVariable { from: String, to: String },
+    /// The format does not allow the state's name.
+    RenamedState { variable: String, from: String, to: String },
+    /// The format does not allow a character of the label, or of the title if there is no variable.
+    Relabelled { variable: Option<String> },
+    /// The format lacks the variable's kind of distribution, which became a table.
+    Expanded { variable: String },
+    /// The format has no place for something.
+    Dropped(&'static str),
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RenamedVariable { from, to } => {
+                write!(f, "renamed the variable {from:?} to {to:?}")
+            }
+            Self::RenamedState { variable, from, to } => {
+                write!(f, "renamed the state {from:?} of {variable:?} to {to:?}")
+            }
+            Self::Relabelled { variable: Some(name) } => {
+                write!(f, "replaced characters in the label of {name:?}")
+            }
+            Self::Relabelled { variable: None } => write!(f, "replaced characters in the title"),
+            Self::Expanded { variable } => write!(f, "expanded {variable:?} into a table"),
+            Self::Dropped(what) => write!(f, "dropped {what}"),
+        }
+    }
+}
+
+/// Why a network cannot be written in a format.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ExportError(String);
+
+impl fmt::Display for ExportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ExportError {}
+
+/// Writes a network, whole or not at all, in the format of the file's extension. Returns what had
+/// to change.
+pub fn write_network(path: impl AsRef<Path>, net: &Network) -> Result<Vec<Change>, Error> {
+    let path = path.as_ref();
+    let refuse = |message: &dyn fmt::Display| {
+        Error::new(ErrorKind::Invalid, &path.display().to_string(), message)
+    };
+    let unknown =
+        "a network can be written as .bif, .xml, .net, .xdsl, .uai or .json, gzipped or not";
+    let format = NetworkFormat::of_path(path).ok_or_else(|| refuse(&unknown))?;
+    let export = Export::new(net, format).map_err(|error| refuse(&error))?;
+    write_file(path, |out| export.write(out))?;
+    Ok(export.changes)
+}
+
+/// A network fitted to a format, and ready to be written.
+///
+/// ```
+/// use bn_io::{Export, Network, NetworkFormat};
+///
+/// let mut net = Network::builder();
+/// net.node("Blood pressure", &["low", "high"], &[], [0.25, 0.75])?;
+/// let net = net.build()?;
+///
+/// let export = Export::new(&net, NetworkFormat::Xdsl)?;
+/// assert_eq!(export.changes()[0].to_string(), r#"renamed the variable "Blood pressure" to "Blood_pressure""#);
+/// export.write(&mut Vec::new())?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Export<'n> {
+    net: &'n Network,
+    format: NetworkFormat,
+    names: Cow<'n, Names>,
+    states: Vec<Cow<'n, Names>>,
+    title: Option<Cow<'n, str>>,
+    labels: Vec<Option<Cow<'n, str>>>,
+    changes: Vec<Change>,
+}
+
+impl<'n> Export<'n> {
+    /// Fails if the format lacks a kind of node that cannot become a table.
+    pub fn new(net: &'n Network, format: NetworkFormat) -> Result<Self, ExportError> {
+        let (names, states) = (Cow::Borrowed(net.dag().names()), Vec::new());
+        let mut export = Self {
+            net,
+            format,
+            names,
+            states,
+            title: None,
+            labels: Vec::new(),
+            changes: Vec::new(),
+        };
+        export.fit_distributions()?;
+        match format {
+            NetworkFormat::Bif => export.respell(&bif::SPELLING),
+            NetworkFormat::XmlBif => export.respell(&xmlbif::SPELLING),
+            NetworkFormat::Hugin => export.respell(&hugin::SPELLING),
+            NetworkFormat::Xdsl => export.respell(&xdsl::SPELLING),
+            NetworkFormat::Uai => export.changes.extend(uai::dropped(net)),
+            NetworkFormat::Json => {}
+        }
+        let is_fractional = |v| net.position(v).is_some_and(|at| at != at.map(f64::round));
+        if matches!(format, NetworkFormat::Hugin | NetworkFormat::Xdsl)
+            && (0..net.len()).any(is_fractional)
+        {
+            export.changes.push(Change::Dropped("the fractions of positions"));
+        }
+        Ok(export)
+    }
+
+    /// How the written network differs from the original.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// Writes it. Every probability keeps all its digits.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let out = &mut io::BufWriter::with_capacity(1 << 16, out);
+        match self.format {
+            NetworkFormat::Bif => bif::write(self, out),
+            NetworkFormat::XmlBif => xmlbif::write(self, out),
+            NetworkFormat::Hugin => hugin::write(self, out),
+            NetworkFormat::Xdsl => xdsl::write(self, out),
+            NetworkFormat::Uai => uai::write(self, out),
+            NetworkFormat::Json => json::write_json(self.net, out),
+        }?;
+        out.flush()
+    }
+
+    fn fit_distributions(&mut self) -> Result<(), ExportError> {
+        let (net, format) = (self.net, self.format);
+        let mut expanded = 0.0;
+        for v in 0..net.len() {
+            let (cpd, variable) = (net.cpd(v), net.name(v));
+            let fits = match format {
+                NetworkFormat::Json => !matches!(cpd, Cpd::Custom(_)),
+                NetworkFormat::Xdsl => xdsl::holds(cpd),
+                _ => matches!(cpd, Cpd::Table(_)),
+            };
+            if fits {
+                continue;
+            } else if net.dimension(v) > 0 {
+                return Err(ExportError(format!(
+                    "{format} cannot hold the Gaussian variable `{variable}`; write JSON"
+                )));
+            }
+            expanded += cpd.table_entries();
+            if expanded > Table::MAX_EXPANDED as f64 {
+                let (entries, limit) = (cpd.table_entries(), Table::MAX_EXPANDED);
+                return Err(ExportError(format!(
+                    "{format} needs `{variable}` as a table of {entries:.1e} entries, and the limit for all such tables is {limit}"
+                )));
+            }
+            self.changes.push(Change::Expanded { variable: variable.into() });
+        }
+        if format != NetworkFormat::Json && net.cpds().len() < net.len() {
+            self.changes
+                .push(Change::Dropped("the ties between distributions: each variable has a copy"));
+        }
+        Ok(())
+    }
+
+    fn respell(&mut self, spelling: &Spelling) {
+        let (net, changes) = (self.net, &mut self.changes);
+        self.names = spelling.variables.apply(net.dag().names(), |from, to| {
+            changes.push(Change::RenamedVariable { from: from.into(), to: to.into() });
+        });
+        for v in 0..net.len() {
+            self.states.push(spelling.states.apply(net.states(v), |from, to| {
+                changes.push(Change::RenamedState {
+                    variable: net.name(v).into(),
+                    from: from.into(),
+                    to: to.into(),
+                });
+            }));
+        }
+        let mut label = |text: Option<&'n str>, variable: Option<&str>| {
+            let label = spelling.labels.mend(text?);
+            changes.extend(
+                (label != text?).then(|| Change::Relabelled { variable: variable.map(Into::into) }),
+            );
+            Some(label)
+        };
+        self.title = label(net.title(), None);
+        // A name that had to change lives on as the label.
+        let renamed = |v: usize| Some(net.name(v)).filter(|&name| name != &self.names[v]);
+        let own_or_name = |v| {
+            label(net.label(v), Some(net.name(v)))
+                .or_else(|| Some(spelling.labels.mend(renamed(v)?)))
+        };
+        self.labels = (0..net.len()).map(own_or_name).collect();
+    }
+
+    fn parents(&self, variable: usize) -> impl Iterator<Item = &str> {
+        self.net.parents(variable).iter().map(|&parent| &self.names[parent])
+    }
+
+    fn table(&self, variable: usize) -> io::Result<Cow<'n, Table>> {
+        let fault = |fault| {
+            io::Error::other(format!("in the table of `{}`: {fault}", self.net.name(variable)))
+        };
+        self.net.cpd(variable).to_table().map_err(fault)
+    }
+}
+
+type Out<'a> = io::BufWriter<&'a mut dyn Write>;
+
+/// Writes items with `separator` between them.
+fn join<T>(
+    out: &mut Out<'_>,
+    separator: &str,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut Out<'_>, T) -> io::Result<()>,
+) -> io::Result<()> {
+    items.into_iter().enumerate().try_for_each(|(i, item)| {
+        out.write_all(if i == 0 { b"" } else { separator.as_bytes() })?;
+        write(out, item)
+    })
+}
+
+fn text(out: &mut Out<'_>, text: &str) -> io::Result<()> {
+    out.write_all(text.as_bytes())
+}
+
+/// The shortest digits that read back as the same numbers.
+fn numbers(out: &mut Out<'_>, separator: &str, numbers: &[f64]) -> io::Result<()> {
+    let mut digits = zmij::Buffer::new();
+    join(out, separator, numbers, |out, &number| {
+        text(out, if number == 0.0 { "0.0" } else { digits.format_finite(number) })
+    })
+}
+
+/// Steps through the combinations of parents' states, the last changing fastest. Returns how many
+/// of them went back to their first state.
+fn advance(states: &mut [usize], counts: &[usize]) -> usize {
+    let turning = (0..counts.len()).rfind(|&i| states[i] + 1 < counts[i]);
+    let wrapped = turning.map_or(0, |i| i + 1);
+    turning.inspect(|&i| states[i] += 1);
+    states[wrapped..].fill(0);
+    counts.len() - wrapped
+}
