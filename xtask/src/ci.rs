@@ -6,7 +6,8 @@ use crate::workspace::{Workspace, cargo, command, run};
 use crate::{Result, licences, snapshots};
 
 /// The acceptance suites that must pass.
-const SUITES: &[&str] = &["graph-files", "meek", "posterior", "polytree", "predict", "queries"];
+const SUITES: &[&str] =
+    &["formats", "graph-files", "meek", "posterior", "polytree", "predict", "queries"];
 
 type Check = fn(&Workspace) -> Result;
 

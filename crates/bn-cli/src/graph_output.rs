@@ -73,7 +73,6 @@ impl GraphPrinter<'_> {
         report: &impl Serialize,
         comments: impl Fn(&mut Out, Palette) -> io::Result<()>,
     ) -> Result<(), Failure> {
-        const SHOWN: usize = 20;
         let (is_text, mut notes) = (self.format == GraphFormat::Text, Vec::new());
         self.printer.print(report, |out, palette| {
             notes = self.format.write(graph, out)?;
@@ -86,10 +85,8 @@ impl GraphPrinter<'_> {
         if !is_text {
             let _ = comments(&mut stderr, Palette::default());
         }
-        let _ = notes.iter().take(SHOWN).try_for_each(|note| writeln!(stderr, "note: {note}"));
-        if notes.len() > SHOWN {
-            let _ = writeln!(stderr, "note: and {} more like these", notes.len() - SHOWN);
-        }
+        let _ = stderr.flush();
+        crate::output::notes(notes);
         Ok(())
     }
 }

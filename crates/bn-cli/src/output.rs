@@ -84,3 +84,14 @@ pub(crate) fn deliver(
         Err(error) => Err(Failure::new(format!("cannot write the result: {error}"))),
     }
 }
+
+/// Writes notes to standard error, but only the first of a long list.
+pub(crate) fn notes(notes: impl IntoIterator<Item = impl std::fmt::Display>) {
+    const SHOWN: usize = 20;
+    // A closed standard error must not fail a command that has its result.
+    let (mut stderr, mut notes) = (io::stderr().lock(), notes.into_iter());
+    let _ = notes.by_ref().take(SHOWN).try_for_each(|note| writeln!(stderr, "note: {note}"));
+    if let more @ 1.. = notes.count() {
+        let _ = writeln!(stderr, "note: and {more} more");
+    }
+}

@@ -1,6 +1,7 @@
 //! One file for each command, with its arguments and its text output.
 
 mod complete;
+mod convert;
 mod graph_info;
 mod info;
 mod mpe;
@@ -23,6 +24,8 @@ pub(crate) enum Command {
     Sample(sample::Args),
     /// Orient every compelled edge of a partially directed graph
     Complete(complete::Args),
+    /// Write a network or a graph in another format
+    Convert(convert::Args),
     /// Describe a network or a graph
     Info(info::Args),
 }
@@ -35,6 +38,7 @@ impl Command {
             Self::Predict(args) => predict::run(&args),
             Self::Sample(args) => sample::run(&args),
             Self::Complete(args) => complete::run(&args),
+            Self::Convert(args) => convert::run(&args),
             Self::Info(args) => info::run(&args),
         }
     }

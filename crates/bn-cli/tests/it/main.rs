@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod complete;
+mod convert;
 mod gaussian;
 mod predict;
 mod query;
