@@ -31,6 +31,7 @@ mod decoder;
 mod error;
 mod reader;
 mod states;
+pub mod stats;
 pub mod write;
 
 pub use block::{Block, MISSING, Texts, Unknown};

@@ -1,0 +1,237 @@
+//! Contingency tables by AND and popcount over one bitset for each state.
+
+use fearless_simd::{Level, dispatch};
+
+/// Counts the rows in each combination of states, over complete discrete columns.
+///
+/// ```
+/// use bn_data::stats::{Counter, Strata};
+///
+/// let counter = Counter::new(4, vec![vec![0, 0, 1, 1], vec![0, 1, 1, 1]]);
+/// let (mut strata, mut counts) = (Strata::default(), Vec::new());
+/// counter.stratify(&[0], &mut strata);
+/// counter.cross(&strata, 1, &mut counts);
+/// assert_eq!(counts, [1, 1, 0, 2]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Counter {
+    rows: usize,
+    /// How many lines a bitset takes.
+    lines: usize,
+    columns: Vec<Vec<u8>>,
+    /// By column: the number of its first state among all states.
+    starts: Vec<usize>,
+    /// By state.
+    totals: Vec<u32>,
+    bits: Vec<Line>,
+}
+
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([u64; 8]);
+
+/// The rows, divided by the combinations of some columns' states that occur. It is reusable.
+#[derive(Clone, Debug, Default)]
+pub struct Strata {
+    sizes: Vec<u32>,
+    origins: Vec<u32>,
+    /// Each stratum's bitset while there are few, and after that each row's stratum.
+    masks: Vec<Line>,
+    ids: Vec<u32>,
+    counts: Vec<u32>,
+    spare: Vec<Line>,
+}
+
+impl Strata {
+    /// How many rows each stratum has, in the order of their states. None is empty.
+    #[inline]
+    pub fn sizes(&self) -> &[u32] {
+        &self.sizes
+    }
+
+    /// For each stratum, the one that it was part of before the last column split it. They ascend.
+    #[inline]
+    pub fn origins(&self) -> &[u32] {
+        &self.origins
+    }
+
+    /// Becomes the same division as `other`.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.sizes.clone_from(&other.sizes);
+        self.origins.clone_from(&other.origins);
+        self.masks.clone_from(&other.masks);
+        self.ids.clone_from(&other.ids);
+    }
+}
+
+impl Counter {
+    /// Beyond this many strata, a pass over the rows is faster than one over their bitsets.
+    const MASKS: usize = 256;
+
+    /// Indexes `columns` of `rows` states each. A column's states run from 0 to its largest.
+    ///
+    /// # Panics
+    /// If a column has another length, or there are 2³² rows or more.
+    pub fn new(rows: usize, columns: Vec<Vec<u8>>) -> Self {
+        assert!(u32::try_from(rows).is_ok() && columns.iter().all(|column| column.len() == rows));
+        let (lines, mut starts) = (rows.div_ceil(512).max(1), vec![0]);
+        let (mut totals, mut bits) = (Vec::new(), Vec::new());
+        for column in &columns {
+            for state in 0..=column.iter().copied().max().unwrap_or(0) {
+                let start = bits.len();
+                bits.resize(start + lines, Line::default());
+                dispatch!(Level::new(), _ => mark(column, state, &mut bits[start..]));
+                totals
+                    .push(bits[start..].iter().flat_map(|line| line.0).map(u64::count_ones).sum());
+            }
+            starts.push(totals.len());
+        }
+        Self { rows, lines, columns, starts, totals, bits }
+    }
+
+    /// How many rows there are.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Each row's state, column by column.
+    pub fn columns(&self) -> &[Vec<u8>] {
+        &self.columns
+    }
+
+    /// How many states a column has.
+    #[inline]
+    pub fn states(&self, column: usize) -> usize {
+        self.starts[column + 1] - self.starts[column]
+    }
+
+    #[inline]
+    fn bitset(&self, column: usize, state: usize) -> &[Line] {
+        &self.bits[(self.starts[column] + state) * self.lines..][..self.lines]
+    }
+
+    /// Divides the rows by `columns`.
+    pub fn stratify(&self, columns: &[usize], strata: &mut Strata) {
+        strata.ids.clear();
+        strata.masks.clear();
+        strata.masks.resize(self.lines, Line([u64::MAX; 8]));
+        strata.sizes.clear();
+        strata.origins.clear();
+        strata.sizes.extend((self.rows > 0).then_some(self.rows as u32));
+        strata.origins.resize(strata.sizes.len(), 0);
+        columns.iter().for_each(|&column| self.split(strata, column));
+    }
+
+    /// Divides each stratum further by `column`.
+    pub fn split(&self, strata: &mut Strata, column: usize) {
+        let (states, mut counts) = (self.states(column), std::mem::take(&mut strata.counts));
+        self.cross(strata, column, &mut counts);
+        let cells = || counts.iter().enumerate().filter(|cell| *cell.1 > 0).map(|cell| cell.0);
+        strata.sizes.clear();
+        strata.sizes.extend(cells().map(|cell| counts[cell]));
+        strata.origins.clear();
+        strata.origins.extend(cells().map(|cell| (cell / states) as u32));
+        if strata.ids.is_empty() && strata.sizes.len() <= Self::MASKS {
+            let Strata { masks, spare, sizes, .. } = strata;
+            spare.resize(sizes.len() * self.lines, Line::default());
+            dispatch!(Level::new(), _ => for (cell, out) in cells().zip(spare.chunks_exact_mut(self.lines)) {
+                intersect(&masks[cell / states * self.lines..], self.bitset(column, cell % states), out);
+            });
+            std::mem::swap(masks, spare);
+        } else {
+            if strata.ids.is_empty() {
+                self.number_rows(strata);
+            }
+            let mut next = 0;
+            counts.iter_mut().for_each(|cell| (*cell, next) = (next, next + u32::from(*cell > 0)));
+            for (id, &state) in strata.ids.iter_mut().zip(&self.columns[column]) {
+                *id = counts[*id as usize * states + usize::from(state)];
+            }
+        }
+        strata.counts = counts;
+    }
+
+    fn number_rows(&self, strata: &mut Strata) {
+        strata.ids.resize(self.lines * 512, 0);
+        for (id, mask) in (0..).zip(strata.masks.chunks_exact(self.lines)) {
+            for (ids, mut word) in
+                strata.ids.chunks_exact_mut(64).zip(mask.iter().flat_map(|line| line.0))
+            {
+                while word != 0 {
+                    ids[word.trailing_zeros() as usize] = id;
+                    word &= word - 1;
+                }
+            }
+        }
+        strata.masks.clear();
+    }
+
+    /// Counts the rows of each stratum in each state of `column`, the state changing fastest.
+    pub fn cross(&self, strata: &Strata, column: usize, counts: &mut Vec<u32>) {
+        let states = self.states(column);
+        counts.clear();
+        counts.resize(strata.sizes.len() * states, 0);
+        if !strata.ids.is_empty() {
+            let rows = strata.ids.iter().zip(&self.columns[column]);
+            return rows
+                .for_each(|(&id, &state)| counts[id as usize * states + usize::from(state)] += 1);
+        }
+        // The last stratum and the last state are whatever the others leave.
+        let Some((counted, last)) =
+            counts.len().checked_sub(states).map(|at| counts.split_at_mut(at))
+        else {
+            return;
+        };
+        last.copy_from_slice(&self.totals[self.starts[column]..][..states]);
+        let rows = counted
+            .chunks_exact_mut(states)
+            .zip(strata.masks.chunks_exact(self.lines))
+            .zip(&strata.sizes);
+        dispatch!(Level::new(), _ => for ((row, mask), &size) in rows {
+            let mut left = size;
+            for state in 0..states {
+                row[state] = if left == 0 || state + 1 == states { left } else { common(mask, self.bitset(column, state)) };
+                left -= row[state];
+                last[state] -= row[state];
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn mark(column: &[u8], state: u8, bits: &mut [Line]) {
+    let words = bits.iter_mut().flat_map(|line| &mut line.0);
+    for (word, rows) in words.zip(column.chunks(64)) {
+        // The product gathers the lowest bit of eight bytes into the highest byte.
+        let mut matches = [0_u8; 64];
+        matches
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(is_match, &own)| *is_match = u8::from(own == state));
+        let bytes = matches
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
+        *word = bytes.rev().fold(0, |word, byte| word << 8 | byte);
+    }
+}
+
+#[inline(always)]
+fn intersect(a: &[Line], b: &[Line], out: &mut [Line]) {
+    for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
+        for word in 0..8 {
+            out.0[word] = a.0[word] & b.0[word];
+        }
+    }
+}
+
+#[inline(always)]
+fn common(a: &[Line], b: &[Line]) -> u32 {
+    let (a, b): (&[u64], &[u64]) = (bytemuck::cast_slice(a), bytemuck::cast_slice(b));
+    let mut count = 0;
+    for (a, b) in a.iter().zip(b) {
+        count += u64::from((a & b).count_ones());
+    }
+    count as u32
+}

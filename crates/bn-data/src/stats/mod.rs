@@ -1,0 +1,7 @@
+//! The statistics that learning needs: counts of discrete columns, and correlations of numeric ones.
+
+mod correlations;
+mod counter;
+
+pub use correlations::Correlations;
+pub use counter::{Counter, Strata};

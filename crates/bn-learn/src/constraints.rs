@@ -1,0 +1,66 @@
+//! The knowledge as the searches ask about it.
+
+use bn_structure::{complete, cpdag};
+
+use crate::score::families::{Set, with};
+use crate::{Dag, Error, Knowledge, Names, Pdag};
+
+pub(crate) struct Constraints {
+    pub(crate) names: Names,
+    /// By child.
+    pub(crate) required: Vec<Set>,
+    /// `None` if it says nothing.
+    stated: Option<bn_structure::Constraints>,
+    is_isolated: Vec<bool>,
+}
+
+impl Constraints {
+    pub(crate) fn new(names: &Names, knowledge: &Knowledge) -> Result<Self, Error> {
+        let stated = knowledge.resolve(names)?;
+        let mut required = vec![Set::new(); names.len()];
+        stated
+            .required()
+            .iter()
+            .for_each(|&(parent, child)| required[child] = with(&required[child], parent));
+        let stated = (!knowledge.names().is_empty()).then_some(stated);
+        Ok(Self { names: names.clone(), required, stated, is_isolated: vec![false; names.len()] })
+    }
+
+    /// Keeps searches from giving a variable any edge that is not required.
+    pub(crate) fn isolate(&mut self, variable: usize) {
+        self.is_isolated[variable] = true;
+    }
+
+    #[inline]
+    pub(crate) fn requires(&self, parent: usize, child: usize) -> bool {
+        self.stated.is_some() && self.required[child].contains(&parent)
+    }
+
+    /// Whether a search may add the edge.
+    #[inline]
+    pub(crate) fn allows(&self, parent: usize, child: usize) -> bool {
+        let is_open = |stated: &bn_structure::Constraints| {
+            !stated.is_forbidden(parent, child) && !self.requires(child, parent)
+        };
+        parent != child
+            && !self.is_isolated[parent]
+            && !self.is_isolated[child]
+            && self.stated.as_ref().is_none_or(is_open)
+    }
+
+    /// Whether a graph may have the edge.
+    pub(crate) fn may_have(&self, parent: usize, child: usize) -> bool {
+        self.allows(parent, child) || self.requires(parent, child)
+    }
+
+    /// The DAGs that are equivalent to `dag` and, like it, honour the knowledge.
+    pub(crate) fn class_of(&self, dag: &Dag) -> Pdag {
+        let mut graph = cpdag(dag);
+        let mut is_narrowed = false;
+        for (parent, child) in dag.edges().filter(|&(parent, child)| !self.may_have(child, parent))
+        {
+            is_narrowed |= graph.orient(parent, child);
+        }
+        if is_narrowed { complete(&graph).expect("the DAG fits").into_graph() } else { graph }
+    }
+}

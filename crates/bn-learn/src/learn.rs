@@ -1,0 +1,143 @@
+//! The way in: a method and its settings, and what it found.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::constraints::Constraints;
+use crate::pc::tests::test_for;
+use crate::score::families::Families;
+use crate::search::{exact, ges, order, tabu, to_dag};
+use crate::watch::{Watch, Watcher};
+use crate::{Criterion, Dag, Data, Error, Knowledge, Pdag, Resolution, pc, score};
+
+/// A way to search for a structure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The exact optimum on small problems, and otherwise GES and then order search with restarts.
+    #[default]
+    Auto,
+    /// PC-stable, with G² or Fisher's z.
+    Pc,
+    /// Greedy equivalence search, with deletions first.
+    Ges,
+    /// Tabu search over DAGs.
+    Tabu,
+    /// Search over orders of the variables.
+    Order,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Pc => "pc",
+            Self::Ges => "ges",
+            Self::Tabu => "tabu",
+            Self::Order => "order",
+        })
+    }
+}
+
+/// How to learn a structure.
+#[derive(Clone)]
+pub struct Options<'a> {
+    /// The search.
+    pub method: Method,
+    /// The score that is maximised, and that PC's result is given.
+    pub criterion: Criterion,
+    /// Tiers, and required and forbidden edges. Names that match no column are ignored.
+    pub knowledge: Option<&'a Knowledge>,
+    /// PC's significance level. The default is 0.01.
+    pub alpha: f64,
+    /// How often order search starts again from a shaken copy of its best. `None` suits the size.
+    pub restarts: Option<usize>,
+    /// Fixes the restarts, and the bootstrap's samples.
+    pub seed: u64,
+    /// After this long, the best graph so far is returned. It then depends on the machine.
+    pub time_limit: Option<Duration>,
+    /// Hears of progress, and can stop the search.
+    pub watcher: Option<Watcher<'a>>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        let (method, criterion) = Default::default();
+        Self {
+            method,
+            criterion,
+            knowledge: None,
+            alpha: 0.01,
+            restarts: None,
+            seed: 0,
+            time_limit: None,
+            watcher: None,
+        }
+    }
+}
+
+/// A learned structure.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Learned {
+    /// The equivalence class, narrowed by the knowledge. Its directed edges are the compelled ones.
+    pub graph: Pdag,
+    /// One DAG that the graph stands for.
+    pub dag: Dag,
+    /// Their score.
+    pub score: f64,
+    /// Whether it is proven that no DAG scores higher.
+    pub is_optimal: bool,
+    /// Whether the time limit or the watcher cut the search short.
+    pub was_stopped: bool,
+    /// The conflicts that PC had to resolve.
+    pub resolutions: Vec<Resolution>,
+}
+
+/// Learns a structure.
+pub fn learn(data: &Data, options: &Options<'_>) -> Result<Learned, Error> {
+    learn_watched(data, options, &Watch::new(options.time_limit, options.watcher))
+}
+
+pub(crate) fn learn_watched(
+    data: &Data,
+    options: &Options<'_>,
+    watch: &Watch<'_>,
+) -> Result<Learned, Error> {
+    if !(options.alpha > 0.0 && options.alpha < 1.0) {
+        return Err(Error::Setting("the significance level must lie between 0 and 1"));
+    }
+    let mut constraints =
+        Constraints::new(data.names(), options.knowledge.unwrap_or(&Knowledge::default()))?;
+    (0..data.names().len()).filter(|&v| data.is_constant(v)).for_each(|v| constraints.isolate(v));
+    let (mut is_optimal, mut resolutions) = (false, Vec::new());
+    let dag = if options.method == Method::Pc {
+        let found = pc::run(&*test_for(data, options.alpha), &constraints, watch);
+        resolutions = found.resolutions;
+        found.dag
+    } else {
+        let score = options.criterion.on(data)?;
+        let families = &Families::new(&*score, &constraints);
+        let greedy = |start, escapes| ges::search(families, start, escapes, watch);
+        // A restart costs about the number of variables, so these take a second or a few.
+        let restarts =
+            options.restarts.unwrap_or((8 * families.len()).min(400_000 / families.len()));
+        let ordered =
+            |start| greedy(order::search(families, start, restarts, options.seed, watch), false);
+        let structure = match options.method {
+            Method::Ges => greedy(families.start(), true),
+            Method::Tabu => tabu::search(families, watch),
+            Method::Order => ordered(None),
+            _ => {
+                let optimum = exact::is_affordable(families)
+                    .then(|| exact::search(&*score, families, watch))
+                    .flatten();
+                is_optimal = optimum.is_some();
+                optimum.unwrap_or_else(|| ordered(Some(greedy(families.start(), true))))
+            }
+        };
+        to_dag(data.names(), &structure)
+    };
+    let (graph, score) = (constraints.class_of(&dag), score(data, &dag, options.criterion)?);
+    Ok(Learned { graph, dag, score, is_optimal, was_stopped: watch.has_stopped(), resolutions })
+}

@@ -1,0 +1,40 @@
+//! Learning the structure and parameters of Bayesian networks from data.
+//!
+//! ```
+//! use bn_learn::{Data, Options, learn};
+//!
+//! // The alarm rings for a burglary or a quake, which have nothing to do with each other.
+//! let burglary = Vec::from_iter((0..400).map(|row| u8::from(row % 4 == 0)));
+//! let quake = Vec::from_iter((0..400).map(|row| u8::from(row % 5 == 0)));
+//! let alarm = burglary.iter().zip(&quake).map(|(b, q)| b | q).collect();
+//! let names = ["burglary", "quake", "alarm"].into_iter().collect();
+//!
+//! let data = Data::discrete(names, vec![burglary, quake, alarm])?;
+//! let learned = learn(&data, &Options::default())?;
+//! assert_eq!(Vec::from_iter(learned.graph.directed_edges()), [(0, 2), (1, 2)]);
+//! # Ok::<(), bn_learn::Error>(())
+//! ```
+//!
+//! Every method honours [`Knowledge`], returns a graph that some DAG fits, and gives the same
+//! answer on any number of threads.
+//!
+//! Features: `rayon` (default) uses the current thread pool.
+
+mod bootstrap;
+mod constraints;
+mod data;
+mod error;
+mod learn;
+mod pc;
+mod score;
+mod search;
+mod watch;
+
+pub use bn_structure::{Dag, Knowledge, KnowledgeConflict, Names, Pdag, Tier};
+pub use bootstrap::{Bootstrap, Strength, bootstrap};
+pub use data::Data;
+pub use error::Error;
+pub use learn::{Learned, Method, Options, learn};
+pub use pc::{IndependenceTest, PcResult, Resolution, pc};
+pub use score::{Criterion, score};
+pub use watch::{Progress, Watcher};

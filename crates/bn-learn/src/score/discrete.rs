@@ -1,0 +1,115 @@
+//! BIC and BDeu on counts.
+
+use std::cell::RefCell;
+
+use bn_data::stats::{Counter, Strata};
+
+use super::{Criterion, POINTS_PER_NAT, Points, Score, points};
+
+thread_local! {
+    static SCRATCH: RefCell<(Strata, Vec<u32>, Vec<u32>)> = RefCell::default();
+}
+
+/// n·ln(n), from a table while n is small.
+pub(crate) struct Entropies(Vec<f64>);
+
+impl Entropies {
+    pub(crate) fn new(rows: usize) -> Self {
+        Self((0..=rows.min(1 << 16) as u32).map(Self::compute).collect())
+    }
+
+    fn compute(count: u32) -> f64 {
+        f64::from(count) * f64::from(count.max(1)).ln()
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, count: u32) -> f64 {
+        self.0.get(count as usize).copied().unwrap_or_else(|| Self::compute(count))
+    }
+}
+
+pub(crate) struct Discrete<'d> {
+    counter: &'d Counter,
+    criterion: Criterion,
+    entropies: Entropies,
+    /// BIC's charge for a parameter.
+    charge: f64,
+}
+
+impl<'d> Discrete<'d> {
+    pub(crate) fn new(counter: &'d Counter, criterion: Criterion) -> Self {
+        let penalty =
+            if let Criterion::Bic { penalty } = criterion { penalty.unwrap_or(1.0) } else { 0.0 };
+        let charge = 0.5 * penalty * (counter.rows() as f64).ln();
+        Self { counter, criterion, entropies: Entropies::new(counter.rows()), charge }
+    }
+
+    fn cells(&self, variables: &[usize]) -> f64 {
+        variables.iter().map(|&v| self.counter.states(v) as f64).product()
+    }
+
+    /// The score of a set with these `counts`, among `cells` that it could have.
+    #[inline]
+    fn of_counts(&self, counts: &[u32], cells: f64) -> f64 {
+        match self.criterion {
+            Criterion::Bic { .. } => {
+                counts.iter().map(|&n| self.entropies.of(n)).sum::<f64>() - self.charge * cells
+            }
+            Criterion::Bdeu { prior_rows } => {
+                let (prior, occupied) = (prior_rows / cells, counts.iter().filter(|&&n| n > 0));
+                let empty = libm::lgamma(prior);
+                occupied.map(|&n| libm::lgamma(prior + f64::from(n)) - empty).sum()
+            }
+        }
+    }
+}
+
+impl Score for Discrete<'_> {
+    fn of_set(&self, variables: &[usize]) -> Option<Points> {
+        let cells = Some(self.cells(variables))
+            .filter(|&cells| cells * self.charge.max(1.0) < 1e30 / POINTS_PER_NAT)?;
+        let Some((&last, others)) = variables.split_last() else {
+            return Some(points(self.of_counts(&[self.counter.rows() as u32], 1.0)));
+        };
+        SCRATCH.with_borrow_mut(|(strata, counts, _)| {
+            self.counter.stratify(others, strata);
+            self.counter.cross(strata, last, counts);
+            Some(points(self.of_counts(counts, cells)))
+        })
+    }
+
+    fn gains(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<(u32, f32)> {
+        SCRATCH.with_borrow_mut(|(strata, counts, merged)| {
+            let (rows, own) = (self.cells(parents), self.counter.states(child) as f64);
+            self.counter.stratify(parents, strata);
+            let (groups, given) = (strata.sizes().len(), self.of_counts(strata.sizes(), rows));
+            self.counter.split(strata, child);
+            let before = self.of_counts(strata.sizes(), rows * own) - given;
+            let mut gains = Vec::with_capacity(candidates.len());
+            for &candidate in candidates {
+                let states = self.counter.states(candidate);
+                let rows = rows * states as f64;
+                // Even a perfect fit would not pay for this many parameters.
+                if self.charge * rows * (own - 1.0) > -before && self.charge > 0.0 {
+                    continue;
+                }
+                self.counter.cross(strata, candidate, counts);
+                merged.clear();
+                merged.resize(groups * states, 0);
+                for (row, &origin) in counts.chunks_exact(states).zip(strata.origins()) {
+                    merged[origin as usize * states..]
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(sum, n)| *sum += n);
+                }
+                let after = self.of_counts(counts, rows * own) - self.of_counts(merged, rows);
+                gains.push((candidate as u32, (after - before) as f32));
+            }
+            gains
+        })
+    }
+
+    fn set_cost(&self) -> f64 {
+        1000.0 + 8.0 * self.counter.rows() as f64
+    }
+}

@@ -1,0 +1,199 @@
+//! The score cache: each family that a search has met, with its promising neighbours.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use bn_cpd::kernel::Threads;
+use foldhash::fast::FixedState;
+use smallvec::SmallVec;
+
+use super::{Points, Score};
+use crate::constraints::Constraints;
+
+/// Variables in ascending order.
+pub(crate) type Set = SmallVec<[usize; 6]>;
+
+pub(crate) fn with(set: &[usize], member: usize) -> Set {
+    let mut set = Set::from_slice(set);
+    if let Err(at) = set.binary_search(&member) {
+        set.insert(at, member);
+    }
+    set
+}
+
+pub(crate) fn without(set: &[usize], member: usize) -> Set {
+    set.iter().copied().filter(|&other| other != member).collect()
+}
+
+/// The score of a family that the data cannot score: below every other, and safe to add up.
+pub(crate) const UNSCORABLE: Points = -(1 << 105);
+
+pub(crate) struct Family {
+    pub(crate) child: usize,
+    pub(crate) parents: Set,
+    pub(crate) score: Points,
+    additions: OnceLock<Additions>,
+    removals: OnceLock<SmallVec<[Points; 4]>>,
+}
+
+pub(crate) struct Additions {
+    /// Each allowed parent that would raise the score, and a few that nearly would, with about how
+    /// much. The best is first.
+    pub(crate) ranked: Box<[(u32, f32)]>,
+    /// A bit for each of those that would.
+    improving: Box<[u64]>,
+}
+
+impl Additions {
+    #[inline]
+    pub(crate) fn improves(&self, parent: usize) -> bool {
+        self.improving[parent / 64] >> (parent % 64) & 1 == 1
+    }
+}
+
+pub(crate) struct Families<'a> {
+    score: &'a dyn Score,
+    pub(crate) constraints: &'a Constraints,
+    sets: Cache<Set, Option<Points>>,
+    families: Cache<(usize, Set), Arc<Family>>,
+    /// About how many bytes the caches hold.
+    bytes: AtomicUsize,
+}
+
+impl<'a> Families<'a> {
+    pub(crate) fn new(score: &'a dyn Score, constraints: &'a Constraints) -> Self {
+        Self {
+            score,
+            constraints,
+            sets: Cache::default(),
+            families: Cache::default(),
+            bytes: AtomicUsize::new(0),
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.constraints.names.len()
+    }
+
+    pub(crate) fn set_cost(&self) -> f64 {
+        self.score.set_cost()
+    }
+
+    /// Every entry can be computed again, so a full cache is simply emptied.
+    fn hold(&self, bytes: usize) {
+        const LIMIT: usize = 400 << 20;
+        if self.bytes.fetch_add(bytes, Ordering::Relaxed) > LIMIT {
+            self.bytes.store(0, Ordering::Relaxed);
+            self.sets.clear();
+            self.families.clear();
+        }
+    }
+
+    pub(crate) fn get(&self, child: usize, parents: Set) -> Arc<Family> {
+        self.families.get((child, parents), |(_, parents)| {
+            self.hold(500);
+            let of_set = |set| self.sets.get(set, |set| self.score.of_set(set));
+            let sets = of_set(with(parents, child)).zip(of_set(parents.clone()));
+            let score = sets.map_or(UNSCORABLE, |(family, given)| {
+                family - given + self.score.of_size(child, parents.len())
+            });
+            let (additions, removals) = Default::default();
+            Arc::new(Family { child, parents: parents.clone(), score, additions, removals })
+        })
+    }
+
+    pub(crate) fn adding(&self, family: &Family, parent: usize) -> Arc<Family> {
+        self.get(family.child, with(&family.parents, parent))
+    }
+
+    pub(crate) fn removing(&self, family: &Family, parent: usize) -> Arc<Family> {
+        self.get(family.child, without(&family.parents, parent))
+    }
+
+    pub(crate) fn additions<'f>(&self, family: &'f Family) -> &'f Additions {
+        /// Tabu search needs some moves downhill.
+        const NEAR_MISSES: usize = 4;
+        family.additions.get_or_init(|| {
+            let is_open = |&parent: &usize| {
+                self.constraints.allows(parent, family.child) && !family.parents.contains(&parent)
+            };
+            let mut ranked = self.score.gains(
+                family.child,
+                &family.parents,
+                &Vec::from_iter((0..self.len()).filter(is_open)),
+            );
+            let best_first =
+                |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+            let mut improving = vec![0; self.len().div_ceil(64)];
+            let mut kept = NEAR_MISSES;
+            for &(parent, _) in ranked.iter().filter(|addition| addition.1 > 0.0) {
+                improving[parent as usize / 64] |= 1 << (parent % 64);
+                kept += 1;
+            }
+            if kept < ranked.len() {
+                ranked.select_nth_unstable_by(kept, best_first);
+                ranked.truncate(kept);
+            }
+            ranked.sort_unstable_by(best_first);
+            self.hold(8 * (ranked.len() + improving.len()));
+            Additions { ranked: ranked.into(), improving: improving.into() }
+        })
+    }
+
+    /// Each parent that is not required, with what removing it would gain.
+    pub(crate) fn removals<'f>(
+        &'f self,
+        family: &'f Family,
+    ) -> impl Iterator<Item = (usize, Points)> {
+        let gain = |&parent: &usize| self.removing(family, parent).score - family.score;
+        let gains = family.removals.get_or_init(|| family.parents.iter().map(gain).collect());
+        let all = family.parents.iter().copied().zip(gains.iter().copied());
+        all.filter(|removal| !self.constraints.requires(removal.0, family.child))
+    }
+
+    /// Computes at once the additions that a search is about to read.
+    pub(crate) fn prepare<'f>(&self, families: impl Iterator<Item = &'f Arc<Family>>) {
+        let missing = Vec::from_iter(families.filter(|family| family.additions.get().is_none()));
+        // A few small families do not pay for waking a thread.
+        let work = (missing.len().saturating_sub(1) * self.len()) as f64 * self.set_cost();
+        let threads = if work > 4e7 { Threads::Pool } else { Threads::One };
+        threads.for_each(missing, |family| _ = self.additions(family));
+    }
+
+    /// The graph with only the required edges.
+    pub(crate) fn start(&self) -> Vec<Arc<Family>> {
+        (0..self.len())
+            .map(|child| self.get(child, self.constraints.required[child].clone()))
+            .collect()
+    }
+}
+
+/// A map for many threads. Two may compute the same value, which is the same value.
+struct Cache<K, V>([Mutex<HashMap<K, V, FixedState>>; 32]);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    #[inline]
+    fn get(&self, key: K, compute: impl FnOnce(&K) -> V) -> V {
+        let shard = &self.0[FixedState::with_seed(1).hash_one(&key) as usize % self.0.len()];
+        let lock = || shard.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let value = compute(&key);
+            lock().entry(key).or_insert(value).clone()
+        })
+    }
+
+    fn clear(&self) {
+        self.0
+            .iter()
+            .for_each(|shard| shard.lock().unwrap_or_else(PoisonError::into_inner).clear());
+    }
+}

@@ -1,0 +1,140 @@
+//! Tabu search over DAGs: the best addition, removal or reversal that leads somewhere new.
+
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::{Structure, total};
+use crate::score::POINTS_PER_NAT;
+use crate::score::families::Families;
+use crate::watch::Watch;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Add,
+    Remove,
+    Reverse,
+}
+
+#[derive(Clone, Copy)]
+struct Move {
+    gain: f32,
+    change: Change,
+    parent: usize,
+    child: usize,
+}
+
+impl Move {
+    /// What it does to a graph's hash, which is the XOR of its edges' hashes.
+    fn signature(self) -> u64 {
+        let edge = |from: usize, to: usize| FixedState::default().hash_one((from, to));
+        edge(self.parent, self.child)
+            ^ if self.change == Change::Reverse { edge(self.child, self.parent) } else { 0 }
+    }
+}
+
+pub(crate) fn search(families: &Families<'_>, watch: &Watch<'_>) -> Structure {
+    /// It gives up after this many moves without a new best.
+    const PATIENCE: usize = 150;
+    let mut current = families.start();
+    let (mut best, mut idle, mut steps) = (current.clone(), 0, 0);
+    let (mut hash, mut visited) = (0, HashSet::<u64, FixedState>::from_iter([0]));
+    let mut paths = Paths { seen: vec![0; families.len()], turn: 0, stack: Vec::new() };
+    families.prepare(current.iter());
+    let mut moves =
+        Vec::from_iter((0..current.len()).map(|child| moves_of(families, &current, child)));
+    while idle < PATIENCE && watch.report("moves", steps, None) {
+        let mut chosen: Option<Move> = None;
+        for own in &moves {
+            let bar = chosen.map_or(f32::NEG_INFINITY, |best| best.gain);
+            let is_open = |step: &&Move| {
+                !visited.contains(&(hash ^ step.signature())) && paths.stays_acyclic(&current, step)
+            };
+            chosen =
+                own.iter().take_while(|step| step.gain > bar).find(is_open).copied().or(chosen);
+        }
+        let Some(step @ Move { change, parent, child, .. }) = chosen else { break };
+        let old = current[child].clone();
+        current[child] = if change == Change::Add {
+            families.adding(&old, parent)
+        } else {
+            families.removing(&old, parent)
+        };
+        if change == Change::Reverse {
+            current[parent] = families.adding(&current[parent], child);
+        }
+        // A reversal's gain depends on both ends, so the children of a changed node are stale too.
+        let changed = |v: usize| v == child || v == parent && change == Change::Reverse;
+        for v in (0..current.len())
+            .filter(|&v| changed(v) || current[v].parents.iter().any(|&p| changed(p)))
+        {
+            moves[v] = moves_of(families, &current, v);
+        }
+        hash ^= step.signature();
+        visited.insert(hash);
+        (steps, idle) = (steps + 1, idle + 1);
+        if total(&current) > total(&best) {
+            (best, idle) = (current.clone(), 0);
+        }
+    }
+    best
+}
+
+/// The moves on edges into `child`, the best first.
+fn moves_of(families: &Families<'_>, structure: &Structure, child: usize) -> Vec<Move> {
+    let (family, nats) = (&structure[child], |points| (points as f64 / POINTS_PER_NAT) as f32);
+    let additions = families.additions(family).ranked.iter();
+    let mut moves = Vec::from_iter(additions.map(|&(parent, gain)| Move {
+        gain,
+        change: Change::Add,
+        parent: parent as usize,
+        child,
+    }));
+    for (parent, gain) in families.removals(family) {
+        moves.push(Move { gain: nats(gain), change: Change::Remove, parent, child });
+        if families.constraints.allows(child, parent) {
+            let other = families.adding(&structure[parent], child).score - structure[parent].score;
+            moves.push(Move { gain: nats(gain + other), change: Change::Reverse, parent, child });
+        }
+    }
+    moves.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    moves
+}
+
+struct Paths {
+    seen: Vec<u64>,
+    turn: u64,
+    stack: Vec<usize>,
+}
+
+impl Paths {
+    fn stays_acyclic(
+        &mut self,
+        structure: &Structure,
+        &Move { change, parent, child, .. }: &Move,
+    ) -> bool {
+        self.stack.clear();
+        self.turn += 1;
+        let ancestor = match change {
+            Change::Remove => return true,
+            Change::Add => {
+                self.stack.push(parent);
+                child
+            }
+            Change::Reverse => {
+                self.stack
+                    .extend(structure[child].parents.iter().filter(|&&other| other != parent));
+                parent
+            }
+        };
+        while let Some(v) = self.stack.pop() {
+            if v == ancestor {
+                return false;
+            } else if std::mem::replace(&mut self.seen[v], self.turn) != self.turn {
+                self.stack.extend_from_slice(&structure[v].parents);
+            }
+        }
+        true
+    }
+}
