@@ -62,8 +62,10 @@ impl Names {
 
     /// The name that a mistyped `name` most resembles, ignoring letter case.
     pub fn nearest(&self, name: &str) -> Option<&str> {
-        let typed = name.to_lowercase();
-        let likeness = |known: &str| strsim::jaro_winkler(&typed, &known.to_lowercase());
+        // The comparison takes quadratic time, so only the start of a long name counts.
+        let start = |name: &str| name[..name.floor_char_boundary(200)].to_lowercase();
+        let typed = start(name);
+        let likeness = |known: &str| strsim::jaro_winkler(&typed, &start(known));
         let scored = self.iter().rev().map(|known| (likeness(known), known));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
     }

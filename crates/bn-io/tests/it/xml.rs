@@ -99,6 +99,13 @@ fn a_file_from_agrum_needs_its_order_stated() {
 }
 
 #[test]
+fn a_vast_unknown_name_is_refused_without_a_hang() {
+    let [known, unknown] = ["a", "b"].map(|letter| letter.repeat(2_000_000));
+    let text = XMLBIF.replace("<NAME>Fuel", &format!("<NAME>{known}")).replace("Fuel", &unknown);
+    assert!(parse(text).unwrap_err().message().starts_with("unknown variable"));
+}
+
+#[test]
 fn faults_have_a_place_and_a_cause() {
     let deep = "<a>".repeat(100_000);
     let faults = [
