@@ -46,9 +46,9 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Starts a stream. It gives marginals, and no joint distributions.
+    /// Starts a stream. It gives marginals and families, and no joint distribution.
     pub fn new(net: &Network, options: &Options) -> Result<Self, Error> {
-        let options = Options { families: false, joint: false, ..options.clone() };
+        let options = Options { joint: false, ..options.clone() };
         let (options, part) = gaussian::split(net, &options)?;
         let net = net.discrete_part();
         Request::new(net, &Evidence::new(), &options)?;
@@ -95,7 +95,7 @@ impl Batch {
         const SURPRISES: u32 = 2;
         cases.check(&self.net)?;
         self.seen += cases.len() as u64;
-        let mut roles = roles_in(&self.net, cases);
+        let mut roles = roles_in(&self.net, cases, &self.options);
         if let Some(plan) = self.plan.as_ref().filter(|_| self.seen > cases.len() as u64) {
             let differ = roles.iter_mut().zip(&plan.0.roles).filter(|(new, old)| *new != *old);
             differ
@@ -138,12 +138,13 @@ impl Plan {
         all_fit: bool,
     ) -> Result<(), Error> {
         let plan = &*self.0;
-        let (tiles, width) = posteriors.reset(cases.len(), &plan.blank.marginals);
+        let (tiles, width) = posteriors.reset(cases.len(), &plan.blank);
         let fits = |(new, old): (Role, &Role)| new == *old || *old == Role::Optional;
         let job = Job {
             plan: self,
             cases,
-            all_fit: all_fit || roles_in(&plan.net, cases).into_iter().zip(&plan.roles).all(fits),
+            all_fit: all_fit
+                || roles_in(&plan.net, cases, &plan.options).into_iter().zip(&plan.roles).all(fits),
         };
         let bytes = plan.compiled.as_ref().map_or(0.0, |plan| {
             plan.bytes() * if plan.takes_lanes() { LANES as f64 + 2.0 } else { 3.0 }

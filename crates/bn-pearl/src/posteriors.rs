@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Beliefs;
 use crate::gaussian::Columns;
 use crate::plan::compiled::LANES;
 
@@ -13,6 +14,7 @@ pub struct Posteriors {
     len: usize,
     /// By variable: its place among the probabilities.
     places: Vec<Range<usize>>,
+    families: Vec<Range<usize>>,
     /// How many numbers each case has: its log-likelihood, and then the probabilities.
     width: usize,
     /// Cases stay in the tiles in which vectors produce them.
@@ -30,14 +32,11 @@ pub struct Column<'p> {
 
 impl Posteriors {
     /// Makes room, and returns the tiles and how many items of the slice each takes.
-    pub(crate) fn reset(
-        &mut self,
-        len: usize,
-        places: &[Range<usize>],
-    ) -> (&mut [[f64; LANES]], usize) {
+    pub(crate) fn reset(&mut self, len: usize, shape: &Beliefs) -> (&mut [[f64; LANES]], usize) {
         self.moments = Columns::default();
-        places.clone_into(&mut self.places);
-        (self.len, self.width) = (len, 1 + places.iter().map(Range::len).sum::<usize>());
+        self.places.clone_from(&shape.marginals);
+        self.families.clone_from(&shape.families);
+        (self.len, self.width) = (len, 1 + shape.values.len());
         let size = len.div_ceil(LANES) * self.width;
         if size > self.tiles.capacity() {
             // Fresh zeroed pages cost nothing until the threads write to them.
@@ -108,6 +107,19 @@ impl Posteriors {
             self.places.get(variable).filter(|place| !place.is_empty() && case < self.len)?;
         let tile = &self.tiles[case / LANES * self.width + 1..];
         Some(tile[place.clone()].iter().map(move |lanes| lanes[case % LANES]))
+    }
+
+    /// A target's expected counts: its family's posterior summed over the cases, laid out like its
+    /// table. It is there if [`Options::families`](crate::Options::families) asked for it.
+    pub fn family_totals(&self, variable: usize) -> Option<Vec<f64>> {
+        let place = self.families.get(variable).filter(|place| !place.is_empty())?;
+        let mut totals = vec![[0.0; LANES]; place.len()];
+        for tile in self.tiles.chunks_exact(self.width) {
+            for (total, lanes) in totals.iter_mut().zip(&tile[1 + place.start..]) {
+                (0..LANES).for_each(|lane| total[lane] += lanes[lane]);
+            }
+        }
+        Some(totals.iter().map(|lanes| lanes.iter().sum()).collect())
     }
 
     fn column(&self, index: usize) -> Column<'_> {

@@ -80,10 +80,11 @@ pub(crate) struct Shared {
 }
 
 /// What the examples say of each variable.
-pub(crate) fn roles_in(net: &Network, examples: &Cases<'_>) -> Vec<Role> {
+pub(crate) fn roles_in(net: &Network, examples: &Cases<'_>, options: &Options) -> Vec<Role> {
     let mut roles = vec![Role::Hidden; net.len()];
     for (variable, states) in examples.columns() {
-        let always = !states.is_empty() && !states.contains(&Cases::BLANK);
+        // A family is read from its whole table, not from a slice.
+        let always = !options.families && !states.is_empty() && !states.contains(&Cases::BLANK);
         roles[variable] = if always { Role::Given } else { Role::Optional };
     }
     roles
@@ -93,7 +94,7 @@ impl Plan {
     /// Plans for a workload, at a cost in proportion to it.
     pub fn new(net: &Network, options: &Options, workload: &Workload<'_>) -> Result<Self, Error> {
         workload.examples.check(net)?;
-        Self::with_roles(net, options, workload, roles_in(net, workload.examples))
+        Self::with_roles(net, options, workload, roles_in(net, workload.examples, options))
     }
 
     pub(crate) fn with_roles(
@@ -103,13 +104,14 @@ impl Plan {
         roles: Vec<Role>,
     ) -> Result<Self, Error> {
         let request = Request { roles, ..Request::new(net, &Evidence::new(), options)? };
+        let families = request.targets.iter().filter(|_| request.families);
+        request.afford(
+            families.map(|&v| 8.0 * request.family_size(v) as f64).sum::<f64>()
+                + 8.0 * request.joint_size(),
+        )?;
         let compiles = matches!(options.engine, Engine::Auto | Engine::JunctionTree);
         let compiled = compiles.then(|| planner::choose(&request, workload)).flatten();
-        // Joint distributions can be too large to hold, and only plans for single cases give them.
-        let blank = Beliefs::zeros(
-            &Request { families: false, joint: None, ..request.clone() },
-            Engine::JunctionTree,
-        );
+        let blank = Beliefs::zeros(&request, Engine::JunctionTree);
         let given = request.roles.iter().filter(|&&role| role == Role::Given).count();
         let (net, options) = (net.clone(), options.clone());
         Ok(Self(Arc::new(Shared { net, options, roles: request.roles, given, compiled, blank })))

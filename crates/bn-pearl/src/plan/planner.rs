@@ -25,7 +25,7 @@ const COMPILE: f64 = 350.0;
 /// A plan for cases with the given roles, or `None` if each is better off with one cut down to it.
 pub(crate) fn choose(request: &Request<'_>, workload: &Workload<'_>) -> Option<Compiled> {
     let runs = workload.cases as f64;
-    if runs < 4.0 || request.families || request.joint.is_some() {
+    if runs < 4.0 || request.joint.is_some() {
         return None;
     }
     let cut = cut_cost(request, workload.examples);

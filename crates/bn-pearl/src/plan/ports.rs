@@ -104,16 +104,18 @@ pub(super) struct Outputs {
     pub(super) sizes: Vec<u32>,
 }
 
-/// An entry of a target's unnormalised marginal.
+/// An entry of an unnormalised posterior.
 pub(super) enum Weight {
     /// Both count among the request's targets and the variable's remaining states.
     Free { target: usize, state: u32 },
+    /// Both count among the request's joint scopes and the remaining combinations of their states.
+    Joint { scope: usize, entry: u32 },
     /// An indicator among the factors' values.
     Given(u32),
 }
 
 impl Outputs {
-    pub(super) fn for_marginals(
+    pub(super) fn new(
         request: &Request<'_>,
         factors: &Factors<'_>,
         mut slot: impl FnMut(Weight) -> u32,
@@ -130,11 +132,24 @@ impl Outputs {
                 };
             }
         }
+        let mut offsets = Vec::new();
+        for (scope, variables) in request.joint_scopes().enumerate() {
+            factors.support.offsets(
+                &Vec::from_iter(variables.iter().map(|&v| v as u32)),
+                1,
+                &mut offsets,
+            );
+            let slots =
+                outputs.push(variables.iter().map(|&v| request.net.state_counts()[v]).product());
+            (0..)
+                .zip(&offsets)
+                .for_each(|(entry, &at)| slots[at] = slot(Weight::Joint { scope, entry }));
+        }
         outputs
     }
 
     /// Adds a distribution that is all zeros so far.
-    pub(super) fn push(&mut self, size: usize) -> &mut [u32] {
+    fn push(&mut self, size: usize) -> &mut [u32] {
         let start = self.slots.len();
         self.sizes.push(size as u32);
         self.slots.resize(start + size, ZERO);

@@ -58,21 +58,11 @@ impl Sketch {
         let places = Vec::from_iter((0..).zip(starts).map(place));
         let start = |table: u32| places[table as usize].start;
 
-        let mut outputs = Outputs::for_marginals(request, factors, |weight| match weight {
+        let mut outputs = Outputs::new(request, factors, |weight| match weight {
             Weight::Free { target, state } => start(program.marginals[target]) + state,
+            Weight::Joint { scope, entry } => start(program.joints[scope]) + entry,
             Weight::Given(slot) => slot,
         });
-        let mut offsets = Vec::new();
-        for (scope, &table) in request.joint_scopes().zip(&program.joints) {
-            factors.support.offsets(
-                &Vec::from_iter(scope.iter().map(|&v| v as u32)),
-                1,
-                &mut offsets,
-            );
-            let slots =
-                outputs.push(scope.iter().map(|&v| request.net.state_counts()[v]).product());
-            offsets.iter().zip(start(table)..).for_each(|(&at, slot)| slots[at] = slot);
-        }
         let mut constant = Wide::ONE;
         for &root in &program.roots {
             match factors.varies.get(root as usize - 1) {

@@ -7,7 +7,7 @@ use bn_pearl::{
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::enumeration::{Enumeration, assert_close};
+use crate::enumeration::{Enumeration, assert_close, family};
 use crate::extremes::tug_of_war;
 use crate::random::{Shape, rng, sampled_evidence};
 
@@ -29,6 +29,14 @@ fn table(net: &Network, len: usize, rng: &mut ChaCha8Rng) -> Cases<'static> {
 
 fn assert_right(net: &Network, cases: &Cases<'_>, targets: &[usize], posteriors: &Posteriors) {
     assert_eq!(posteriors.len(), cases.len());
+    for (v, totals) in targets.iter().filter_map(|&v| Some((v, posteriors.family_totals(v)?))) {
+        let mut expected = vec![0.0; totals.len()];
+        for evidence in (0..cases.len()).map(|case| cases.evidence(case)) {
+            let joint = Enumeration::new(net, &evidence).joint(&family(net, &evidence, v));
+            expected.iter_mut().zip(joint).for_each(|(total, p)| *total += p);
+        }
+        assert_close(&totals, &expected);
+    }
     for case in 0..cases.len() {
         let truth = Enumeration::new(net, &cases.evidence(case));
         match posteriors.log_likelihoods().get(case) {
@@ -50,7 +58,11 @@ fn every_method_equals_enumeration_on_cases_that_it_was_and_was_not_planned_for(
         let rng = &mut rng(seed);
         let net = Shape::small(rng, false).network(rng);
         let targets = Vec::from_iter((0..net.len()).filter(|_| rng.random_bool(0.6)));
-        let options = Options { targets: Some(targets.clone()), ..Options::default() };
+        let options = Options {
+            targets: Some(targets.clone()),
+            families: seed % 2 == 0,
+            ..Options::default()
+        };
         let (examples, others) = (table(&net, 11, rng), table(&net, 3, rng));
         let cases = [1, 5, 30_000][seed as usize % 3];
         let plan = Plan::new(
@@ -64,6 +76,9 @@ fn every_method_equals_enumeration_on_cases_that_it_was_and_was_not_planned_for(
         for cases in [examples, others] {
             plan.run(&cases, &mut posteriors).unwrap();
             assert_right(&net, &cases, &targets, &posteriors);
+            assert!(
+                targets.iter().all(|&v| posteriors.family_totals(v).is_some() == options.families)
+            );
             for case in 0..cases.len() {
                 let log_likelihood = posteriors.log_likelihoods().get(case);
                 match workspace.query(&cases.evidence(case)) {

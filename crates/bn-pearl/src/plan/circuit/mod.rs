@@ -46,13 +46,19 @@ impl Inward {
             }
             inputs
         };
-        let probes =
-            declare(&mut factors.inputs.slots())..declare(&mut targets(request, factors).flatten());
+        let probes = declare(&mut factors.inputs.slots())..declare(&mut probed(request, factors));
         let mut graph = Graph::new(probes.end as usize - 1);
         for (value, &number) in
             values.iter_mut().zip(&factors.values).filter(|(value, _)| **value == UNIT)
         {
             *value = graph.constant(number);
+        }
+
+        // An entry of a table whose family is wanted is its probe times its value.
+        let mut entries = values.clone();
+        for slot in families(request, factors).flatten().map(|slot| slot as usize) {
+            let value = graph.constant(factors.values[slot]);
+            entries[slot] = graph.sum(&mut vec![[values[slot], value]]);
         }
 
         let schedule = tree.schedule();
@@ -67,7 +73,7 @@ impl Inward {
             let (children, kept) = (tree.nodes[node].children, layout(node as u32));
             if let Some(&start) = factors.starts.get(node) {
                 tables[node] =
-                    values[start as usize..][..bn_cpd::kernel::entries(kept) as usize].to_vec();
+                    entries[start as usize..][..bn_cpd::kernel::entries(kept) as usize].to_vec();
                 continue;
             }
             let [a, b] = children
@@ -118,7 +124,8 @@ impl Inward {
         let values = self.without_probes(&mut graph);
         let translate = |value: Value| if is_node(value) { values[value as usize] } else { value };
         let indicators = Vec::from_iter(targets(request, factors));
-        let wanted = indicators.iter().cloned().flatten().map(|slot| self.values[slot as usize]);
+        let tables = Vec::from_iter(families(request, factors));
+        let wanted = probed(request, factors).map(|slot| self.values[slot as usize]);
         let derivatives = self.differentiate(wanted, translate, &mut graph);
 
         // A product that alone reads an input holds all of its belief, for one step less.
@@ -140,13 +147,16 @@ impl Inward {
             results.push(value);
             results.len() as u32 - 1
         };
-        let mut outputs = Outputs::for_marginals(request, factors, |weight| match weight {
-            Weight::Given(slot) => number(self.values[slot as usize]),
-            Weight::Free { target, state } => {
-                let holder =
-                    holders[self.values[(indicators[target].start + state) as usize] as usize];
-                number(graph.sum(&mut vec![[translate(holder), derivatives[holder as usize]]]))
-            }
+        let mut outputs = Outputs::new(request, factors, |weight| {
+            let slot = match weight {
+                Weight::Given(slot) => return number(self.values[slot as usize]),
+                Weight::Free { target, state } => indicators[target].start + state,
+                Weight::Joint { scope, entry } => tables[scope].start + entry,
+            };
+            let Some(&holder) = holders.get(self.values[slot as usize] as usize) else {
+                return ports::ZERO;
+            };
+            number(graph.sum(&mut vec![[translate(holder), derivatives[holder as usize]]]))
         });
         outputs.roots = self.roots.iter().map(|&root| number(translate(root))).collect();
         let mut inputs = factors.inputs.clone();
@@ -219,4 +229,21 @@ fn targets(request: &Request<'_>, factors: &Factors<'_>) -> impl Iterator<Item =
         let variable = factors.variables[target];
         variable.dim.zip(variable.indicators).map_or(0..0, |(dim, start)| start..start + dim.states)
     })
+}
+
+/// For each target, the slots of its table if its family is wanted.
+fn families(request: &Request<'_>, factors: &Factors<'_>) -> impl Iterator<Item = Range<u32>> {
+    request.targets.iter().filter(|_| request.families).map(|&target| {
+        let table = factors.variables[target].table;
+        let start = factors.starts[table as usize];
+        start..start + bn_cpd::kernel::entries(&factors.layouts[table]) as u32
+    })
+}
+
+/// The slots that the posteriors are derivatives by.
+fn probed(request: &Request<'_>, factors: &Factors<'_>) -> impl Iterator<Item = u32> {
+    targets(request, factors)
+        .chain(families(request, factors))
+        .flatten()
+        .filter(|&slot| factors.values[slot as usize] > 0.0)
 }
