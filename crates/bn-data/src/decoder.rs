@@ -49,11 +49,29 @@ enum Form {
 
 impl Decoder {
     pub(crate) fn new(header: &[String], wants: Vec<Want>, separator: Option<u8>) -> Self {
+        Self::matching(header, wants, separator, States::new)
+    }
+
+    /// A decoder of the same file, to which any other spelling of a state is unknown.
+    pub(crate) fn exact(&self, header: &[String], wants: Vec<Want>) -> Self {
+        Self::matching(header, wants, self.separator, States::exact)
+    }
+
+    pub(crate) fn decimal_comma(&self) -> bool {
+        self.separator == Some(b';')
+    }
+
+    fn matching(
+        header: &[String],
+        wants: Vec<Want>,
+        separator: Option<u8>,
+        states: fn(&[String]) -> States,
+    ) -> Self {
         let mut jobs = Vec::new();
         for (column, want) in wants.iter().enumerate() {
             let mut add = |form| jobs.push(Job { column, name: header[column].clone(), form });
             if let Want::Codes(names) | Want::CodesAndText(names) = want {
-                let states = States::new(names);
+                let states = states(names);
                 let lookup = Lookup::new(&states);
                 add(Form::Codes(states, lookup));
             }
@@ -182,7 +200,7 @@ impl Decoder {
             Form::Text => column.texts.push(text),
             Form::Codes(states, _) => column.codes.push(job.code(states, text, row, line, unknown)),
             Form::Number => {
-                column.numbers.push(job.number(text, line, self.separator == Some(b';'))?)
+                column.numbers.push(number(&job.name, text, line, self.decimal_comma())?)
             }
         }
         Ok(())
@@ -210,28 +228,32 @@ impl Job {
             MISSING
         })
     }
+}
 
-    /// `decimal_comma` says that a comma cannot be a mark of thousands, as in a file with semicolons.
-    fn number(&self, text: &str, line: u64, decimal_comma: bool) -> Result<f64, ReadError> {
-        let parse = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
-        if let Some(number) = parse(text).or_else(|| is_missing(text).then_some(f64::NAN)) {
-            return Ok(number);
-        }
-        let (name, value) = (|| self.name.clone(), || text.to_owned());
-        let number = parse(&text.replacen(',', ".", 1)).ok_or_else(|| ReadError::NotNumber {
-            line,
-            name: name(),
-            value: value(),
-        })?;
-        let (whole, fraction) =
-            text.trim_start_matches(['-', '+']).split_once(',').unwrap_or_default();
-        if !decimal_comma
-            && fraction.len() == 3
-            && (1..=3).contains(&whole.len())
-            && !whole.starts_with('0')
-        {
-            return Err(ReadError::AmbiguousNumber { line, name: name(), value: value() });
-        }
-        Ok(number)
+/// `decimal_comma` says that a comma cannot be a mark of thousands, as in a file with semicolons.
+pub(crate) fn number(
+    name: &str,
+    text: &str,
+    line: u64,
+    decimal_comma: bool,
+) -> Result<f64, ReadError> {
+    let parse = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+    if let Some(number) = parse(text).or_else(|| is_missing(text).then_some(f64::NAN)) {
+        return Ok(number);
     }
+    let (name, value) = (|| name.to_owned(), || text.to_owned());
+    let number = parse(&text.replacen(',', ".", 1)).ok_or_else(|| ReadError::NotNumber {
+        line,
+        name: name(),
+        value: value(),
+    })?;
+    let (whole, fraction) = text.trim_start_matches(['-', '+']).split_once(',').unwrap_or_default();
+    if !decimal_comma
+        && fraction.len() == 3
+        && (1..=3).contains(&whole.len())
+        && !whole.starts_with('0')
+    {
+        return Err(ReadError::AmbiguousNumber { line, name: name(), value: value() });
+    }
+    Ok(number)
 }

@@ -1,7 +1,8 @@
 //! Tables of cases, read as a stream of column blocks in flat memory.
 //!
 //! A [`Reader`] cuts a CSV or Parquet file into [`Chunk`]s, which is quick and serial. A [`Decoder`], which threads
-//! can share, turns each chunk into a [`Block`] of the columns that you [`Want`].
+//! can share, turns each chunk into a [`Block`] of the columns that you [`Want`]. A [`table::Table`] holds a whole
+//! file, with the type of each column worked out.
 //!
 //! ```
 //! use bn_data::{Block, Chunk, MISSING, ReadOptions, Reader, Want};
@@ -32,6 +33,7 @@ mod error;
 mod reader;
 mod states;
 pub mod stats;
+pub mod table;
 pub mod write;
 
 pub use block::{Block, MISSING, Texts, Unknown};

@@ -230,7 +230,7 @@ fn is_parquet(magic: &[u8]) -> bool {
     matches!(magic, [b'P', b'A', b'R', b'1', next] if *next < b' ' && !next.is_ascii_whitespace())
 }
 
-fn checked(header: Vec<String>) -> Result<Vec<String>, ReadError> {
+pub(crate) fn checked(header: Vec<String>) -> Result<Vec<String>, ReadError> {
     let mut seen = HashMap::default();
     for (name, second) in header.iter().zip(1..).filter(|(name, _)| !name.is_empty()) {
         if let Some(first) = seen.insert(name, second) {

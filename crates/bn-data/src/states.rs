@@ -30,6 +30,10 @@ impl States {
         Self { exact, loose }
     }
 
+    pub(crate) fn exact(names: &[String]) -> Self {
+        Self { loose: HashMap::default(), ..Self::new(names) }
+    }
+
     pub(crate) fn code(&self, text: &str) -> Option<u32> {
         let loose = || {
             self.loose
@@ -48,16 +52,20 @@ impl States {
 
 /// Drops what does not tell states apart: spaces around, letter case, and the `.0` of a whole number.
 fn loosen(text: &str) -> String {
-    let text = text.trim();
+    without_zeros(text.trim()).to_lowercase()
+}
+
+/// Drops the `.0` of a whole number.
+pub(crate) fn without_zeros(text: &str) -> &str {
     if let Some((whole, fraction)) = text.split_once(['.', ','])
         && whole.parse::<i64>().is_ok()
         && fraction.bytes().all(|digit| digit == b'0')
         // `1,000` may be a thousand.
         && !(fraction.len() == 3 && text.contains(','))
     {
-        return whole.to_owned();
+        return whole;
     }
-    text.to_lowercase()
+    text
 }
 
 /// Codes for a column whose states are not known beforehand, numbered as they first occur.
@@ -70,7 +78,11 @@ pub struct Dictionary {
 impl Dictionary {
     /// Appends each text's code, or [`MISSING`], to `codes`.
     pub fn encode(&mut self, texts: &Texts, codes: &mut Vec<u32>) {
-        codes.extend(texts.iter().map(|text| match self.codes.get(text) {
+        codes.extend(texts.iter().map(|text| self.code(text)));
+    }
+
+    pub(crate) fn code(&mut self, text: &str) -> u32 {
+        match self.codes.get(text) {
             Some(&code) => code,
             None if is_missing(text) => MISSING,
             None => {
@@ -79,7 +91,7 @@ impl Dictionary {
                 self.codes.insert(text.to_owned(), code);
                 code
             }
-        }));
+        }
     }
 
     /// The states seen so far, by code.

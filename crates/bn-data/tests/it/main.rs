@@ -3,4 +3,5 @@
 mod read_csv;
 #[cfg(feature = "parquet")]
 mod read_parquet;
+mod table;
 mod write;

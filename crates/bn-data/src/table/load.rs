@@ -1,0 +1,108 @@
+//! From a file to untyped columns. The first rows show how the rest can be decoded fastest.
+
+use super::typing::{MAX_INTEGERS, MAX_UNASKED, Origin};
+use super::{Cells, Type};
+use crate::decoder::number;
+use crate::{Block, Chunk, Dictionary, ReadError, Reader, Want};
+
+const FIRST_ROWS: usize = 128;
+const CHUNK_CELLS: usize = 1 << 15;
+/// Chunks that are cut before any is decoded.
+const BATCH: usize = 8;
+
+#[derive(Default)]
+struct Growing {
+    dictionary: Dictionary,
+    codes: Vec<u32>,
+    numbers: Vec<f64>,
+}
+
+pub(super) fn load(
+    mut reader: Reader,
+    types: &[Option<Type>],
+) -> Result<(Vec<Cells>, Origin), ReadError> {
+    let text = |asked: &_| if *asked == Some(Type::Ignored) { Want::Skip } else { Want::Text };
+    let decoder = reader.decoder(types.iter().map(text).collect());
+    let (mut chunk, mut first) = (Chunk::default(), Block::default());
+    reader.read_chunk(&mut chunk, FIRST_ROWS)?;
+    decoder.decode(&chunk, &mut first)?;
+    let mut origin = Origin { lines: first.lines.clone(), decimal_comma: decoder.decimal_comma() };
+
+    // The estimate is only a guess, so it may not claim much memory.
+    let rows = reader.estimated_rows().unwrap_or(0).min((1 << 26) / types.len().max(1) as u64);
+    let rows = rows as usize + rows as usize / 16;
+    let mut columns = Vec::from_iter(types.iter().map(|_| Growing::default()));
+    let wants = columns.iter_mut().zip(types).enumerate().map(|(at, (column, &asked))| {
+        column.dictionary.encode(first.texts(at), &mut column.codes);
+        column.plan(asked, &origin, rows)
+    });
+    let wants = Vec::from_iter(wants);
+    let decoder = decoder.exact(reader.header(), wants.clone());
+
+    let chunk_rows = (CHUNK_CELLS / types.len().max(1)).max(128);
+    let mut batch =
+        Vec::from_iter((0..BATCH).map(|_| (Chunk::default(), Block::default(), Ok(()))));
+    loop {
+        let mut filled = 0;
+        while filled < BATCH && reader.read_chunk(&mut batch[filled].0, chunk_rows)? {
+            filled += 1;
+        }
+        for_each(&mut batch[..filled], |(chunk, block, done)| *done = decoder.decode(chunk, block));
+        for (_, block, done) in &mut batch[..filled] {
+            std::mem::replace(done, Ok(()))?;
+            let start = origin.lines.len();
+            origin.lines.extend(block.lines());
+            for (at, column) in columns.iter_mut().enumerate() {
+                column.numbers.extend(block.numbers(at));
+                column.codes.extend(block.codes(at));
+                column.dictionary.encode(block.texts(at), &mut column.codes);
+            }
+            for cell in block.unknown() {
+                let column = &mut columns[cell.column];
+                column.codes[start + cell.row] = column.dictionary.code(&cell.value);
+            }
+        }
+        if filled < BATCH {
+            break;
+        }
+    }
+    let cells = columns.into_iter().zip(wants).map(|(column, want)| match want {
+        Want::Number => Cells::Numbers(column.numbers),
+        _ => Cells::Coded { texts: column.dictionary.names().to_vec(), codes: column.codes },
+    });
+    Ok((cells.collect(), origin))
+}
+
+impl Growing {
+    /// How to decode the rest, given the first rows. It affects only the speed.
+    fn plan(&mut self, asked: Option<Type>, origin: &Origin, rows: usize) -> Want {
+        let texts = self.dictionary.names();
+        let numbers = texts.iter().map(|text| number("", text, 0, origin.decimal_comma).ok());
+        let numbers = numbers.collect::<Option<Vec<_>>>().filter(|_| match asked {
+            None => texts.len() > 3 * MAX_INTEGERS,
+            Some(asked) => asked != Type::Discrete,
+        });
+        if asked == Some(Type::Ignored) {
+            Want::Skip
+        } else if let Some(numbers) = numbers {
+            let number = |code: u32| numbers.get(code as usize).copied().unwrap_or(f64::NAN);
+            self.numbers.reserve(rows);
+            self.numbers.extend(self.codes.drain(..).map(number));
+            Want::Number
+        } else if texts.is_empty() || texts.len() > MAX_UNASKED {
+            Want::Text
+        } else {
+            self.codes.reserve(rows);
+            Want::Codes(texts.to_vec())
+        }
+    }
+}
+
+fn for_each<T: Send>(items: &mut [T], each: impl Fn(&mut T) + Send + Sync) {
+    #[cfg(feature = "rayon")]
+    if items.len() > 1 {
+        use rayon::prelude::*;
+        return items.par_iter_mut().for_each(each);
+    }
+    items.iter_mut().for_each(each);
+}

@@ -1,0 +1,266 @@
+//! A whole table in memory, with each column typed as discrete or continuous.
+//!
+//! ```
+//! use bn_data::table::{BLANK, Table, Typing, Values};
+//! use bn_data::{ReadOptions, Reader};
+//!
+//! let file = "smoker,weight\nyes,61.5\n,80\nno,72\n";
+//! let reader = Reader::new(file.as_bytes(), &ReadOptions::default())?;
+//! let table = Table::read(reader, &Typing::default())?;
+//!
+//! let Values::Discrete { states, codes } = &table.columns()[0].values else { panic!() };
+//! assert_eq!(states, &["no", "yes"]);
+//! assert_eq!(codes, &[1, BLANK, 0]);
+//! assert_eq!(table.columns()[1].values, Values::Continuous(vec![61.5, 80.0, 72.0]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod load;
+mod typing;
+
+use std::fmt;
+
+pub use error::{Note, TableError};
+
+use crate::Reader;
+
+/// The code of a missing state.
+pub const BLANK: u8 = u8::MAX;
+/// The most states that a column may have.
+pub const MAX_STATES: usize = BLANK as usize;
+
+/// Typed columns of one length. Rows that are wholly blank are left out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    columns: Vec<Column>,
+    notes: Vec<Note>,
+}
+
+/// A named column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    /// Its name.
+    pub name: String,
+    /// Its values.
+    pub values: Values,
+}
+
+/// A typed column's values. It displays as its type.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// States. A wholly blank column has none.
+    Discrete {
+        /// The states that occur: numbers ascending, or else in alphabetical order.
+        states: Vec<String>,
+        /// Each row's state, or [`BLANK`].
+        codes: Vec<u8>,
+    },
+    /// Each row's number, or NaN where it is missing.
+    Continuous(Vec<f64>),
+}
+
+/// A column before it is typed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cells {
+    /// Each row's number, or NaN where it is missing.
+    Numbers(Vec<f64>),
+    /// Text, as a [`Dictionary`](crate::Dictionary) or a categorical column holds it.
+    Coded {
+        /// The texts.
+        texts: Vec<String>,
+        /// Each row's position among them. Any past their end is missing.
+        codes: Vec<u32>,
+    },
+}
+
+/// What to make of a column, whatever it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// Each distinct value is a state.
+    Discrete,
+    /// Numbers.
+    Continuous,
+    /// Numbers, cut into at most this many states of about equal frequency.
+    Binned(usize),
+    /// Nothing.
+    Ignored,
+}
+
+/// How columns get their types. Unless told otherwise, text and at most 12 distinct integers are
+/// discrete, other numbers are continuous, and text that is too varied to be states is refused.
+#[derive(Clone, Debug, Default)]
+pub struct Typing {
+    /// Types by column name.
+    pub types: Vec<(String, Type)>,
+    /// If given, columns with other names are ignored. These need not all be columns.
+    pub only: Option<Vec<String>>,
+}
+
+impl Table {
+    /// Reads the rest of a file. With the `rayon` feature, it decodes on the current thread pool.
+    pub fn read(reader: Reader, typing: &Typing) -> Result<Self, TableError> {
+        let (header, mut notes) = (reader.header().to_vec(), Vec::new());
+        let types = typing.of(&header, &mut notes)?;
+        let (cells, place) = load::load(reader, &types)?;
+        Self::typed(header, cells, &types, &place, notes)
+    }
+
+    /// Types columns that are already in memory. An error's line is the row, counted from 1.
+    pub fn from_columns(
+        columns: impl IntoIterator<Item = (String, Cells)>,
+        typing: &Typing,
+    ) -> Result<Self, TableError> {
+        let (header, cells): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let (header, mut notes) = (crate::reader::checked(header)?, Vec::new());
+        let rows = cells.first().map_or(0, Cells::len);
+        if let Some(odd) = cells.iter().position(|column| column.len() != rows) {
+            let (name, found) = (header[odd].clone(), cells[odd].len());
+            return Err(TableError::Length { name, expected: rows, found });
+        }
+        let types = typing.of(&header, &mut notes)?;
+        let place = typing::Origin { lines: (1..=rows as u64).collect(), decimal_comma: false };
+        Self::typed(header, cells, &types, &place, notes)
+    }
+
+    fn typed(
+        header: Vec<String>,
+        cells: Vec<Cells>,
+        types: &[Option<Type>],
+        origin: &typing::Origin,
+        mut notes: Vec<Note>,
+    ) -> Result<Self, TableError> {
+        let mut columns = Vec::new();
+        for ((name, cells), &asked) in header.into_iter().zip(cells).zip(types) {
+            if asked != Some(Type::Ignored) {
+                let values = typing::values(&name, cells, asked, origin, &mut notes)?;
+                columns.push(Column { name, values });
+            }
+        }
+        let mut table = Self { columns, notes };
+        if table.columns.iter().all(|column| column.values.blanks() > 0) {
+            table.keep_rows(|blanks, columns| blanks < columns);
+        }
+        Ok(table)
+    }
+
+    /// The columns that are not ignored, in their order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Takes the columns.
+    pub fn into_columns(self) -> Vec<Column> {
+        self.columns
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.values.len())
+    }
+
+    /// What was dropped or merged, for the user to see.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Keeps only some columns.
+    pub fn retain_columns(&mut self, keep: impl FnMut(&Column) -> bool) {
+        self.columns.retain(keep);
+    }
+
+    /// Leaves out every row that has a blank. The lists of states stay as they are.
+    pub fn drop_incomplete_rows(&mut self) {
+        if self.columns.iter().any(|column| column.values.blanks() > 0) {
+            self.keep_rows(|blanks, _| blanks == 0);
+        }
+    }
+
+    fn keep_rows(&mut self, keep: impl Fn(usize, usize) -> bool) {
+        let (mut blanks, width) = (vec![0; self.rows()], self.columns.len());
+        for Column { values, .. } in &self.columns {
+            (0..).zip(&mut blanks).for_each(|(row, n)| *n += usize::from(values.is_blank(row)));
+        }
+        for column in &mut self.columns {
+            let mut kept = blanks.iter().map(|&blanks| keep(blanks, width));
+            match &mut column.values {
+                Values::Discrete { codes, .. } => codes.retain(|_| kept.next() == Some(true)),
+                Values::Continuous(numbers) => numbers.retain(|_| kept.next() == Some(true)),
+            }
+        }
+    }
+}
+
+impl Typing {
+    /// The type asked of each column.
+    fn of(
+        &self,
+        header: &[String],
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Option<Type>>, TableError> {
+        let mut types = vec![None; header.len()];
+        for (name, asked) in &self.types {
+            let column = header.iter().position(|column| column == name);
+            let column = column.ok_or_else(|| TableError::NoColumn(name.clone()))?;
+            if types[column].replace(*asked).is_some_and(|earlier| earlier != *asked) {
+                return Err(TableError::TwoTypes(name.clone()));
+            }
+            if matches!(asked, Type::Binned(bins) if !(2..=MAX_STATES).contains(bins)) {
+                return Err(TableError::Bins(name.clone()));
+            }
+        }
+        let only = self.only.as_ref().map(foldhash::HashSet::from_iter);
+        for (column, (name, asked)) in header.iter().zip(&mut types).enumerate() {
+            // The second is what pandas calls an index that it has read back.
+            let is_unnamed = name.is_empty() || (name == "Unnamed: 0" && asked.is_none());
+            if only.as_ref().map_or(is_unnamed, |only| !only.contains(name)) {
+                notes.extend(only.is_none().then_some(Note::Unnamed(column + 1)));
+                *asked = Some(Type::Ignored);
+            }
+        }
+        Ok(types)
+    }
+}
+
+impl Cells {
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Coded { codes, .. } => codes.len(),
+        }
+    }
+}
+
+impl Values {
+    fn len(&self) -> usize {
+        match self {
+            Self::Discrete { codes, .. } => codes.len(),
+            Self::Continuous(numbers) => numbers.len(),
+        }
+    }
+
+    fn is_blank(&self, row: usize) -> bool {
+        match self {
+            Self::Discrete { codes, .. } => codes[row] == BLANK,
+            Self::Continuous(numbers) => numbers[row].is_nan(),
+        }
+    }
+
+    /// How many values are missing.
+    pub fn blanks(&self) -> usize {
+        match self {
+            Self::Discrete { codes, .. } => memchr::memchr_iter(BLANK, codes).count(),
+            Self::Continuous(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
+        }
+    }
+}
+
+impl fmt::Display for Values {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Discrete { states, .. } if states.len() == 1 => f.write_str("discrete, 1 state"),
+            Self::Discrete { states, .. } => write!(f, "discrete, {} states", states.len()),
+            Self::Continuous(_) => f.write_str("continuous"),
+        }
+    }
+}

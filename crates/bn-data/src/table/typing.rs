@@ -1,0 +1,232 @@
+//! Decides one column's type and states.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{BLANK, Cells, MAX_STATES, Note, TableError, Type, Values};
+use crate::ReadError;
+use crate::decoder::number;
+use crate::states::{is_missing, without_zeros};
+
+/// The most distinct integers that are states unasked.
+pub(super) const MAX_INTEGERS: usize = 12;
+/// The most distinct texts that are states unasked.
+pub(super) const MAX_UNASKED: usize = 100;
+
+/// What is known of the file that the cells came from.
+pub(super) struct Origin {
+    pub(super) lines: Vec<u64>,
+    pub(super) decimal_comma: bool,
+}
+
+/// One way in which a value is written.
+struct Spelling<'a> {
+    code: usize,
+    text: &'a str,
+    first_row: usize,
+    number: Option<f64>,
+}
+
+pub(super) fn values(
+    name: &str,
+    cells: Cells,
+    asked: Option<Type>,
+    origin: &Origin,
+    notes: &mut Vec<Note>,
+) -> Result<Values, TableError> {
+    let (texts, codes) = match cells {
+        Cells::Numbers(numbers) => return of_numbers(name, numbers, asked, origin, notes),
+        Cells::Coded { texts, codes } => (texts, codes),
+    };
+    let spellings = spellings(&texts, &codes, origin);
+    let numeric = spellings.iter().filter(|spelling| spelling.number.is_some()).count();
+    let parse = |spelling: &Spelling| {
+        number(name, spelling.text, origin.lines[spelling.first_row], origin.decimal_comma)
+    };
+    let is_numeric = match asked {
+        Some(asked) => asked != Type::Discrete,
+        None if numeric == spellings.len() => {
+            few_integers(spellings.iter().filter_map(|spelling| spelling.number)).is_none()
+        }
+        // A few words among many numbers are slips, not a sign that the numbers are states.
+        None => {
+            let is_text = |spelling| matches!(parse(spelling), Err(ReadError::NotNumber { .. }));
+            let words = spellings.iter().filter(|&spelling| is_text(spelling)).count();
+            words == 0 || spellings.len() - words > MAX_INTEGERS.max(words)
+        }
+    };
+    if is_numeric {
+        let mut by_code = vec![f64::NAN; texts.len()];
+        for spelling in &spellings {
+            by_code[spelling.code] = parse(spelling)?;
+        }
+        let numbers = recode(&codes, by_code, f64::NAN);
+        return of_numbers(name, numbers, asked, origin, notes);
+    }
+
+    let mut states = states(name, &spellings, &codes, asked.is_some(), notes)?;
+    let distinct = states.len();
+    if asked.is_none() && distinct > MAX_INTEGERS {
+        let rows = codes.iter().filter(|&&code| (code as usize) < texts.len()).count();
+        if distinct > MAX_UNASKED.min(rows / 2) {
+            return Err(TableError::TooVaried { name: name.into(), distinct, rows });
+        }
+    }
+    if distinct > MAX_STATES {
+        return Err(TableError::TooManyStates { name: name.into(), distinct });
+    }
+    if numeric == spellings.len() {
+        let value = |state: &State| state.1[0].number.unwrap_or_default();
+        states.sort_by(|a, b| value(a).total_cmp(&value(b)));
+    }
+    let mut by_code = vec![BLANK; texts.len()];
+    for (state, (_, spellings)) in states.iter().enumerate() {
+        spellings.iter().for_each(|spelling| by_code[spelling.code] = state as u8);
+    }
+    let states = states.into_iter().map(|(state, _)| state).collect();
+    Ok(Values::Discrete { states, codes: recode(&codes, by_code, BLANK) })
+}
+
+/// The texts that occur and are not missing, as they first occur.
+fn spellings<'a>(texts: &'a [String], codes: &[u32], origin: &Origin) -> Vec<Spelling<'a>> {
+    let (mut is_new, mut found) = (vec![true; texts.len()], Vec::new());
+    for (first_row, &code) in codes.iter().enumerate() {
+        let code = code as usize;
+        if is_new.get(code) == Some(&true) {
+            is_new[code] = false;
+            let text = texts[code].trim();
+            let number = number("", text, 0, origin.decimal_comma).ok();
+            found.push(Spelling { code, text, first_row, number });
+            if found.len() == texts.len() {
+                break;
+            }
+        }
+    }
+    found.retain(|spelling| !is_missing(spelling.text));
+    found
+}
+
+type State<'a> = (String, Vec<&'a Spelling<'a>>);
+
+/// Groups spellings into states, in alphabetical order.
+fn states<'a>(
+    name: &str,
+    spellings: &'a [Spelling<'a>],
+    codes: &[u32],
+    is_asked: bool,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<State<'a>>, TableError> {
+    let mut groups: BTreeMap<String, BTreeMap<String, Vec<_>>> = BTreeMap::new();
+    for spelling in spellings {
+        let tidy = Vec::from_iter(without_zeros(spelling.text).split_whitespace()).join(" ");
+        groups.entry(tidy.to_lowercase()).or_default().entry(tidy).or_default().push(spelling);
+    }
+    let mut states = Vec::new();
+    for (lower, cases) in groups {
+        let mut cases = Vec::from_iter(cases);
+        // Case is all that tells `AA` from `Aa` and `aa`, but `YES`, `Yes` and `yes` are one word.
+        let is_word = (lower.chars().filter(|c| c.is_alphabetic()).count() > 2 || lower == "no")
+            && cases.iter().all(|(text, _)| has_plain_case(text));
+        if cases.len() > 1 && cases.len() + states.len() <= MAX_STATES && is_word {
+            cases.sort_by_cached_key(|(_, own)| {
+                let is_own = |code: u32| own.iter().any(|s| s.code == code as usize);
+                Reverse(codes.iter().filter(|&&code| is_own(code)).count())
+            });
+        }
+        if let [(first, _), (second, _), ..] = &cases[..]
+            && !is_word
+            && !is_asked
+        {
+            let (name, first, second) = (name.into(), first.clone(), second.clone());
+            return Err(TableError::AmbiguousCase { name, first, second });
+        }
+        if is_word {
+            for (spelling, own) in cases.split_off(1) {
+                notes.push(Note::Merged { name: name.into(), spelling, state: cases[0].0.clone() });
+                cases[0].1.extend(own);
+            }
+        }
+        states.extend(cases);
+    }
+    Ok(states)
+}
+
+/// Whether each word is in capitals, or has none after its first letter.
+fn has_plain_case(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphabetic()).all(|word| {
+        !word.chars().any(char::is_lowercase) || !word.chars().skip(1).any(char::is_uppercase)
+    })
+}
+
+fn recode<T: Copy>(codes: &[u32], mut by_code: Vec<T>, blank: T) -> Vec<T> {
+    let last = by_code.len();
+    by_code.push(blank);
+    codes.iter().map(|&code| by_code[last.min(code as usize)]).collect()
+}
+
+/// The distinct numbers, if they are few enough integers to be states.
+fn few_integers(numbers: impl Iterator<Item = f64>) -> Option<Vec<f64>> {
+    let mut seen = Vec::new();
+    for number in numbers {
+        if !seen.contains(&number) {
+            (number.fract() == 0.0 && seen.len() < MAX_INTEGERS).then(|| seen.push(number))?;
+        }
+    }
+    Some(seen)
+}
+
+fn of_numbers(
+    name: &str,
+    numbers: Vec<f64>,
+    asked: Option<Type>,
+    origin: &Origin,
+    notes: &mut Vec<Note>,
+) -> Result<Values, TableError> {
+    if let Some(row) = numbers.iter().position(|x| x.is_infinite()) {
+        let (line, value) = (origin.lines[row], numbers[row].to_string());
+        return Err(ReadError::NotNumber { line, name: name.into(), value }.into());
+    }
+    // Adding zero makes -0 the same state as 0.
+    let present = || numbers.iter().filter(|x| !x.is_nan()).map(|x| x + 0.0);
+    let found = match asked {
+        None => few_integers(present()),
+        Some(Type::Discrete | Type::Binned(_)) => Some(present().collect()),
+        Some(_) => None,
+    };
+    let Some(mut sorted) = found else {
+        if asked.is_none() && numbers.len() > 2 && numbers.is_sorted_by(|a, b| b - a == 1.0) {
+            notes.push(Note::RowNumbers(name.into()));
+        }
+        return Ok(Values::Continuous(numbers));
+    };
+    sorted.sort_unstable_by(f64::total_cmp);
+    let (tops, states) = if let Some(Type::Binned(count)) = asked {
+        bins(&sorted, count)
+    } else {
+        sorted.dedup();
+        if sorted.len() > MAX_STATES {
+            return Err(TableError::TooManyStates { name: name.into(), distinct: sorted.len() });
+        }
+        let states = sorted.iter().map(f64::to_string).collect();
+        (sorted, states)
+    };
+    let code = |x: &f64| if x.is_nan() { BLANK } else { tops.partition_point(|top| top < x) as u8 };
+    Ok(Values::Discrete { states, codes: numbers.iter().map(code).collect() })
+}
+
+/// Each bin's greatest value and its name. Equal numbers share a bin, and the rest share the others.
+fn bins(mut sorted: &[f64], count: usize) -> (Vec<f64>, Vec<String>) {
+    let (mut tops, mut names) = (Vec::new(), Vec::new());
+    while let Some(&low) = sorted.first() {
+        let left = count - tops.len();
+        let mut top = sorted[sorted.len().div_ceil(left) - 1];
+        if left > 1 && top > low && Some(&top) == sorted.last() {
+            // A common greatest value gets a bin to itself, or it would swallow all the rest.
+            top = sorted[sorted.partition_point(|&x| x < top) - 1];
+        }
+        tops.push(top);
+        names.push(if low == top { low.to_string() } else { format!("{low}..{top}") });
+        sorted = &sorted[sorted.partition_point(|&x| x <= top)..];
+    }
+    (tops, names)
+}
