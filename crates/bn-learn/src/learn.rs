@@ -119,9 +119,9 @@ pub(crate) fn learn_watched(
         let score = options.criterion.on(data)?;
         let families = &Families::new(&*score, &constraints);
         let greedy = |start, escapes| ges::search(families, start, escapes, watch);
-        // A restart costs about the number of variables, so these take a second or a few.
+        // Each restart costs more on a larger problem, so these take at most a few seconds.
         let restarts =
-            options.restarts.unwrap_or((8 * families.len()).min(400_000 / families.len()));
+            options.restarts.unwrap_or((2 * families.len()).min(16_000 / families.len()));
         let ordered =
             |start| greedy(order::search(families, start, restarts, options.seed, watch), false);
         let structure = match options.method {

@@ -54,14 +54,6 @@ impl Strata {
     pub fn origins(&self) -> &[u32] {
         &self.origins
     }
-
-    /// Becomes the same division as `other`.
-    pub fn copy_from(&mut self, other: &Self) {
-        self.sizes.clone_from(&other.sizes);
-        self.origins.clone_from(&other.origins);
-        self.masks.clone_from(&other.masks);
-        self.ids.clone_from(&other.ids);
-    }
 }
 
 impl Counter {
@@ -113,8 +105,7 @@ impl Counter {
     /// Divides the rows by `columns`.
     pub fn stratify(&self, columns: &[usize], strata: &mut Strata) {
         strata.ids.clear();
-        strata.masks.clear();
-        strata.masks.resize(self.lines, Line([u64::MAX; 8]));
+        grow(&mut strata.masks, self.lines).fill(Line([u64::MAX; 8]));
         strata.sizes.clear();
         strata.origins.clear();
         strata.sizes.extend((self.rows > 0).then_some(self.rows as u32));
@@ -133,14 +124,14 @@ impl Counter {
         strata.origins.extend(cells().map(|cell| (cell / states) as u32));
         if strata.ids.is_empty() && strata.sizes.len() <= Self::MASKS {
             let Strata { masks, spare, sizes, .. } = strata;
-            spare.resize(sizes.len() * self.lines, Line::default());
+            grow(spare, sizes.len() * self.lines);
             dispatch!(Level::new(), _ => for (cell, out) in cells().zip(spare.chunks_exact_mut(self.lines)) {
                 intersect(&masks[cell / states * self.lines..], self.bitset(column, cell % states), out);
             });
             std::mem::swap(masks, spare);
         } else {
             if strata.ids.is_empty() {
-                self.number_rows(strata);
+                self.number_rows(strata, counts.len() / states);
             }
             let mut next = 0;
             counts.iter_mut().for_each(|cell| (*cell, next) = (next, next + u32::from(*cell > 0)));
@@ -151,19 +142,24 @@ impl Counter {
         strata.counts = counts;
     }
 
-    fn number_rows(&self, strata: &mut Strata) {
-        strata.ids.resize(self.lines * 512, 0);
-        for (id, mask) in (0..).zip(strata.masks.chunks_exact(self.lines)) {
-            for (ids, mut word) in
-                strata.ids.chunks_exact_mut(64).zip(mask.iter().flat_map(|line| line.0))
-            {
-                while word != 0 {
-                    ids[word.trailing_zeros() as usize] = id;
-                    word &= word - 1;
+    /// Finds each row's stratum one binary digit at a time, which takes no branch for a row.
+    fn number_rows(&self, Strata { masks, ids, spare, .. }: &mut Strata, count: usize) {
+        ids.resize(self.lines * 512, 0);
+        let digits: &mut [u64] = bytemuck::cast_slice_mut(grow(spare, self.lines));
+        dispatch!(Level::new(), _ => for digit in 0..count.next_power_of_two().ilog2() {
+            digits.fill(0);
+            for id in (0..count).filter(|id| id >> digit & 1 == 1) {
+                let mask: &[u64] = bytemuck::cast_slice(&masks[id * self.lines..]);
+                for (word, mask) in digits.iter_mut().zip(mask) {
+                    *word |= mask;
                 }
             }
-        }
-        strata.masks.clear();
+            for (ids, &word) in ids.as_chunks_mut::<64>().0.iter_mut().zip(&*digits) {
+                for (row, id) in ids.iter_mut().enumerate() {
+                    *id |= (word >> row & 1) as u32 * (1 << digit);
+                }
+            }
+        });
     }
 
     /// Counts the rows of each stratum in each state of `column`, the state changing fastest.
@@ -198,6 +194,12 @@ impl Counter {
     }
 }
 
+/// Buffers never shrink, because filling them again would cost as much as the counting.
+fn grow(lines: &mut Vec<Line>, len: usize) -> &mut [Line] {
+    lines.resize(len.max(lines.len()), Line::default());
+    &mut lines[..len]
+}
+
 #[inline(always)]
 fn mark(column: &[u8], state: u8, bits: &mut [Line]) {
     let words = bits.iter_mut().flat_map(|line| &mut line.0);
@@ -219,10 +221,9 @@ fn mark(column: &[u8], state: u8, bits: &mut [Line]) {
 
 #[inline(always)]
 fn intersect(a: &[Line], b: &[Line], out: &mut [Line]) {
-    for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
-        for word in 0..8 {
-            out.0[word] = a.0[word] & b.0[word];
-        }
+    let (a, b): (&[u64], &[u64]) = (bytemuck::cast_slice(a), bytemuck::cast_slice(b));
+    for ((out, a), b) in bytemuck::cast_slice_mut::<_, u64>(out).iter_mut().zip(a).zip(b) {
+        *out = a & b;
     }
 }
 

@@ -172,6 +172,10 @@ impl<'n> Export<'n> {
             NetworkFormat::Uai => export.changes.extend(uai::dropped(net)),
             NetworkFormat::Json => {}
         }
+        let has_extra = (0..net.len()).map(Some).chain([None]).any(|v| net.extra(v).is_some());
+        if has_extra && format != NetworkFormat::Json {
+            export.changes.push(Change::Dropped("the `extra` fields"));
+        }
         let is_fractional = |v| net.position(v).is_some_and(|at| at != at.map(f64::round));
         if matches!(format, NetworkFormat::Hugin | NetworkFormat::Xdsl)
             && (0..net.len()).any(is_fractional)

@@ -23,43 +23,41 @@ pub(crate) struct Residuals<'d> {
 
 impl<'d> Residuals<'d> {
     pub(crate) fn new(correlations: &'d Correlations, columns: &'d [usize]) -> Self {
-        Self { correlations, columns, loadings: Vec::new(), variances: vec![1.0; columns.len()] }
-    }
-
-    /// The remaining covariance of the column at `place` with each, from that place on.
-    #[inline(always)]
-    fn covariances(&self, place: usize, out: &mut [f64]) {
-        let row = self.correlations.row(self.columns[place]);
-        out.iter_mut().zip(&self.columns[place..]).for_each(|(out, &column)| *out = row[column]);
-        for loadings in self.loadings.chunks_exact(self.columns.len()) {
-            let own = loadings[place];
-            for (out, loading) in out.iter_mut().zip(&loadings[place..]) {
-                *out -= own * loading;
-            }
+        Self {
+            correlations,
+            columns,
+            loadings: Vec::with_capacity(8 * columns.len()),
+            variances: vec![1.0; columns.len()],
         }
     }
 
     /// Regresses the next column out of the later ones, and returns the share of its variance that
     /// was left. It explains nothing if that is next to none.
     pub(crate) fn advance(&mut self) -> Option<f64> {
-        let (len, place) = (self.columns.len(), self.loadings.len() / self.columns.len());
-        let (variance, mut own) = (self.variances[place], vec![0.0; len]);
+        let (len, start) = (self.columns.len(), self.loadings.len());
+        let (place, variance) = (start / len, self.variances[start / len]);
+        self.loadings.resize(start + len, 0.0);
+        (variance > SINGULAR).then_some(())?;
+        let (earlier, own) = self.loadings.split_at_mut(start);
+        let (own, row) = (&mut own[place..], self.correlations.row(self.columns[place]));
+        own.iter_mut().zip(&self.columns[place..]).for_each(|(own, &column)| *own = row[column]);
         vectorised(
             #[inline(always)]
             || {
-                if variance > SINGULAR {
-                    self.covariances(place, &mut own[place..]);
-                    let scale = variance.sqrt().recip();
-                    for (loading, left) in own[place..].iter_mut().zip(&mut self.variances[place..])
-                    {
-                        *loading *= scale;
-                        *left -= *loading * *loading;
+                for loadings in earlier.chunks_exact(len) {
+                    let shared = loadings[place];
+                    for (own, loading) in own.iter_mut().zip(&loadings[place..]) {
+                        *own -= shared * loading;
                     }
+                }
+                let scale = variance.sqrt().recip();
+                for (loading, left) in own.iter_mut().zip(&mut self.variances[place..]) {
+                    *loading *= scale;
+                    *left -= *loading * *loading;
                 }
             },
         );
-        self.loadings.extend(own);
-        (variance > SINGULAR).then_some(variance)
+        Some(variance)
     }
 
     /// The squared partial correlation of the next column with each later one, where there is one.

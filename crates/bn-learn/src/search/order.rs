@@ -193,15 +193,18 @@ impl Order<'_> {
 
     /// Slides `v` each way, and leaves it where the score is highest.
     fn reinsert(&mut self, v: usize) {
+        /// A slide that has needed this many more edges hardly ever recovers, and its large
+        /// families are the costly ones to score.
+        const DETOUR: isize = 4;
         let (from, places, constraints) = (self.places[v], &self.places, self.families.constraints);
         let mut best: (Points, usize, Vec<Arc<Family>>) = (0, from, Vec::new());
         for forwards in [false, true] {
             let (mut own, mut gain, mut changes) = (self.structure[v].clone(), 0, Vec::new());
-            let mut stop = None;
+            let (mut stop, mut extra) = (None, 0);
             for distance in 1..=if forwards { self.order.len() - 1 - from } else { from } {
                 let to = if forwards { from + distance } else { from - distance };
                 let w = self.order[to];
-                if constraints.requires(v, w) || constraints.requires(w, v) {
+                if extra > DETOUR || constraints.requires(v, w) || constraints.requires(w, v) {
                     break;
                 }
                 let count = changes.len();
@@ -209,6 +212,7 @@ impl Order<'_> {
                     self.passed(&own, w, |x| places[x] < to + usize::from(forwards))
                 {
                     gain += family.score - own.score;
+                    extra += family.parents.len() as isize - own.parents.len() as isize;
                     changes.push(family.clone());
                     own = family;
                 }
@@ -216,6 +220,8 @@ impl Order<'_> {
                     if x == v { !forwards } else { places[x] < to }
                 }) {
                     gain += family.score - self.structure[w].score;
+                    extra +=
+                        family.parents.len() as isize - self.structure[w].parents.len() as isize;
                     changes.push(family);
                 }
                 // A tie is taken too: an equivalent graph may open the way to a better one.
