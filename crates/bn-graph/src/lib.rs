@@ -25,6 +25,7 @@ mod dag;
 mod lists;
 mod names;
 mod pdag;
+mod separation;
 mod triangulate;
 mod undirected;
 

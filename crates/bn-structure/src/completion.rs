@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use bn_graph::Pdag;
+use bn_graph::{Dag, Pdag};
 
 use crate::best_effort::smallest_conflict;
 use crate::extension::{Extension, find_extension};
@@ -74,6 +74,11 @@ impl Completion {
     /// The completed graph, without the reasons.
     pub fn into_graph(self) -> Pdag {
         self.graph
+    }
+
+    /// One of the DAGs that the graph stands for, always the same one.
+    pub fn dag(&self) -> Dag {
+        crate::extend(&self.graph).expect("some DAG fits a completed graph")
     }
 
     /// One step for each edge that was oriented. Each rests on the input and on earlier steps.

@@ -7,6 +7,10 @@
 //! signed matrix of the Bayes Net Toolbox. [`Knowledge`] narrows the DAGs by tiers and by
 //! forbidden and required arrows.
 //!
+//! A [`Completion`] can [count](Completion::count), [list](Completion::dags) and
+//! [sample](Completion::sampler) its DAGs, and find an [`Adjustment`] set that is valid in them all.
+//! [`cpdag`] goes from a DAG to its class, [`extend`] goes back, and [`compare`] measures distance.
+//!
 //! ```
 //! use bn_structure::{Pdag, Rule, complete};
 //!
@@ -29,9 +33,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adjustment;
 mod best_effort;
 pub mod bnt;
 mod chordless;
+mod class;
+mod comparison;
 mod completion;
 mod conflict;
 mod cpdag;
@@ -43,11 +50,15 @@ mod rules;
 mod step;
 mod worklist;
 
+pub use adjustment::{Adjustment, Obstacle, ObstacleKind, display_path};
 pub use best_effort::{BestEffort, complete_best_effort};
 pub use bn_graph::{Block, Cycle, Dag, Edge, EdgeError, Names, Pdag, Row};
+pub use class::{Sampler, TooHard};
+pub use comparison::{Comparison, Overlap, compare};
 pub use completion::{Completion, OrientError, complete};
 pub use conflict::{Conflict, ConflictKind};
 pub use cpdag::cpdag;
 pub use extension::extend;
 pub use knowledge::{Constraints, Knowledge, KnowledgeConflict, Tier};
+pub use num_bigint::BigUint;
 pub use step::{Rule, Step};

@@ -12,33 +12,26 @@ pub(crate) fn numbered(n: usize, edges: &[Edge]) -> Pdag {
 
 /// The arrows that all the DAGs share, or none if the graph on `nodes` stands for no DAG.
 pub(crate) fn common_arrows(graph: &Pdag, nodes: &[usize]) -> Option<Arrows> {
-    let inside = |(a, b): &(usize, usize)| nodes.contains(a) && nodes.contains(b);
-    let mut arrows: Vec<_> = graph.directed_edges().filter(inside).collect();
-    if arrows.iter().any(|&(a, b)| reaches(&arrows, b, a)) {
-        return None;
-    }
-    let open: Vec<_> = graph.undirected_edges().filter(inside).collect();
-    common_below(graph, &mut arrows, &open)
+    dags_on(graph, nodes).into_iter().reduce(|one, other| &one & &other)
 }
 
-fn common_below(
-    graph: &Pdag,
-    arrows: &mut Vec<(usize, usize)>,
-    open: &[(usize, usize)],
-) -> Option<Arrows> {
-    let Some((&(x, y), rest)) = open.split_first() else {
-        return Some(arrows.iter().copied().collect());
-    };
-    let choices = [(x, y), (y, x)].into_iter().filter_map(|arrow| {
-        if spoils(graph, arrows, arrow) {
-            return None;
-        }
-        arrows.push(arrow);
-        let common = common_below(graph, arrows, rest);
-        arrows.pop();
-        common
-    });
-    choices.reduce(|one, other| &one & &other)
+pub(crate) fn all_dags(graph: &Pdag) -> Vec<Arrows> {
+    dags_on(graph, &Vec::from_iter(0..graph.node_count()))
+}
+
+fn dags_on(graph: &Pdag, nodes: &[usize]) -> Vec<Arrows> {
+    let inside = |(a, b): &(usize, usize)| nodes.contains(a) && nodes.contains(b);
+    let arrows: Vec<_> = graph.directed_edges().filter(inside).collect();
+    if arrows.iter().any(|&(a, b)| reaches(&arrows, b, a)) {
+        return Vec::new();
+    }
+    let mut partial = vec![arrows];
+    for (x, y) in graph.undirected_edges().filter(inside) {
+        let choices = partial.iter().flat_map(|arrows| [(arrows, (x, y)), (arrows, (y, x))]);
+        let allowed = choices.filter(|&(arrows, arrow)| !spoils(graph, arrows, arrow));
+        partial = allowed.map(|(arrows, arrow)| [&arrows[..], &[arrow]].concat()).collect();
+    }
+    partial.into_iter().map(Arrows::from_iter).collect()
 }
 
 /// Whether `a -> b` makes an unshielded collider or a cycle with `arrows`.

@@ -1,6 +1,7 @@
 //! Completion against brute force, on named examples and on large graphs.
 
 mod brute_force;
+mod class;
 mod examples;
 mod knowledge;
 mod properties;
