@@ -18,12 +18,14 @@
 //! Every method honours [`Knowledge`], returns a graph that some DAG fits, and gives the same
 //! answer on any number of threads.
 //!
-//! Features: `rayon` (default) uses the current thread pool.
+//! Features: `rayon` (default) uses the current thread pool, and `serde` makes
+//! [`fit::Statistics`] serialisable.
 
 mod bootstrap;
 mod constraints;
 mod data;
 mod error;
+pub mod fit;
 mod learn;
 mod pc;
 mod score;

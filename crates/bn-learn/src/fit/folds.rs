@@ -1,0 +1,184 @@
+//! Cross-validation, in two passes over the same rows.
+
+use bn_net::{Cases, Network};
+use bn_pearl::{Batch, Posteriors};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+
+use super::impute::Imputer;
+use super::rows::{Columns, select};
+use super::{Error, Fitter, Options, Statistics};
+
+/// The first pass: deals the rows into folds whose sizes differ by at most one.
+#[derive(Clone, Debug)]
+pub struct Folds {
+    dealer: Dealer,
+    folds: Vec<Fitter>,
+    seed: u64,
+}
+
+/// Gives each run of as many rows as there are folds one row to each, in a random order.
+#[derive(Clone, Debug)]
+struct Dealer {
+    rng: Xoshiro256PlusPlus,
+    order: Vec<usize>,
+    dealt: usize,
+}
+
+impl Dealer {
+    fn new(folds: usize, seed: u64) -> Self {
+        Self { rng: SeedableRng::seed_from_u64(seed), order: (0..folds).collect(), dealt: 0 }
+    }
+
+    fn deal(&mut self, cases: &Cases<'_>) -> Vec<Cases<'static>> {
+        let mut hands = vec![Vec::new(); self.order.len()];
+        for row in 0..cases.len() {
+            if self.dealt == 0 {
+                self.order.shuffle(&mut self.rng);
+            }
+            hands[self.order[self.dealt]].push(row);
+            self.dealt = (self.dealt + 1) % self.order.len();
+        }
+        hands.iter().map(|rows| select(cases, rows)).collect()
+    }
+}
+
+impl Folds {
+    /// Starts from 2 to 1,000 empty folds.
+    pub fn new(template: &Network, folds: usize, seed: u64) -> Result<Self, Error> {
+        if !(2..=1000).contains(&folds) {
+            return Err(Error::Setting("the number of folds must be from 2 to 1,000"));
+        }
+        let (dealer, folds) = (Dealer::new(folds, seed), vec![Fitter::new(template)?; folds]);
+        Ok(Self { dealer, folds, seed })
+    }
+
+    /// Takes a block.
+    pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
+        cases.check(&self.folds[0].template)?;
+        let hands = self.dealer.deal(cases);
+        self.folds.iter_mut().zip(hands).try_for_each(|(fold, hand)| fold.add(&hand))
+    }
+
+    /// Fits a network without each fold. Each of the discrete `targets` will be predicted from
+    /// the rest of its row.
+    pub fn fit(&self, options: &Options, targets: &[usize]) -> Result<Validator, Error> {
+        let (template, folds) = (&self.folds[0].template, self.folds.len());
+        let rows = self.folds.iter().map(Fitter::rows).sum();
+        if rows < folds as u64 {
+            return Err(Error::FewerRowsThanFolds { folds, rows });
+        } else if targets.iter().any(|&v| template.state_counts().get(v).is_none_or(|&n| n == 0)) {
+            return Err(Error::Setting("only a discrete variable has an accuracy"));
+        }
+        let mut judges = Vec::new();
+        for left_out in 0..folds {
+            let mut rest = Fitter::new(template)?;
+            (0..folds).filter(|&i| i != left_out).try_for_each(|i| rest.merge(&self.folds[i]))?;
+            let net = rest.fit(options)?.network;
+            let batch = |targets: Option<Vec<usize>>| {
+                let memory = options.memory;
+                let asked = bn_pearl::Options { targets, memory, ..Default::default() };
+                Batch::new(net.discrete_part(), &asked)
+            };
+            let predictors = targets.iter().map(|&v| batch(Some(vec![v])));
+            let predictors = predictors.collect::<Result<_, _>>()?;
+            judges.push(Judge { likelihood: batch(Some(Vec::new()))?, predictors, net });
+        }
+        let accuracy = targets.iter().map(|&v| (v, 0, 0)).collect();
+        let result = Validation { rows: 0, log_likelihood: 0.0, accuracy };
+        Ok(Validator { dealer: Dealer::new(folds, self.seed), judges, result })
+    }
+}
+
+/// The second pass: scores each row by the network that was fitted without it.
+pub struct Validator {
+    dealer: Dealer,
+    judges: Vec<Judge>,
+    result: Validation,
+}
+
+struct Judge {
+    net: Network,
+    likelihood: Batch,
+    /// By target.
+    predictors: Vec<Batch>,
+}
+
+/// How well rows were foreseen by networks that had not seen them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Validation {
+    /// How many rows were scored.
+    pub rows: u64,
+    /// Their total log-likelihood. Without a pseudocount it may be −∞.
+    pub log_likelihood: f64,
+    /// Each target, how often its likeliest state was the true one, and how many rows had a true one.
+    pub accuracy: Vec<(usize, u64, u64)>,
+}
+
+impl Validator {
+    /// Takes a block. The rows must come in the same order as in the first pass.
+    pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
+        cases.check(&self.judges[0].net)?;
+        let (hands, mut posteriors) = (self.dealer.deal(cases), Posteriors::default());
+        for (judge, hand) in self.judges.iter_mut().zip(&hands).filter(|(_, h)| !h.is_empty()) {
+            self.result.rows += hand.len() as u64;
+            judge.likelihood.run(&hand.discrete_part(), &mut posteriors)?;
+            self.result.log_likelihood += posteriors.log_likelihoods().iter().sum::<f64>()
+                + densities(&judge.net, hand)?.iter().sum::<f64>();
+            for (predictor, score) in judge.predictors.iter_mut().zip(&mut self.result.accuracy) {
+                let (target, right, known) = score;
+                let Some((_, truth)) = hand.columns().find(|(v, _)| v == target) else { continue };
+                let guesses = predict(&judge.net, predictor, hand, *target, &mut posteriors)?;
+                *known += truth.iter().filter(|&&state| state != Cases::BLANK).count() as u64;
+                *right += truth.iter().zip(guesses).filter(|(a, b)| Some(**a) == *b).count() as u64;
+            }
+        }
+        Ok(())
+    }
+
+    /// The scores so far.
+    pub fn result(&self) -> &Validation {
+        &self.result
+    }
+}
+
+/// Each row's log-density of its continuous values, given its discrete ones.
+fn densities(net: &Network, cases: &Cases<'_>) -> Result<Vec<f64>, Error> {
+    let mut densities = vec![0.0; cases.len()];
+    if net.has_continuous() {
+        let (columns, mut unused) = (Columns::new(net, cases), Statistics::new(net)?);
+        Imputer::new(net).expect(&columns, &mut unused, &mut densities)?;
+    }
+    Ok(densities)
+}
+
+/// Each row's likeliest state of `target` given its other cells, unless those are impossible.
+fn predict(
+    net: &Network,
+    predictor: &mut Batch,
+    cases: &Cases<'_>,
+    target: usize,
+    posteriors: &mut Posteriors,
+) -> Result<Vec<Option<u32>>, Error> {
+    let others = cases.columns().filter(|&(v, _)| v != target);
+    let others =
+        others.fold(Cases::new(cases.len()), |all, (v, states)| all.with_column(v, states));
+    predictor.run(&others, posteriors)?;
+    let others = cases.value_columns().fold(others, |all, (v, values)| all.with_values(v, values));
+    let mut best = vec![(f64::NEG_INFINITY, None); cases.len()];
+    for (state, prior) in
+        (0..).map_while(|s| Some((s, posteriors.probabilities(target, s as usize)?)))
+    {
+        // Continuous children are evidence too.
+        let densities =
+            densities(net, &others.clone().with_column(target, vec![state; cases.len()]))?;
+        for ((best, p), density) in best.iter_mut().zip(prior.iter()).zip(densities) {
+            if p.ln() + density > best.0 {
+                *best = (p.ln() + density, Some(state));
+            }
+        }
+    }
+    Ok(best.into_iter().map(|(_, state)| state).collect())
+}

@@ -1,0 +1,192 @@
+//! Fitting a network's parameters to a stream of cases.
+//!
+//! A *template* is any [`Network`]: its graph, states, ties and annotations are kept, and its
+//! numbers are ignored. [`template`] makes one from a graph.
+//!
+//! ```
+//! use bn_learn::fit::{Cases, Fitter, Network, Options};
+//!
+//! let mut coin = Network::builder();
+//! let side = coin.node("Side", &["heads", "tails"], &[], [0.5, 0.5])?;
+//!
+//! let mut fitter = Fitter::new(&coin.build()?)?;
+//! fitter.add(&Cases::new(2).with_column(side, vec![0, 0]))?;
+//! let fitted = fitter.fit(&Options::default())?;
+//! assert_eq!(fitted.network.cpd(side).to_table()?.values(), [0.75, 0.25]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod count;
+mod em;
+mod folds;
+mod impute;
+mod rows;
+mod scatter;
+mod statistics;
+mod template;
+#[cfg(test)]
+mod tests;
+
+pub use bn_net::{Cases, Network};
+pub use folds::{Folds, Validation, Validator};
+pub use statistics::Statistics;
+pub use template::template;
+
+use rows::{Columns, Held};
+
+/// How to fit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// Added to every cell of every table. The default is 1.
+    pub pseudocount: f64,
+    /// EM stops once its objective gains less than this for each row. The default is 1e-6.
+    pub tolerance: f64,
+    /// The most iterations of EM. The default is 1,000.
+    pub max_iterations: usize,
+    /// Decides where the tables around a hidden variable start.
+    pub seed: u64,
+    /// The most bytes that inference may take. The default is 4 GiB.
+    pub memory: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let memory = bn_pearl::Options::default().memory;
+        Self { pseudocount: 1.0, tolerance: 1e-6, max_iterations: 1000, seed: 0, memory }
+    }
+}
+
+/// A fitted network, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fitted {
+    /// The template with new parameters. Each discrete variable has a table.
+    pub network: Network,
+    /// log P(the cells that are present) under `network`.
+    pub log_likelihood: f64,
+    /// How many rows there were.
+    pub rows: u64,
+    /// How many of them had a blank.
+    pub incomplete_rows: u64,
+    /// What EM raises, at the start and after each iteration: the log-likelihood, plus the
+    /// pseudocount times the logarithm of every entry of every table. Empty if nothing was blank.
+    pub objective: Vec<f64>,
+    /// False if EM stopped at its limit of iterations.
+    pub converged: bool,
+    /// The Gaussian variables for which some combination of discrete parents had too few rows,
+    /// and took the regression over all rows.
+    pub pooled: Vec<usize>,
+}
+
+/// Why a network could not be fitted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error("the table has no rows to fit to")]
+    NoRows,
+    #[error("{0}")]
+    Setting(&'static str),
+    #[error("the table of `{0}` would have too many entries; give it fewer parents or states")]
+    TooLarge(String),
+    #[error(
+        "`{variable}` needs at least {needed} rows that hold both it and its parents, but the table has {found}"
+    )]
+    FewRows { variable: String, needed: usize, found: u64 },
+    #[error(
+        "`{variable}` has no regression, because `{cause}` is constant or a linear function of `{variable}`'s other parents"
+    )]
+    CollinearParent { variable: String, cause: String },
+    #[error("`{0}` is constant or a linear function of its parents, so it has no variance to fit")]
+    NoVariance(String),
+    #[error("the numbers in `{0}` or its parents are too large to square; rescale them")]
+    Overflow(String),
+    #[error(
+        "`{parent}` has blanks and the continuous child `{child}`, which EM cannot take; fill or remove those rows"
+    )]
+    BlankSwitch { parent: String, child: String },
+    #[error("the statistics were taken for a different network")]
+    OtherNetwork,
+    #[error("{folds} folds need as many rows, but the table has {rows}")]
+    FewerRowsThanFolds { folds: usize, rows: u64 },
+    #[error(transparent)]
+    Network(#[from] bn_net::Error),
+    #[error(transparent)]
+    Inference(#[from] bn_pearl::Error),
+}
+
+/// Takes blocks of cases, then fits: by counts and least squares, or by EM if there were blanks.
+///
+/// Complete rows are summed up and dropped. Rows with blanks are held, at a byte for each state.
+#[derive(Clone, Debug)]
+pub struct Fitter {
+    template: Network,
+    complete: Statistics,
+    incomplete: Held,
+}
+
+impl Fitter {
+    /// Starts with no cases.
+    pub fn new(template: &Network) -> Result<Self, Error> {
+        let (complete, incomplete) = (Statistics::new(template)?, Held::new(template));
+        Ok(Self { template: template.clone(), complete, incomplete })
+    }
+
+    /// Takes a block. A variable without a column is blank in all of its rows.
+    pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
+        let net = &self.template;
+        if !self.complete.add_if_complete(net, cases) {
+            cases.check(net)?;
+            let (complete, incomplete) = Columns::new(net, cases).split_by_blanks();
+            self.complete.add(net, &rows::select(cases, &complete))?;
+            self.incomplete.push(net, &rows::select(cases, &incomplete));
+        }
+        Ok(())
+    }
+
+    /// Takes the cases that another fitter of the same template has seen.
+    pub fn merge(&mut self, other: &Self) -> Result<(), Error> {
+        if self.template != other.template {
+            return Err(Error::OtherNetwork);
+        }
+        self.complete.merge(&other.complete)?;
+        other.incomplete.blocks().for_each(|cases| self.incomplete.push(&self.template, &cases));
+        Ok(())
+    }
+
+    /// How many rows it has taken.
+    pub fn rows(&self) -> u64 {
+        self.complete.rows() + self.incomplete.len() as u64
+    }
+
+    /// Fits the parameters.
+    pub fn fit(&self, options: &Options) -> Result<Fitted, Error> {
+        self.fit_watched(options, |_, _| {})
+    }
+
+    /// Fits the parameters, and tells `watch` of each iteration of EM and its log-likelihood.
+    pub fn fit_watched(
+        &self,
+        options: &Options,
+        mut watch: impl FnMut(usize, f64),
+    ) -> Result<Fitted, Error> {
+        statistics::check_pseudocount(options.pseudocount)?;
+        if !(0.0..=f64::MAX).contains(&options.tolerance) {
+            return Err(Error::Setting("the tolerance must be finite and not negative"));
+        } else if self.rows() == 0 {
+            return Err(Error::NoRows);
+        } else if self.incomplete.len() > 0 {
+            return em::run(self, options, &mut watch);
+        }
+        let (network, pooled) = self.complete.maximise(&self.template, options.pseudocount)?;
+        Ok(Fitted {
+            log_likelihood: self.complete.log_likelihood(&network)?,
+            network,
+            rows: self.rows(),
+            incomplete_rows: 0,
+            objective: Vec::new(),
+            converged: true,
+            pooled,
+        })
+    }
+}
