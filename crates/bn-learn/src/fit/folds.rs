@@ -31,9 +31,9 @@ impl Dealer {
         Self { rng: SeedableRng::seed_from_u64(seed), order: (0..folds).collect(), dealt: 0 }
     }
 
-    fn deal(&mut self, cases: &Cases<'_>) -> Vec<Cases<'static>> {
+    fn deal(&mut self, net: &Network, cases: &Cases<'_>) -> Vec<Cases<'static>> {
         let mut hands = vec![Vec::new(); self.order.len()];
-        for row in 0..cases.len() {
+        for row in Columns::new(net, cases).rows() {
             if self.dealt == 0 {
                 self.order.shuffle(&mut self.rng);
             }
@@ -57,7 +57,7 @@ impl Folds {
     /// Takes a block.
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         cases.check(&self.folds[0].template)?;
-        let hands = self.dealer.deal(cases);
+        let hands = self.dealer.deal(&self.folds[0].template, cases);
         self.folds.iter_mut().zip(hands).try_for_each(|(fold, hand)| fold.add(&hand))
     }
 
@@ -121,7 +121,7 @@ impl Validator {
     /// Takes a block. The rows must come in the same order as in the first pass.
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         cases.check(&self.judges[0].net)?;
-        let (hands, mut posteriors) = (self.dealer.deal(cases), Posteriors::default());
+        let (hands, mut posteriors) = (self.dealer.deal(&self.judges[0].net, cases), Posteriors::default());
         for (judge, hand) in self.judges.iter_mut().zip(&hands).filter(|(_, h)| !h.is_empty()) {
             self.result.rows += hand.len() as u64;
             judge.likelihood.run(&hand.discrete_part(), &mut posteriors)?;

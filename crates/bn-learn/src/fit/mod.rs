@@ -132,7 +132,8 @@ impl Fitter {
         Ok(Self { template: template.clone(), complete, incomplete })
     }
 
-    /// Takes a block. A variable without a column is blank in all of its rows.
+    /// Takes a block. A variable without a column is blank in all of its rows, and a row that is
+    /// wholly blank is skipped.
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         let net = &self.template;
         if !self.complete.add_if_complete(net, cases) {

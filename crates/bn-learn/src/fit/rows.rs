@@ -36,9 +36,14 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// The rows without a blank, and the others.
+    /// The rows that are not wholly blank.
+    pub(super) fn rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.len).filter(|&row| (0..self.net.len()).any(|v| !self.is_blank(v, row)))
+    }
+
+    /// Those rows without a blank, and the others.
     pub(super) fn split_by_blanks(&self) -> (Vec<usize>, Vec<usize>) {
-        (0..self.len).partition(|&row| (0..self.net.len()).all(|v| !self.is_blank(v, row)))
+        self.rows().partition(|&row| (0..self.net.len()).all(|v| !self.is_blank(v, row)))
     }
 
     /// Which combination of states the discrete parents of `v` have, unless one is blank.
