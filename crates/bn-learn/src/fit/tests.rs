@@ -59,7 +59,7 @@ fn assert_close(found: &[f64], expected: &[f64], within: f64) {
 #[track_caller]
 fn assert_sound(fitted: &Fitted, cases: &Cases) {
     assert!(fitted.objective.is_sorted_by(|a, b| *b >= a - 1e-8), "{:?}", fitted.objective);
-    let each = |row| fitted.network.query(&cases.evidence(row)).unwrap().log_likelihood().unwrap();
+    let each = |row| fitted.network.query(&cases.evidence(row)).unwrap().log_likelihood();
     assert_close(&[fitted.log_likelihood], &[(0..cases.len()).map(each).sum()], 1e-6);
 }
 
@@ -195,7 +195,7 @@ fn em_finds_a_hidden_factor() {
     let cases = draw(&net, 300, |v| f64::from(v == 0));
     let fitted = fit(&net, &cases, &Options::default()).unwrap();
     assert_sound(&fitted, &cases);
-    let truth = |row| net.query(&cases.evidence(row)).unwrap().log_likelihood().unwrap();
+    let truth = |row| net.query(&cases.evidence(row)).unwrap().log_likelihood();
     assert!(fitted.log_likelihood > (0..300).map(truth).sum());
 }
 
@@ -226,7 +226,7 @@ fn leaving_one_out_equals_a_fit_without_each_row() {
         for row in 0..30 {
             let rest = select(&cases, &Vec::from_iter((0..30).filter(|&other| other != row)));
             let fitted = fit(&net, &rest, &options).unwrap().network;
-            let of = |evidence: &_| fitted.query(evidence).unwrap().log_likelihood().unwrap();
+            let of = |evidence: &_| fitted.query(evidence).unwrap().log_likelihood();
             let mut evidence = cases.evidence(row);
             total += of(&evidence);
             let Some(truth) = evidence.get(target) else { continue };

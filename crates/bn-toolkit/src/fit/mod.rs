@@ -1,0 +1,123 @@
+//! Fitting a graph or a network to a file of cases, which need not fit in memory.
+//!
+//! ```
+//! use bn_toolkit::data::{ReadOptions, Reader};
+//! use bn_toolkit::fit::{Job, Model};
+//! use bn_toolkit::io::{Source, parse_graph};
+//!
+//! let graph = parse_graph(&Source::new("graph.txt", "rain -> wet"), &Default::default())?;
+//! let file = "rain,wet\nyes,yes\nno,no\nno,\n";
+//! let open = || Reader::new(file.as_bytes(), &ReadOptions::default());
+//! let report = Job::default().run(Model::Graph(&graph), open, |_| {})?;
+//! assert_eq!((report.rows, report.incomplete_rows), (3, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod report;
+mod source;
+
+use bn_data::table::{TableError, Type};
+use bn_data::{ReadError, Reader};
+use bn_graph::Pdag;
+use bn_learn::fit::{Fitter, Folds};
+use bn_net::Network;
+
+pub use bn_learn::fit::Options;
+pub use report::{Accuracy, CrossValidation, Em, Note, Report};
+
+use crate::report::some_names;
+use source::Source;
+
+/// What to fit.
+#[derive(Clone, Copy, Debug)]
+pub enum Model<'a> {
+    /// A graph, whose variables take their types and states from the data.
+    Graph(&'a Pdag),
+    /// A network, which keeps everything but its numbers.
+    Network(&'a Network),
+}
+
+/// How to fit a file.
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    /// The pseudocount, the seed and the settings of EM.
+    pub options: Options,
+    /// The types asked of a graph's columns, by name.
+    pub types: Vec<(String, Type)>,
+    /// The variables that are never observed. Each of a graph's comes with its states, or with
+    /// none if it is continuous. A network's have their own.
+    pub hidden: Vec<(String, Vec<String>)>,
+    /// How many folds to cross-validate with.
+    pub folds: Option<usize>,
+    /// The variables whose cross-validated accuracy is wanted.
+    pub targets: Vec<String>,
+}
+
+/// What a job is busy with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    /// It has read this many rows.
+    Reading(u64),
+    /// EM has done this many iterations, and reached this log-likelihood.
+    Iterating(usize, f64),
+    /// It is cross-validating.
+    Validating,
+}
+
+/// Why a file could not be fitted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Typing(#[from] TableError),
+    #[error(transparent)]
+    Columns(#[from] crate::predict::Error),
+    #[error(transparent)]
+    Fit(#[from] bn_learn::fit::Error),
+    #[error(transparent)]
+    Network(#[from] bn_net::Error),
+    #[error(transparent)]
+    Graph(#[from] bn_structure::Conflict),
+    #[error("no column holds {}; the table has {}", some_names(.variables), some_names(.columns))]
+    NoColumn { variables: Vec<String>, columns: Vec<String> },
+    #[error("the column `{0}` is wholly blank, so its states are unknown")]
+    NoStates(String),
+    #[error("the network already says what type and states `{0}` has")]
+    Declared(String),
+}
+
+impl Job {
+    /// Fits `model`. `open` must start the same table afresh each time: a graph takes one more
+    /// pass to type its columns, and cross-validation takes one more to score the rows.
+    pub fn run(
+        &self,
+        model: Model<'_>,
+        open: impl Fn() -> Result<Reader, ReadError>,
+        mut watch: impl FnMut(Stage),
+    ) -> Result<Report, Error> {
+        let mut notes = Vec::new();
+        let mut source = Source::new(self, model, &open, &mut notes)?;
+        let template = source.template.clone();
+        let targets = self.targets.iter().map(|name| template.variable(name));
+        let targets = targets.collect::<Result<Vec<_>, _>>()?;
+        let folds = self.folds.map(|folds| Folds::new(&template, folds, self.options.seed));
+        let (mut fitter, mut folds) = (Fitter::new(&template)?, folds.transpose()?);
+        source.scan(|cases| {
+            fitter.add(cases)?;
+            watch(Stage::Reading(fitter.rows()));
+            Ok(folds.as_mut().map_or(Ok(()), |folds| folds.add(cases))?)
+        })?;
+        let fitted = fitter.fit_watched(&self.options, |i, l| watch(Stage::Iterating(i, l)))?;
+        let mut report = Report::new(&template, fitted, notes);
+        if let Some((folds, count)) = folds.zip(self.folds) {
+            watch(Stage::Validating);
+            let mut validator = folds.fit(&self.options, &targets)?;
+            source.scan(|cases| Ok(validator.add(cases)?))?;
+            report.add_validation(count, validator.result());
+        }
+        Ok(report)
+    }
+}

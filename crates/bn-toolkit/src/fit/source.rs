@@ -1,0 +1,140 @@
+//! Matching a model to a table, and passing over its rows.
+
+use bn_data::table::{BLANK, Table, Type, Typing, Values};
+use bn_data::{ReadError, Reader};
+use bn_graph::{Dag, Names};
+use bn_learn::fit::template;
+use bn_net::{Cases, Network};
+
+use super::{Error, Job, Model, Note};
+use crate::predict::{Role, for_each_block, roles};
+
+pub(super) struct Source<'a> {
+    pub(super) template: Network,
+    roles: Vec<Role>,
+    open: &'a dyn Fn() -> Result<Reader, ReadError>,
+    /// A reader that has given only its header.
+    unread: Option<Reader>,
+    /// The used columns, if typing them took every row.
+    whole: Option<Table>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(
+        job: &Job,
+        model: Model<'_>,
+        open: &'a dyn Fn() -> Result<Reader, ReadError>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self, Error> {
+        let reader = open()?;
+        let graph = match model {
+            Model::Graph(graph) => graph,
+            Model::Network(net) => {
+                let typed = job.types.iter().filter(|(_, asked)| *asked != Type::Ignored);
+                let stated = job.hidden.iter().filter(|(_, states)| !states.is_empty());
+                if let Some(name) = typed.map(|t| &t.0).chain(stated.map(|h| &h.0)).next() {
+                    return Err(Error::Declared(name.clone()));
+                }
+                let roles = used_columns(job, net, reader.header(), notes)?;
+                let (template, unread) = (net.clone(), Some(reader));
+                return Ok(Self { template, roles, open, unread, whole: None });
+            }
+        };
+        let dag = bn_structure::extend(graph)?;
+        let chosen = dag.edges().filter(|&(a, b)| graph.has_undirected(a, b));
+        let chosen = chosen.map(|(a, b)| format!("{} -> {}", &dag.names()[a], &dag.names()[b]));
+        let chosen = Vec::from_iter(chosen);
+        notes.extend((!chosen.is_empty()).then_some(Note::Directions(chosen)));
+
+        let untyped = template(&dag, |_| Names::new())?;
+        let roles = used_columns(job, &untyped, reader.header(), notes)?;
+        let used = reader.header().iter().zip(&roles).filter(|(_, role)| **role != Role::Other);
+        let only = Some(used.map(|(name, _)| name.clone()).collect());
+        let typing = Typing { types: job.types.clone(), only };
+        let (table, is_whole) = Table::outline(reader, &typing)?;
+        notes.extend(table.notes().iter().cloned().map(Note::Table));
+        let template = typed(job, &dag, &table, &roles)?;
+        Ok(Self { template, roles, open, unread: None, whole: is_whole.then_some(table) })
+    }
+
+    pub(super) fn scan(
+        &mut self,
+        mut visit: impl FnMut(&Cases<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        const BLOCK: usize = 1 << 14;
+        let Some(table) = &self.whole else {
+            let reader = self.unread.take().map_or_else(self.open, Ok)?;
+            return for_each_block(reader, &self.template, &self.roles, visit);
+        };
+        for start in (0..table.rows()).step_by(BLOCK) {
+            let rows = start..table.rows().min(start + BLOCK);
+            let widen = |&code: &u8| if code == BLANK { Cases::BLANK } else { code.into() };
+            let mut cases = Cases::new(rows.len());
+            for (v, values) in variables(table, &self.roles) {
+                cases = match values {
+                    Values::Continuous(numbers) => cases.with_values(v, &numbers[rows.clone()]),
+                    Values::Discrete { codes, .. } => {
+                        cases.with_column(v, Vec::from_iter(codes[rows.clone()].iter().map(widen)))
+                    }
+                };
+            }
+            visit(&cases)?;
+        }
+        Ok(())
+    }
+}
+
+fn variables<'a>(table: &'a Table, roles: &[Role]) -> impl Iterator<Item = (usize, &'a Values)> {
+    let values = table.columns().iter().map(|column| &column.values);
+    roles.iter().filter_map(|role| role.variable()).zip(values)
+}
+
+/// What each column is for. Every variable must have one, or else be declared hidden.
+fn used_columns(
+    job: &Job,
+    net: &Network,
+    header: &[String],
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Role>, Error> {
+    let (mut roles, mut is_hidden) = (roles(net, header, &[])?, vec![false; net.len()]);
+    for (name, _) in &job.hidden {
+        is_hidden[net.variable(name)?] = true;
+    }
+    let (mut is_covered, mut unused) = (is_hidden.clone(), Vec::new());
+    for (role, name) in roles.iter_mut().zip(header) {
+        let is_ignored = job.types.iter().any(|(id, asked)| id == name && *asked == Type::Ignored);
+        match role.variable().filter(|&v| !is_hidden[v] && !is_ignored) {
+            Some(v) => is_covered[v] = true,
+            None => {
+                *role = Role::Other;
+                unused.extend((!is_ignored && !name.is_empty()).then(|| name.clone()));
+            }
+        }
+    }
+    let lacking = (0..net.len()).filter(|&v| !is_covered[v]).map(|v| net.name(v).to_owned());
+    let variables = Vec::from_iter(lacking);
+    if !variables.is_empty() {
+        return Err(Error::NoColumn { variables, columns: header.to_vec() });
+    }
+    notes.extend((!unused.is_empty()).then_some(Note::Unused(unused)));
+    Ok(roles)
+}
+
+/// The template with the types and states that the table has.
+fn typed(job: &Job, dag: &Dag, table: &Table, roles: &[Role]) -> Result<Network, Error> {
+    if table.rows() == 0 {
+        return Err(bn_learn::fit::Error::NoRows.into());
+    }
+    let mut lists: Vec<&[String]> = vec![&[]; dag.node_count()];
+    for (name, states) in &job.hidden {
+        dag.names().index_of(name).into_iter().for_each(|v| lists[v] = states);
+    }
+    for (v, values) in variables(table, roles) {
+        if values.blanks() == table.rows() {
+            return Err(Error::NoStates(dag.names()[v].into()));
+        } else if let Values::Discrete { states, .. } = values {
+            lists[v] = states;
+        }
+    }
+    Ok(template(dag, |v| lists[v].iter().map(String::as_str).collect())?)
+}
