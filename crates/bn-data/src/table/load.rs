@@ -1,5 +1,7 @@
 //! From a file to untyped columns. The first rows show how the rest can be decoded fastest.
 
+use std::collections::BTreeSet;
+
 use super::typing::{MAX_INTEGERS, MAX_UNASKED, Origin};
 use super::{Cells, Type};
 use crate::decoder::number;
@@ -9,6 +11,8 @@ const FIRST_ROWS: usize = 128;
 const CHUNK_CELLS: usize = 1 << 15;
 /// Chunks that are cut before any is decoded.
 const BATCH: usize = 8;
+/// An outline keeps every row until it has this many cells.
+const OUTLINE_CELLS: usize = 1 << 22;
 
 #[derive(Default)]
 struct Growing {
@@ -17,10 +21,12 @@ struct Growing {
     numbers: Vec<f64>,
 }
 
+/// With `thin`, late rows that show nothing new are dropped. Also says whether none were.
 pub(super) fn load(
     mut reader: Reader,
     types: &[Option<Type>],
-) -> Result<(Vec<Cells>, Origin), ReadError> {
+    thin: bool,
+) -> Result<(Vec<Cells>, Origin, bool), ReadError> {
     let text = |asked: &_| if *asked == Some(Type::Ignored) { Want::Skip } else { Want::Text };
     let decoder = reader.decoder(types.iter().map(text).collect());
     let (mut chunk, mut first) = (Chunk::default(), Block::default());
@@ -42,6 +48,7 @@ pub(super) fn load(
     let chunk_rows = (CHUNK_CELLS / types.len().max(1)).max(128);
     let mut batch =
         Vec::from_iter((0..BATCH).map(|_| (Chunk::default(), Block::default(), Ok(()))));
+    let mut is_whole = true;
     loop {
         let mut filled = 0;
         while filled < BATCH && reader.read_chunk(&mut batch[filled].0, chunk_rows)? {
@@ -51,6 +58,7 @@ pub(super) fn load(
         for (_, block, done) in &mut batch[..filled] {
             std::mem::replace(done, Ok(()))?;
             let start = origin.lines.len();
+            let known = Vec::from_iter(columns.iter().map(|c| c.dictionary.names().len() as u32));
             origin.lines.extend(block.lines());
             for (at, column) in columns.iter_mut().enumerate() {
                 column.numbers.extend(block.numbers(at));
@@ -61,6 +69,10 @@ pub(super) fn load(
                 let column = &mut columns[cell.column];
                 column.codes[start + cell.row] = column.dictionary.code(&cell.value);
             }
+            if thin && start * types.len() > OUTLINE_CELLS {
+                keep_novel(&mut columns, &mut origin.lines, start, known);
+                is_whole = false;
+            }
         }
         if filled < BATCH {
             break;
@@ -70,7 +82,35 @@ pub(super) fn load(
         Want::Number => Cells::Numbers(column.numbers),
         _ => Cells::Coded { texts: column.dictionary.names().to_vec(), codes: column.codes },
     });
-    Ok((cells.collect(), origin))
+    Ok((cells.collect(), origin, is_whole))
+}
+
+/// From row `start` on, keeps the rows in which a code beyond the `known` ones first occurs.
+fn keep_novel(columns: &mut [Growing], lines: &mut Vec<u64>, start: usize, known: Vec<u32>) {
+    /// A column with more spellings than this cannot be states.
+    const ENOUGH: u32 = 16 * super::MAX_STATES as u32;
+    fn keep<T: Copy>(column: &mut Vec<T>, start: usize, rows: &BTreeSet<usize>) {
+        if column.len() > start {
+            rows.iter().zip(start..).for_each(|(&from, to)| column[to] = column[from]);
+            column.truncate(start + rows.len());
+        }
+    }
+    let mut rows = BTreeSet::new();
+    for (column, mut next) in columns.iter().zip(known) {
+        if next < ENOUGH.min(column.dictionary.names().len() as u32) {
+            for (row, &code) in column.codes.iter().enumerate().skip(start) {
+                if code == next {
+                    rows.insert(row);
+                    next += 1;
+                }
+            }
+        }
+    }
+    keep(lines, start, &rows);
+    for column in columns {
+        keep(&mut column.codes, start, &rows);
+        keep(&mut column.numbers, start, &rows);
+    }
 }
 
 impl Growing {

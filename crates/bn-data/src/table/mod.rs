@@ -100,10 +100,21 @@ pub struct Typing {
 impl Table {
     /// Reads the rest of a file. With the `rayon` feature, it decodes on the current thread pool.
     pub fn read(reader: Reader, typing: &Typing) -> Result<Self, TableError> {
+        Ok(Self::load(reader, typing, false)?.0)
+    }
+
+    /// Finds the types and states of a file that may not fit in memory. Beyond the first rows, it
+    /// keeps only those that show a new value. Also says whether it kept all, as bins need.
+    pub fn outline(reader: Reader, typing: &Typing) -> Result<(Self, bool), TableError> {
+        let has_bins = typing.types.iter().any(|(_, asked)| matches!(asked, Type::Binned(_)));
+        Self::load(reader, typing, !has_bins)
+    }
+
+    fn load(reader: Reader, typing: &Typing, thin: bool) -> Result<(Self, bool), TableError> {
         let (header, mut notes) = (reader.header().to_vec(), Vec::new());
         let types = typing.of(&header, &mut notes)?;
-        let (cells, place) = load::load(reader, &types)?;
-        Self::typed(header, cells, &types, &place, notes)
+        let (cells, place, is_whole) = load::load(reader, &types, thin)?;
+        Ok((Self::typed(header, cells, &types, &place, notes)?, is_whole))
     }
 
     /// Types columns that are already in memory. An error's line is the row, counted from 1.

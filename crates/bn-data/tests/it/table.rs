@@ -93,3 +93,15 @@ fn columns_in_memory_are_typed_as_a_file_is() {
     let table = Table::from_columns(columns, &Typing::default()).unwrap();
     assert_eq!(table, read("x,y\n3,b\n,a\n0,\n", &[]).unwrap());
 }
+
+#[test]
+fn an_outline_has_the_late_states_of_a_long_table_but_not_its_rows() {
+    let header = Vec::from_iter((0..100).map(|i| format!("c{i}"))).join(",");
+    let row = |last| format!("{}{last}\n", "0,".repeat(99));
+    let file = format!("{header}\n{}{}{}", row(1).repeat(50_000), row(7), row(1));
+    let reader = Reader::new(std::io::Cursor::new(file), &ReadOptions::default()).unwrap();
+    let (table, is_whole) = Table::outline(reader, &Typing::default()).unwrap();
+    assert!(!is_whole && table.rows() < 45_000);
+    let Values::Discrete { states, .. } = &table.columns()[99].values else { panic!() };
+    assert_eq!(states, &["1", "7"]);
+}

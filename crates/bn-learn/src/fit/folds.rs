@@ -121,7 +121,8 @@ impl Validator {
     /// Takes a block. The rows must come in the same order as in the first pass.
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         cases.check(&self.judges[0].net)?;
-        let (hands, mut posteriors) = (self.dealer.deal(&self.judges[0].net, cases), Posteriors::default());
+        let (hands, mut posteriors) =
+            (self.dealer.deal(&self.judges[0].net, cases), Posteriors::default());
         for (judge, hand) in self.judges.iter_mut().zip(&hands).filter(|(_, h)| !h.is_empty()) {
             self.result.rows += hand.len() as u64;
             judge.likelihood.run(&hand.discrete_part(), &mut posteriors)?;

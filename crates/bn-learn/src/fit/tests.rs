@@ -24,7 +24,8 @@ fn random_network(rng: &mut ChaCha8Rng, n: usize) -> Network {
 
 /// Rows drawn from `net`, with each cell of `v` blanked at the rate `blanks(v)`.
 fn draw(net: &Network, rows: usize, blanks: impl Fn(usize) -> f64) -> Cases<'static> {
-    let (whole, mut rng) = (Sampler::new(net, 1).cases(0..rows as u64), ChaCha8Rng::seed_from_u64(2));
+    let (whole, mut rng) =
+        (Sampler::new(net, 1).cases(0..rows as u64), ChaCha8Rng::seed_from_u64(2));
     let mut cases = Cases::new(rows);
     for (v, states) in whole.columns() {
         let cell = |&state| if rng.random_bool(blanks(v)) { Cases::BLANK } else { state };

@@ -122,7 +122,11 @@ impl Report {
         notes.extend((!converged).then_some(Note::Unconverged));
         Self {
             free_parameters: network.cpds().iter().map(Cpd::free_parameters).sum(),
-            em: fitted.objective.len().checked_sub(1).map(|iterations| Em { iterations, converged }),
+            em: fitted
+                .objective
+                .len()
+                .checked_sub(1)
+                .map(|iterations| Em { iterations, converged }),
             cross_validation: None,
             network,
             log_likelihood,

@@ -33,7 +33,7 @@ impl Role {
 }
 
 /// Exact names match first. The rest match if they differ only in letter case or outer spaces.
-pub(super) fn roles(
+pub(crate) fn roles(
     net: &Network,
     header: &[String],
     targets: &[usize],

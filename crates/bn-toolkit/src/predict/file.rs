@@ -4,7 +4,7 @@ use std::io::Write;
 
 use bn_data::write::{Encoded, Encoder};
 use bn_data::{Block, Chunk, Decoder, ReadError, Reader, Texts, Unknown, Want};
-use bn_net::Network;
+use bn_net::{Cases, Network};
 use rayon::prelude::*;
 
 use super::{Error, Role, Summary};
@@ -37,6 +37,37 @@ pub(super) fn transform(
         Ok(Some(Progress { rows, fraction }))
     })?;
     Ok(encoder.finish(out)?)
+}
+
+/// Visits each block's findings, while the next block is read. An unknown state is refused.
+pub(crate) fn for_each_block<E: From<Error>>(
+    reader: Reader,
+    net: &Network,
+    roles: &[Role],
+    mut visit: impl FnMut(&Cases<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut source = Source::new(reader, net, roles, |_| false, 16 * roles.len());
+    let (mut current, mut next) = (Rows::default(), Rows::default());
+    let mut read = source.read(&mut current);
+    loop {
+        std::mem::replace(&mut read, Ok(())).map_err(Error::from)?;
+        if current.len == 0 {
+            return Ok(());
+        }
+        current.check(net, roles, false, &mut Summary::default())?;
+        let mut cases = Cases::new(current.len);
+        for (column, v) in roles.iter().enumerate().filter_map(|(i, r)| Some((i, r.variable()?))) {
+            cases = match net.dimension(v) {
+                0 => cases.with_column(v, &current.codes[column]),
+                _ => cases.with_values(v, &current.values[column]),
+            };
+        }
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| read = source.read(&mut next));
+            visit(&cases)
+        })?;
+        std::mem::swap(&mut current, &mut next);
+    }
 }
 
 pub(super) struct Source {
