@@ -6,8 +6,16 @@ use crate::workspace::{Workspace, cargo, command, run};
 use crate::{Result, licences, snapshots};
 
 /// The acceptance suites that must pass.
-const SUITES: &[&str] =
-    &["formats", "graph-files", "meek", "posterior", "polytree", "predict", "queries"];
+const SUITES: &[&str] = &[
+    "formats",
+    "equivalence",
+    "graph-files",
+    "meek",
+    "posterior",
+    "polytree",
+    "predict",
+    "queries",
+];
 
 type Check = fn(&Workspace) -> Result;
 

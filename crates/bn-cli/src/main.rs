@@ -5,6 +5,7 @@ mod commands;
 mod engine;
 mod failure;
 mod findings;
+mod graph_input;
 mod graph_output;
 mod input;
 mod moments;

@@ -55,7 +55,7 @@ pub fn parse_network(source: &Source, options: &ReadOptions) -> Result<Network, 
 
 /// Whether `source` holds a network rather than a graph, going by its opening or its extension.
 pub fn is_network(source: &Source) -> bool {
-    reader(source).is_some()
+    reader(source).is_some() && !json::holds_graph(source)
 }
 
 fn reader(source: &Source) -> Option<&'static Reader> {

@@ -1,7 +1,14 @@
 //! One file for each command, with its arguments and its text output.
 
+mod adjust;
+mod blanket;
+mod compare;
 mod complete;
 mod convert;
+mod count;
+mod cpdag;
+mod dsep;
+mod extend;
 mod graph_info;
 mod info;
 mod mpe;
@@ -24,6 +31,20 @@ pub(crate) enum Command {
     Sample(sample::Args),
     /// Orient every compelled edge of a partially directed graph
     Complete(complete::Args),
+    /// Find the equivalence class of a DAG
+    Cpdag(cpdag::Args),
+    /// Give one, all or a random sample of the DAGs that a graph stands for
+    Extend(extend::Args),
+    /// Count the DAGs that a graph stands for
+    Count(count::Args),
+    /// Test whether two nodes are d-separated, and show an open path if not
+    Dsep(dsep::Args),
+    /// List a node's Markov blanket
+    Blanket(blanket::Args),
+    /// Find or check a set to adjust for, to estimate a causal effect
+    Adjust(adjust::Args),
+    /// Measure the distance between two graphs, with precision and recall
+    Compare(compare::Args),
     /// Write a network or a graph in another format
     Convert(convert::Args),
     /// Describe a network or a graph
@@ -38,6 +59,13 @@ impl Command {
             Self::Predict(args) => predict::run(&args),
             Self::Sample(args) => sample::run(&args),
             Self::Complete(args) => complete::run(&args),
+            Self::Cpdag(args) => cpdag::run(&args),
+            Self::Extend(args) => extend::run(&args),
+            Self::Count(args) => count::run(&args),
+            Self::Dsep(args) => dsep::run(&args),
+            Self::Blanket(args) => blanket::run(&args),
+            Self::Adjust(args) => adjust::run(&args),
+            Self::Compare(args) => compare::run(&args),
             Self::Convert(args) => convert::run(&args),
             Self::Info(args) => info::run(&args),
         }

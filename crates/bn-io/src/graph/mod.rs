@@ -5,6 +5,7 @@ mod cells;
 mod dot;
 mod edge_list;
 mod format;
+mod json;
 mod knowledge;
 mod matrix;
 mod tetrad;
@@ -36,7 +37,7 @@ pub fn read_graph(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Pdag,
     parse_graph(&Source::open(path, options)?, options)
 }
 
-/// Parses a graph in any [`GraphFormat`], or a network, of which it keeps the DAG.
+/// Parses a graph in any [`GraphFormat`] or in JSON, or a network, of which it keeps the DAG.
 ///
 /// The content tells the format, or failing that the extension. A matrix is read only if
 /// [`ReadOptions::matrix`] gives its convention.
@@ -51,6 +52,8 @@ pub fn parse_graph(source: &Source, options: &ReadOptions) -> Result<Pdag, Error
         tetrad::parse(source)
     } else if is_network(source) {
         Ok(parse_network(source, options)?.dag().into())
+    } else if crate::json::opens(source) {
+        json::parse(source)
     } else if knowledge::opens(source) {
         Err(source.file_error("this file holds knowledge, not a graph"))
     } else if let Some(convention) = options.matrix {

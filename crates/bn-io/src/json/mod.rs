@@ -21,7 +21,7 @@ use crate::{Error, ErrorKind, ReadOptions, Source};
 const FORMAT: &str = "bn";
 const VERSION: u64 = 1;
 
-type Raw<'a> = &'a RawValue;
+pub(crate) type Raw<'a> = &'a RawValue;
 
 /// What tells the formats and their versions apart.
 #[derive(Deserialize)]
@@ -31,6 +31,8 @@ struct Head<'a> {
     format: Option<Raw<'a>>,
     version: Option<Raw<'a>>,
     cpds: Option<IgnoredAny>,
+    directed: Option<IgnoredAny>,
+    undirected: Option<IgnoredAny>,
 }
 
 pub(crate) fn opens(source: &Source) -> bool {
@@ -39,6 +41,15 @@ pub(crate) fn opens(source: &Source) -> bool {
         .trim_start()
         .strip_prefix('{')
         .is_some_and(|rest| rest.trim_start().starts_with('"'))
+}
+
+/// Whether `source` is JSON with a graph's edges and no network.
+pub(crate) fn holds_graph(source: &Source) -> bool {
+    opens(source)
+        && matches!(
+            Json(source).text(source.text()),
+            Ok(Head { format: None, cpds: None, directed, undirected, .. }) if directed.or(undirected).is_some()
+        )
 }
 
 pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, Error> {
@@ -59,10 +70,10 @@ pub(crate) fn parse(source: &Source, options: &ReadOptions) -> Result<Network, E
 }
 
 #[derive(Clone, Copy)]
-struct Json<'a>(&'a Source);
+pub(crate) struct Json<'a>(pub(crate) &'a Source);
 
 impl<'a> Json<'a> {
-    fn text<T: Deserialize<'a>>(self, text: &'a str) -> Result<T, Error> {
+    pub(crate) fn text<T: Deserialize<'a>>(self, text: &'a str) -> Result<T, Error> {
         serde_json::from_str(text).map_err(|error| {
             let (line, column) = (error.line(), error.column());
             let start: usize =
@@ -85,11 +96,11 @@ impl<'a> Json<'a> {
         self.text(raw.get())
     }
 
-    fn error(self, raw: Raw<'a>, message: impl fmt::Display) -> Error {
+    pub(crate) fn error(self, raw: Raw<'a>, message: impl fmt::Display) -> Error {
         self.0.error(raw.get(), message)
     }
 
-    fn name(self, raw: Raw<'a>) -> Result<String, Error> {
+    pub(crate) fn name(self, raw: Raw<'a>) -> Result<String, Error> {
         self.0.check_name(raw.get())?;
         let name: String = self.get(raw)?;
         if has_control(&name) {
@@ -108,7 +119,7 @@ impl<'a> Json<'a> {
     }
 
     /// The items of an array that must have `count` of them.
-    fn array<T: Deserialize<'a>>(
+    pub(crate) fn array<T: Deserialize<'a>>(
         self,
         raw: Raw<'a>,
         count: usize,

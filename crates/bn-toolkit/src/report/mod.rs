@@ -2,6 +2,7 @@
 //!
 //! Their serialised form is the JSON that the `bn` command prints.
 
+mod causal;
 mod explanation;
 mod graph;
 mod network;
@@ -10,6 +11,10 @@ mod query;
 use serde::{Serialize, Serializer};
 
 pub use crate::values::component_names;
+pub use causal::{
+    AdjustmentReport, BlanketReport, CheckReport, ComparisonReport, CountReport, DagsReport,
+    ObstacleReport, SeparationReport,
+};
 pub use explanation::ExplanationReport;
 pub use graph::{CompletionReport, GraphReport};
 pub use network::NetworkReport;

@@ -59,14 +59,18 @@ fn command(graph: &Pdag) -> Result<(f64, Pdag)> {
     Ok((seconds, parse_graph(&Source::new("output.txt", output), &ReadOptions::default())?))
 }
 
-fn peers(shape: Shape, graph: &Pdag) -> Result<Field> {
-    let job = json!({
+/// A graph as the peers take it.
+pub(super) fn job(graph: &Pdag) -> serde_json::Value {
+    json!({
         "nodes": graph.node_count(),
         "directed": Vec::from_iter(graph.directed_edges()),
         "undirected": Vec::from_iter(graph.undirected_edges()),
-    });
+    })
+}
+
+fn peers(shape: Shape, graph: &Pdag) -> Result<Field> {
     let peer = if matches!(shape, Shape::ThirtyTree) { "andrey" } else { "pyAgrum" };
-    Field::run("completion", &[peer], &job)
+    Field::run("completion", &[peer], &job(graph))
 }
 
 fn compare(field: &Field, input: &Pdag, (seconds, output): (f64, Pdag)) -> Result<Outcome> {

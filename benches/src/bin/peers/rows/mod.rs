@@ -2,6 +2,7 @@
 
 mod cases;
 mod completion;
+mod equivalence;
 mod files;
 mod mpe;
 mod predict;
@@ -35,6 +36,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         sampling::rows(models),
         files::rows(models),
         completion::rows(),
+        equivalence::rows(),
     ];
     kinds.into_iter().flatten().collect()
 }

@@ -1,0 +1,62 @@
+//! `bn compare`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use bn_toolkit::io::read_graph;
+use bn_toolkit::report::{ComparisonReport, some_names};
+use bn_toolkit::structure::compare;
+
+use crate::failure::Failure;
+use crate::input::GraphReading;
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The graph or network to judge
+    estimate: PathBuf,
+
+    /// The graph or network taken as true
+    reference: PathBuf,
+
+    #[command(flatten)]
+    reading: GraphReading,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let (printer, options) = (args.output.printer()?, args.reading.options());
+    let (estimate, reference) =
+        (read_graph(&args.estimate, &options)?, read_graph(&args.reference, &options)?);
+    for (path, graph, other) in
+        [(&args.estimate, &estimate, &reference), (&args.reference, &reference, &estimate)]
+    {
+        let alone = Vec::from_iter(
+            graph.names().iter().filter(|name| other.names().index_of(name).is_none()),
+        );
+        if alone.len() == graph.node_count() {
+            return Err(Failure::new("the graphs have no node in common".into())
+                .with_help("nodes are matched by name, and letter case matters"));
+        } else if !alone.is_empty() {
+            let _ =
+                writeln!(io::stderr(), "note: only in {}: {}", path.display(), some_names(&alone));
+        }
+    }
+    let found = compare(&estimate, &reference);
+    printer.print(&ComparisonReport::from(&found), |out, palette| {
+        let (strong, edges) = (palette.strong, found.adjacencies);
+        writeln!(
+            out,
+            "Structural Hamming distance {strong}{}{strong:#}: {} extra, {} missing, {} oriented differently\n",
+            found.shd(), edges.extra(), edges.missing(), found.misoriented,
+        )?;
+        writeln!(out, "{strong}             precision  recall{strong:#}")?;
+        [("adjacencies", edges), ("arrows", found.arrows)].iter().try_for_each(|(what, overlap)| {
+            let [precision, recall] = [overlap.precision(), overlap.recall()]
+                .map(|share| share.map_or("-".into(), |share| format!("{share:.4}")));
+            writeln!(out, "{what:<13}{precision:>9}{recall:>8}")
+        })
+    })
+}

@@ -1,0 +1,28 @@
+//! `bn count`.
+
+use std::io::Write;
+
+use bn_toolkit::report::CountReport;
+
+use crate::failure::Failure;
+use crate::graph_input::{GraphFile, KnowledgeFile, too_hard};
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    known: KnowledgeFile,
+
+    #[command(flatten)]
+    file: GraphFile,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let printer = args.output.printer()?;
+    let class = args.known.narrow(args.file.class()?, &args.file)?;
+    let report = CountReport::from(&class.count().map_err(too_hard)?);
+    printer.print(&report, |out, _| writeln!(out, "{}", report.count))
+}

@@ -1,0 +1,76 @@
+//! `bn extend`.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+
+use bn_toolkit::io::write_graph;
+use bn_toolkit::report::DagsReport;
+use bn_toolkit::structure::Dag;
+
+use crate::failure::Failure;
+use crate::graph_input::{GraphFile, KnowledgeFile, too_hard};
+use crate::graph_output::GraphWriting;
+use crate::output::{Output, Printer};
+
+/// A class can be so large that a list of it would only fill the disk.
+const MOST_LISTED: u32 = 10_000_000;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// List every DAG, if there are at most 10,000,000
+    #[arg(long, conflicts_with_all = ["random", "to"])]
+    all: bool,
+
+    /// Draw N DAGs, independently and uniformly
+    #[arg(long, value_name = "N", conflicts_with = "to")]
+    random: Option<NonZeroUsize>,
+
+    /// The same seed gives the same DAGs
+    #[arg(long, default_value_t = 0, requires = "random")]
+    seed: u64,
+
+    #[command(flatten)]
+    known: KnowledgeFile,
+
+    #[command(flatten)]
+    file: GraphFile,
+
+    #[command(flatten)]
+    output: Output,
+
+    #[command(flatten)]
+    writing: GraphWriting,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let class = || args.known.narrow(args.file.class()?, &args.file);
+    if !args.all && args.random.is_none() {
+        let Output { json, output } = &args.output;
+        let printer =
+            args.writing.printer(output.as_deref(), *json, args.file.reading.options().matrix)?;
+        return printer.print(class()?.dag().as_pdag());
+    }
+    let (printer, class) = (args.output.printer()?, class()?);
+    if let Some(count) = args.random {
+        return print(
+            &printer,
+            class.sampler().map_err(too_hard)?.draws(args.seed).take(count.get()),
+        );
+    }
+    if class.count().map_err(too_hard)? > MOST_LISTED.into() {
+        return Err(Failure::new(format!("the graph stands for more than {MOST_LISTED} DAGs"))
+            .with_help("draw some with --random N, or narrow them with --knowledge"));
+    }
+    print(&printer, class.dags())
+}
+
+fn print(printer: &Printer, dags: impl Iterator<Item = Dag> + Clone) -> Result<(), Failure> {
+    printer.print(&DagsReport { dags: dags.clone() }, |out, palette| {
+        let accent = palette.accent;
+        dags.zip(1u64..).try_for_each(|(dag, number)| {
+            let gap = if number == 1 { "" } else { "\n" };
+            writeln!(out, "{gap}{accent}# DAG {number}{accent:#}")?;
+            write_graph(dag.as_pdag(), out)
+        })
+    })
+}
