@@ -18,10 +18,14 @@ const FILES: [(&str, &str); 8] = [
     ),
 ];
 
-/// What the commands print, one after another, in a folder that holds `FILES`.
 fn transcript(commands: &[&str]) -> String {
+    transcript_in(&FILES, commands)
+}
+
+/// What the commands print, one after another, in a folder that holds `files`.
+pub(crate) fn transcript_in(files: &[(&str, &str)], commands: &[&str]) -> String {
     let folder = tempfile::tempdir().unwrap();
-    FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     let run = |line: &&str| {
         let mut bn = Command::new(env!("CARGO_BIN_EXE_bn"));
         let done =

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod causal;
 mod complete;
 mod convert;
 mod gaussian;

@@ -1,0 +1,76 @@
+//! The commands that ask about the DAGs a graph stands for.
+
+use crate::complete::transcript_in;
+
+const FILES: [(&str, &str); 8] = [
+    ("trial.txt", include_str!("../../../../docs/examples/trial.txt")),
+    ("tiers.txt", include_str!("../../../../docs/examples/trial-tiers.txt")),
+    ("chain.txt", "a -- b -- c\nalone\n"),
+    ("collider.txt", "a -> b <- c\nb -> d\n"),
+    ("square.txt", "a -- b -- c -- d -- a\n"),
+    ("apart.txt", "/knowledge\nrequiredirect\na c\n"),
+    ("stray.json", r#"{"nodes": ["a"], "directed": [["a", "b"]], "undirected": []}"#),
+    ("short.json", r#"{"nodes": ["a", "b"], "directed": [["a", "b"]]}"#),
+];
+
+#[test]
+fn classes() {
+    let pairs = (0..12).flat_map(|b| (0..b).map(move |a| format!("v{a} -- v{b}\n")));
+    let clique: String = pairs.collect();
+    insta::assert_snapshot!(transcript_in(
+        &[&FILES[..], &[("clique.txt", &clique)]].concat(),
+        &[
+            "cpdag trial.txt -o class.json",
+            "info class.json",
+            "count class.json --json",
+            "count class.json --knowledge tiers.txt",
+            "extend chain.txt --to dot",
+            "extend chain.txt --all",
+            "extend chain.txt --random 2 --seed 1 --json",
+            "count clique.txt",
+            "extend clique.txt --all",
+            "count square.txt",
+            "extend chain.txt --knowledge apart.txt",
+            "count stray.json",
+            "count short.json",
+            "compare trial.txt class.json",
+            "compare chain.txt collider.txt --json",
+            "compare chain.txt trial.txt",
+        ]
+    ));
+}
+
+#[test]
+fn separation_and_adjustment() {
+    insta::assert_snapshot!(transcript_in(
+        &FILES,
+        &[
+            "dsep collider.txt a c",
+            "dsep collider.txt a c --given d",
+            "dsep chain.txt a c --json",
+            "dsep chain.txt a c --given c",
+            "dsep trial.txt age doze",
+            "blanket collider.txt a --json",
+            "blanket chain.txt alone",
+            "adjust trial.txt --treatment dose --outcome recovery --set level",
+            "adjust trial.txt --treatment dose --outcome recovery --set --json",
+            "adjust trial.txt --treatment dose --outcome recovery --set age diet",
+            "adjust trial.txt --treatment dose --outcome dose",
+            "adjust chain.txt --treatment a --outcome c --json",
+            "adjust collider.txt --treatment d --outcome b",
+            "adjust collider.txt --treatment a --outcome c",
+        ]
+    ));
+}
+
+#[test]
+fn the_manual_shows_what_its_commands_print() {
+    let manual = include_str!("../../../../docs/causal.md").replace('\r', "");
+    let blocks = manual.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let shown = blocks
+        .collect::<String>()
+        .replace("docs/examples/trial-", "")
+        .replace("docs/examples/", "");
+    let commands = Vec::from_iter(shown.lines().filter_map(|line| line.strip_prefix("$ bn ")));
+    assert_eq!(transcript_in(&FILES, &commands).replace("[0]\n\n", ""), shown);
+}
