@@ -30,6 +30,7 @@ pub use bn_cpd as cpd;
 pub use bn_data as data;
 pub use bn_graph as graph;
 pub use bn_io as io;
+pub use bn_learn as learn;
 pub use bn_net as net;
 pub use bn_net::{Evidence, Network};
 pub use bn_pearl as pearl;

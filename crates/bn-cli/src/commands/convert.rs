@@ -32,12 +32,12 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let has_tables = is_network(&source);
     if has_tables && GraphFormat::of_path(&args.output).is_none() && args.writing.to.is_none() {
         let network = parse_network(&source, &options)?;
-        keep_original(args)?;
+        keep_original(&args.input, &args.output)?;
         notes(write_network(&args.output, &network)?);
     } else {
         let printer = args.writing.printer(Some(&args.output), false, options.matrix)?;
         let graph = parse_graph(&source, &options)?;
-        keep_original(args)?;
+        keep_original(&args.input, &args.output)?;
         printer.print(&graph)?;
         notes(has_tables.then_some("dropped everything but the graph"));
     }
@@ -45,7 +45,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
 }
 
 /// Comments and other tools' attributes are not read, so overwriting the input would lose them.
-fn keep_original(Args { input, output, .. }: &Args) -> Result<(), Failure> {
+pub(super) fn keep_original(input: &Path, output: &Path) -> Result<(), Failure> {
     if output
         .canonicalize()
         .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))

@@ -9,6 +9,7 @@ mod count;
 mod cpdag;
 mod dsep;
 mod extend;
+mod fit;
 mod graph_info;
 mod info;
 mod mpe;
@@ -45,6 +46,8 @@ pub(crate) enum Command {
     Adjust(adjust::Args),
     /// Measure the distance between two graphs, with precision and recall
     Compare(compare::Args),
+    /// Fit a graph's or a network's parameters to a table of cases
+    Fit(fit::Args),
     /// Write a network or a graph in another format
     Convert(convert::Args),
     /// Describe a network or a graph
@@ -66,6 +69,7 @@ impl Command {
             Self::Blanket(args) => blanket::run(&args),
             Self::Adjust(args) => adjust::run(&args),
             Self::Compare(args) => compare::run(&args),
+            Self::Fit(args) => fit::run(&args),
             Self::Convert(args) => convert::run(&args),
             Self::Info(args) => info::run(&args),
         }

@@ -3,6 +3,7 @@
 mod causal;
 mod complete;
 mod convert;
+mod fit;
 mod gaussian;
 mod predict;
 mod query;

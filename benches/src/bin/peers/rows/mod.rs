@@ -4,6 +4,7 @@ mod cases;
 mod completion;
 mod equivalence;
 mod files;
+mod fitting;
 mod mpe;
 mod predict;
 mod sampling;
@@ -34,6 +35,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         mpe::rows(models),
         tree_size::rows(models),
         sampling::rows(models),
+        fitting::rows(models),
         files::rows(models),
         completion::rows(),
         equivalence::rows(),

@@ -1,0 +1,195 @@
+//! `bn fit`.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use bn_toolkit::data::{ReadOptions, Reader};
+use bn_toolkit::fit::{Error, Job, Model, Options, Report, Stage};
+use bn_toolkit::io::{
+    NetworkFormat, Source, is_network, parse_graph, parse_network, write_network,
+};
+use bn_toolkit::learn::fit::Error as FitError;
+use indicatif::{HumanCount, ProgressBar, ProgressFinish};
+
+use super::convert::keep_original;
+use crate::engine::Memory;
+use crate::failure::{Failure, printable};
+use crate::input::GraphReading;
+use crate::output::{Printer, notes};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A graph, or a network whose states, ties, labels and positions are kept
+    graph: PathBuf,
+
+    /// One case in each row: CSV, gzipped or not, or Parquet; - is standard input
+    data: PathBuf,
+
+    /// Write the fitted network: .bif, .xml, .net, .xdsl, .uai or .json, gzipped or not
+    #[arg(short, long, value_name = "NET", required_unless_present = "folds")]
+    output: Option<PathBuf>,
+
+    /// Print one JSON object, with full precision
+    #[arg(long)]
+    json: bool,
+
+    /// What to add to every cell of every table
+    #[arg(long, value_name = "K", default_value_t = Options::default().pseudocount, value_parser = amount)]
+    pseudocount: f64,
+
+    /// Also score each row by a network fitted to the other folds
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000))]
+    folds: Option<u16>,
+
+    /// A discrete variable whose cross-validated accuracy is wanted; repeat for more
+    #[arg(short, long = "target", value_name = "VAR", requires = "folds")]
+    targets: Vec<String>,
+
+    /// A variable that is never observed. In a graph, give its states, as in Class=3 or
+    /// Class=low,high, or none if it is continuous; repeat for more
+    #[arg(long, value_name = "VAR[=STATES]", value_parser = hidden)]
+    hidden: Vec<(String, Vec<String>)>,
+
+    /// Stop EM once an iteration gains less than this for each row
+    #[arg(long, value_name = "GAIN", default_value_t = Options::default().tolerance, value_parser = amount)]
+    tolerance: f64,
+
+    /// The most iterations of EM
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_iterations)]
+    max_iterations: usize,
+
+    /// Decides the folds, and where EM starts around a hidden variable
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
+    seed: u64,
+
+    #[command(flatten)]
+    memory: Memory,
+
+    #[command(flatten)]
+    reading: GraphReading,
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|x| (0.0..=1e100).contains(x));
+    number.ok_or("expected a number that is 0 or more")
+}
+
+fn hidden(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let Some((name, states)) = text.split_once('=') else { return Ok((text.into(), Vec::new())) };
+    let states: Vec<_> = match states.parse::<u8>() {
+        Ok(count) => (1..=count).map(|state| format!("s{state}")).collect(),
+        Err(_) => states.split(',').map(|state| state.trim().to_owned()).collect(),
+    };
+    if states.len() < 2 || states.iter().any(String::is_empty) {
+        return Err(
+            "expected a number of states from 2 to 255, or their names with commas between",
+        );
+    }
+    Ok((name.trim().into(), states))
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    if let Some(path) = args.output.as_ref().filter(|path| NetworkFormat::of_path(path).is_none()) {
+        return Err(Failure::usage(format!(
+            "a network cannot be written as {}; give -o a .bif, .xml, .net, .xdsl, .uai or .json file",
+            path.display()
+        )));
+    }
+    let reading = args.reading.options();
+    let source = Source::open(&args.graph, &reading)?;
+    let report = if is_network(&source) {
+        fit(args, Model::Network(&parse_network(&source, &reading)?))?
+    } else {
+        fit(args, Model::Graph(&parse_graph(&source, &reading)?))?
+    };
+    notes(&report.notes);
+    if let Some(path) = &args.output {
+        keep_original(&args.graph, path)?;
+        notes(write_network(path, &report.network)?);
+    }
+    Printer { json: args.json, file: None }.print(&report, |out, _| write_text(out, &report))
+}
+
+fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
+    let Args { pseudocount, tolerance, max_iterations, seed, .. } = *args;
+    let job = Job {
+        options: Options {
+            pseudocount,
+            tolerance,
+            max_iterations,
+            seed,
+            memory: args.memory.bytes(),
+        },
+        types: Vec::new(),
+        hidden: args.hidden.clone(),
+        folds: args.folds.map(usize::from),
+        targets: args.targets.clone(),
+    };
+    let is_stdin = args.data == Path::new("-");
+    let name = if is_stdin { Path::new("standard input") } else { &args.data };
+    let copy =
+        copy_if_stream(&args.data).map_err(|error| failure(name, Error::Read(error.into())))?;
+    let path = copy.as_ref().map_or(&*args.data, |copy| copy.path());
+    let reading = ReadOptions { encoding: args.reading.options().encoding, ..Default::default() };
+
+    let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    let show = |stage| {
+        bar.set_message(match stage {
+            Stage::Reading(rows) => format!("{} rows", HumanCount(rows)),
+            Stage::Iterating(i, value) => format!("EM iteration {i}, log-likelihood {value:.3}"),
+            Stage::Validating => "cross-validating".into(),
+        });
+    };
+    job.run(model, || Reader::open(path, &reading), show).map_err(|error| failure(name, error))
+}
+
+/// A fit may pass over the rows more than once, which a pipe does not allow.
+fn copy_if_stream(path: &Path) -> io::Result<Option<tempfile::NamedTempFile>> {
+    let mut stream: Box<dyn io::Read> = match path {
+        _ if path == Path::new("-") => Box::new(io::stdin()),
+        _ if path.metadata()?.is_file() => return Ok(None),
+        _ => Box::new(File::open(path)?),
+    };
+    let mut copy = tempfile::NamedTempFile::new()?;
+    io::copy(&mut stream, &mut copy)?;
+    Ok(Some(copy))
+}
+
+fn failure(file: &Path, error: Error) -> Failure {
+    let in_file = Failure::new(format!("{}: {error}", file.display()));
+    match error {
+        Error::NoColumn { .. } | Error::NoStates(_) => in_file.with_help(
+            "if a variable is never observed, pass --hidden VAR for a network, or --hidden VAR=STATES for a graph",
+        ),
+        Error::Typing(_) => in_file.with_help("set a column's type with --discrete, --continuous or --bin"),
+        Error::Fit(FitError::Network(bn_toolkit::net::Error::ContinuousParent { .. })) => {
+            in_file.with_help("cut the parent into states with --bin, or pass the child to --continuous")
+        }
+        Error::Fit(FitError::Inference(_)) => in_file.with_help("raise --memory, or remove the rows with blanks"),
+        Error::Graph(_) | Error::Network(_) | Error::Declared(_) => error.into(),
+        _ => in_file,
+    }
+}
+
+fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let Report { rows, incomplete_rows, free_parameters, log_likelihood, .. } = report;
+    writeln!(out, "Rows             {rows}")?;
+    if let Some(em) = report.em {
+        writeln!(out, "With blanks      {incomplete_rows}")?;
+        writeln!(out, "EM iterations    {}", em.iterations)?;
+    }
+    writeln!(out, "Free parameters  {free_parameters}")?;
+    writeln!(
+        out,
+        "Log-likelihood   {log_likelihood:.4} ({:.4} per row)",
+        log_likelihood / *rows as f64
+    )?;
+    let Some(scores) = &report.cross_validation else { return Ok(()) };
+    writeln!(out, "\nOn unseen rows, in {} folds", scores.folds)?;
+    writeln!(out, "Log-likelihood   {:.4} per row", scores.log_likelihood_per_row)?;
+    scores.targets.iter().try_for_each(|(name, score)| {
+        let share = score.accuracy.map_or("unknown".into(), |share| format!("{share:.4}"));
+        writeln!(out, "Accuracy         {share} for {}, in {} rows", printable(name), score.rows)
+    })
+}
