@@ -72,7 +72,7 @@ impl GraphReading {
     }
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("expected an encoding such as utf-8, utf-16le, latin1, shift_jis or gbk")
 }

@@ -10,6 +10,7 @@ mod graph_output;
 mod input;
 mod moments;
 mod output;
+mod search_input;
 mod style;
 mod table_output;
 

@@ -2,6 +2,7 @@
 //!
 //! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
 //! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
+//! [`search`] learns a graph from one.
 //!
 //! ```
 //! use bn_toolkit::Query;
@@ -23,6 +24,7 @@ pub mod fit;
 pub mod predict;
 pub mod report;
 mod sample;
+pub mod search;
 mod stream;
 mod values;
 

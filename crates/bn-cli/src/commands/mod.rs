@@ -12,11 +12,13 @@ mod extend;
 mod fit;
 mod graph_info;
 mod info;
+mod learn;
 mod mpe;
 mod network_info;
 mod predict;
 mod query;
 mod sample;
+mod score;
 
 use crate::failure::Failure;
 
@@ -48,6 +50,10 @@ pub(crate) enum Command {
     Compare(compare::Args),
     /// Fit a graph's or a network's parameters to a table of cases
     Fit(fit::Args),
+    /// Learn a graph from a table of cases
+    Learn(learn::Args),
+    /// Score a graph on a table of cases
+    Score(score::Args),
     /// Write a network or a graph in another format
     Convert(convert::Args),
     /// Describe a network or a graph
@@ -70,6 +76,8 @@ impl Command {
             Self::Adjust(args) => adjust::run(&args),
             Self::Compare(args) => compare::run(&args),
             Self::Fit(args) => fit::run(&args),
+            Self::Learn(args) => learn::run(&args),
+            Self::Score(args) => score::run(&args),
             Self::Convert(args) => convert::run(&args),
             Self::Info(args) => info::run(&args),
         }

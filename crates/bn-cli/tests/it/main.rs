@@ -5,5 +5,6 @@ mod complete;
 mod convert;
 mod fit;
 mod gaussian;
+mod learn;
 mod predict;
 mod query;

@@ -1,0 +1,180 @@
+//! `bn learn`.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bn_toolkit::graph::{Edge, Names};
+use bn_toolkit::io::{Encoding, ReadOptions, read_knowledge};
+use bn_toolkit::learn::{Knowledge, Progress};
+use bn_toolkit::report::some_names;
+use bn_toolkit::search::{Found, Method, Options};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::failure::{Failure, printable};
+use crate::graph_output::GraphWriting;
+use crate::input::encoding;
+use crate::output::{Output, notes};
+use crate::search_input::{DataFile, Scoring};
+use crate::style::Palette;
+
+/// A search that ends sooner shows no progress.
+const QUIET: Duration = Duration::from_millis(300);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The search; auto finds the optimum of a small problem, and else runs ges and then order
+    #[arg(long, default_value = "auto", value_parser = method())]
+    method: Method,
+
+    /// A Tetrad knowledge file: tiers, and forbidden and required edges
+    #[arg(long, value_name = "FILE")]
+    knowledge: Option<PathBuf>,
+
+    /// The significance level of pc's tests [default: 0.01]
+    #[arg(long, value_name = "A")]
+    alpha: Option<f64>,
+
+    /// How often order search starts again [default: by the number of columns]
+    #[arg(long, value_name = "N")]
+    restarts: Option<usize>,
+
+    /// Learn from N resamplings of the rows; give their consensus, and each edge's frequency
+    #[arg(long, value_name = "N")]
+    bootstrap: Option<usize>,
+
+    /// Stop after this long, with the best graph so far
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+
+    /// Fixes the restarts and the resamplings
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// The encoding of the input, such as latin1 or gbk [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+
+    #[command(flatten)]
+    data: DataFile,
+
+    #[command(flatten)]
+    scoring: Scoring,
+
+    #[command(flatten)]
+    output: Output,
+
+    #[command(flatten)]
+    writing: GraphWriting,
+}
+
+fn method() -> impl TypedValueParser<Value = Method> {
+    PossibleValuesParser::new(["auto", "pc", "ges", "tabu", "order"]).map(|name| match &*name {
+        "pc" => Method::Pc,
+        "ges" => Method::Ges,
+        "tabu" => Method::Tabu,
+        "order" => Method::Order,
+        _ => Method::Auto,
+    })
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.strip_suffix('s').unwrap_or(text).parse().ok();
+    number.and_then(|x| Duration::try_from_secs_f64(x).ok()).ok_or("expected a number of seconds")
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let Args { method, restarts, time_limit, seed, encoding, .. } = *args;
+    let printer = args.writing.printer(args.output.output.as_deref(), args.output.json, None)?;
+    let criterion = args.scoring.criterion()?;
+    if args.alpha.is_some() && method != Method::Pc {
+        notes(["--alpha has no effect without --method pc"]);
+    }
+    if restarts.is_some() && !matches!(method, Method::Auto | Method::Order) {
+        notes([format!("--restarts has no effect on --method {method}")]);
+    }
+    let prepared = args.data.read(encoding, None)?;
+    let names = prepared.data().names();
+    let knowledge = args.knowledge.as_deref().map(|path| knowledge(path, encoding, names));
+    let knowledge = knowledge.transpose()?;
+
+    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+    bar.set_style(ProgressStyle::with_template("{spinner} {msg}  {elapsed}")?);
+    let show = |Progress { stage, done, total, .. }| {
+        if bar.elapsed() > QUIET {
+            let total = total.map(|total| format!(" of {total}")).unwrap_or_default();
+            bar.set_message(format!("{stage}: {done}{total}"));
+        }
+        ControlFlow::Continue(())
+    };
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(QUIET);
+    }
+    let defaults = Options::default();
+    let options = Options {
+        method,
+        criterion,
+        knowledge: knowledge.as_ref(),
+        alpha: args.alpha.unwrap_or(defaults.alpha),
+        restarts,
+        seed,
+        time_limit,
+        watcher: if bar.is_hidden() { None } else { Some(&show) },
+    };
+    let found = match args.bootstrap {
+        Some(samples) => prepared.bootstrap(&options, samples),
+        None => prepared.learn(&options),
+    };
+    bar.finish_and_clear();
+    let found = found?;
+    printer
+        .print_with(&found.graph, &found, |out, palette| write_comments(out, &found, palette))?;
+    notes(found.was_stopped.then_some("stopped at the time limit, with the best graph so far"));
+    Ok(())
+}
+
+fn knowledge(
+    path: &Path,
+    encoding: Option<&'static Encoding>,
+    columns: &Names,
+) -> Result<Knowledge, Failure> {
+    let knowledge = read_knowledge(path, &ReadOptions { encoding, ..Default::default() })?;
+    let constraints = knowledge.resolve(columns).map_err(|conflict| {
+        Failure::new(format!("the knowledge in {} cannot hold: {conflict}", path.display()))
+            .with_help("change or remove one of these statements")
+    })?;
+    if !constraints.unmatched().is_empty() {
+        let names = some_names(constraints.unmatched());
+        notes([printable(&format!("in the knowledge but not among the columns: {names}"))]);
+    }
+    Ok(knowledge)
+}
+
+/// The rest of the result is comments, so that the output is still a graph file.
+fn write_comments(out: &mut impl Write, found: &Found, palette: Palette) -> io::Result<()> {
+    let (Palette { accent, alarm, .. }, names) = (palette, found.graph.names());
+    let mut comment = |style: clap::builder::styling::Style, text: String| {
+        writeln!(out, "{style}# {}{style:#}", printable(&text).replace('\n', " "))
+    };
+    let how = match found.samples {
+        0 if found.is_optimal => "Optimal: no allowed DAG scores higher.".into(),
+        0 => format!("Method: {}.", found.method),
+        samples => format!("The consensus of {samples} samples. Method: {}.", found.method),
+    };
+    let stopped = if found.was_stopped { " Stopped at the time limit." } else { "" };
+    comment(accent, format!("{}. {how}{stopped}", found.scored))?;
+    for conflict in &found.conflicts {
+        comment(alarm, format!("Conflict: {}", conflict.display(names)))?;
+    }
+    if !found.strengths.is_empty() {
+        comment(accent, "frequency  direction  edge".into())?;
+    }
+    for strength in &found.strengths {
+        let edge = if strength.direction > 0.5 { Edge::Directed } else { Edge::Undirected };
+        let edge = edge(strength.from, strength.to).display(names);
+        comment(accent, format!("{:9.2}  {:9.2}  {edge}", strength.frequency, strength.direction))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! `bn score`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use bn_toolkit::io::read_graph;
+
+use crate::failure::Failure;
+use crate::input::GraphReading;
+use crate::output::Output;
+use crate::search_input::{DataFile, Scoring};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A graph or a network, whose nodes are named as the columns are
+    graph: PathBuf,
+
+    #[command(flatten)]
+    data: DataFile,
+
+    #[command(flatten)]
+    scoring: Scoring,
+
+    #[command(flatten)]
+    reading: GraphReading,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let (printer, criterion) = (args.output.printer()?, args.scoring.criterion()?);
+    let options = args.reading.options();
+    let graph = read_graph(&args.graph, &options)?;
+    let scored = args.data.read(options.encoding, Some(graph.names()))?.score(&graph, criterion)?;
+    printer.print(&scored, |out, _| writeln!(out, "{scored}"))
+}

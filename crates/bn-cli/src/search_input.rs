@@ -1,0 +1,165 @@
+//! The table and the score that `bn learn` and `bn score` share.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bn_toolkit::data::table::{Table, TableError, Type, Typing};
+use bn_toolkit::data::{Encoding, ReadError, ReadOptions, Reader};
+use bn_toolkit::graph::Names;
+use bn_toolkit::report::some_names;
+use bn_toolkit::search::{Criterion, Error, Prepared};
+
+use crate::failure::{Failure, printable};
+use crate::output::notes;
+
+const BINS: usize = 3;
+
+#[derive(clap::Args)]
+pub(crate) struct DataFile {
+    /// One case in each row: CSV, gzipped or not, or Parquet; - is standard input
+    data: PathBuf,
+
+    #[command(flatten)]
+    types: ColumnTypes,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Columns (each option repeats)")]
+pub(crate) struct ColumnTypes {
+    /// Take each of a column's values as a state [default: text, and at most 12 distinct integers]
+    #[arg(long, value_name = "COL")]
+    discrete: Vec<String>,
+
+    /// Take a column as numbers
+    #[arg(long, value_name = "COL")]
+    continuous: Vec<String>,
+
+    /// Leave a column out
+    #[arg(long, value_name = "COL")]
+    ignore: Vec<String>,
+
+    /// Cut a column of numbers into N states of about equal frequency [default N: 3]
+    #[arg(long, value_name = "COL[=N]")]
+    bin: Vec<String>,
+}
+
+impl ColumnTypes {
+    fn types(&self, header: &Names) -> Vec<(String, Type)> {
+        let plain = [
+            (&self.discrete, Type::Discrete),
+            (&self.continuous, Type::Continuous),
+            (&self.ignore, Type::Ignored),
+        ];
+        let plain =
+            plain.into_iter().flat_map(|(all, to)| all.iter().map(move |c| (c.clone(), to)));
+        let binned = self.bin.iter().map(|text| {
+            let split = text.rsplit_once('=').filter(|_| header.index_of(text).is_none());
+            let counted = split.and_then(|(name, count)| Some((name, count.parse().ok()?)));
+            let (name, count) = counted.unwrap_or((text, BINS));
+            (name.to_owned(), Type::Binned(count))
+        });
+        plain.chain(binned).collect()
+    }
+}
+
+impl DataFile {
+    /// Reads the columns named by `nodes`, or all of them, and prints the notes.
+    pub(crate) fn read(
+        &self,
+        encoding: Option<&'static Encoding>,
+        nodes: Option<&Names>,
+    ) -> Result<Prepared, Failure> {
+        let options = ReadOptions { encoding, ..Default::default() };
+        let (file, reader) = if self.data == Path::new("-") {
+            (Path::new("standard input"), Reader::new(io::stdin(), &options))
+        } else {
+            (&*self.data, Reader::open(&self.data, &options))
+        };
+        let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
+        let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
+        let fail = |error| table_failure(file, &header, &error);
+        if let Some(nodes) = nodes {
+            if let Some(node) = nodes.iter().find(|node| header.index_of(node).is_none()) {
+                return Err(fail(TableError::NoColumn(node.into())));
+            }
+            let others = Vec::from_iter(header.iter().filter(|c| nodes.index_of(c).is_none()));
+            let note = || format!("not in the graph, so not scored: {}", some_names(&others));
+            notes((!others.is_empty()).then(|| printable(&note())));
+        }
+        let only = nodes.map(|nodes| nodes.iter().map(String::from).collect());
+        let typing = Typing { types: self.types.types(&header), only };
+        let table = Table::read(reader, &typing).map_err(fail)?;
+        let prepared = Prepared::new(table).map_err(|error| {
+            let failure = Failure::new(format!("{}: {error}", file.display()));
+            match error {
+                Error::Mixed(_) => failure.with_help(
+                    "set a type with --discrete COL or --continuous COL, leave a column out with \
+                     --ignore COL, or cut numbers into states with --bin COL[=N]",
+                ),
+                Error::Incomplete { .. } | Error::Search(_) => {
+                    failure.with_help("--ignore COL leaves a column out")
+                }
+                _ => failure,
+            }
+        })?;
+        notes(prepared.notes().iter().map(|note| printable(&note.to_string())));
+        Ok(prepared)
+    }
+}
+
+fn table_failure(file: &Path, header: &Names, error: &TableError) -> Failure {
+    let failure = Failure::new(format!("{}: {error}", file.display()));
+    let help = match error {
+        TableError::NoColumn(name) => match header.nearest(name) {
+            Some(nearest) => &printable(&format!("did you mean `{nearest}`?")),
+            None => return failure,
+        },
+        TableError::TooVaried { .. } => {
+            "leave it out with --ignore COL, or take its values as states with --discrete COL"
+        }
+        TableError::TooManyStates { .. } => {
+            "leave it out with --ignore COL, or cut numbers into states with --bin COL[=N]"
+        }
+        TableError::AmbiguousCase { .. } => {
+            "spell them alike if they are one state, or keep them apart with --discrete COL"
+        }
+        TableError::Read(ReadError::NotNumber { .. }) => {
+            "correct the cell, or make it blank or NA if it is missing"
+        }
+        _ => return failure,
+    };
+    failure.with_help(help)
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Score")]
+pub(crate) struct Scoring {
+    /// How fit is weighed against size
+    #[arg(long, value_enum, default_value = "bic")]
+    score: Score,
+
+    /// Multiply BIC's penalty by this [default: 1 for discrete data, 2 for continuous]
+    #[arg(long, value_name = "C")]
+    penalty: Option<f64>,
+
+    /// How many rows BDeu's prior is worth [default: 1]
+    #[arg(long, value_name = "N")]
+    prior_rows: Option<f64>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Score {
+    Bic,
+    Bdeu,
+}
+
+impl Scoring {
+    pub(crate) fn criterion(&self) -> Result<Criterion, Failure> {
+        match (self.score, self.penalty, self.prior_rows) {
+            (Score::Bic, penalty, None) => Ok(Criterion::Bic { penalty }),
+            (Score::Bdeu, None, rows) => Ok(Criterion::Bdeu { prior_rows: rows.unwrap_or(1.0) }),
+            (Score::Bic, ..) => Err(Failure::usage("--prior-rows needs --score bdeu".into())),
+            (Score::Bdeu, ..) => Err(Failure::usage("--penalty needs --score bic".into())),
+        }
+    }
+}
