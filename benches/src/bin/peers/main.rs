@@ -6,6 +6,7 @@ mod model;
 mod peer;
 mod report;
 mod rows;
+mod sampled;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -22,6 +22,9 @@ pub(crate) struct Outcome {
     pub(crate) theirs: f64,
     pub(crate) rival: String,
     pub(crate) is_count: bool,
+    /// Whether our answer is not as good, which misses the target at any speed.
+    #[serde(default)]
+    pub(crate) is_worse: bool,
     /// The seconds of planning, and of the rival's compiling, that the costs leave out.
     pub(crate) setup: Option<[f64; 2]>,
     pub(crate) note: String,
@@ -30,7 +33,7 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub(crate) fn new(ours: f64, rival: &str, theirs: f64) -> Self {
         let (rival, note) = (rival.into(), String::new());
-        Self { ours, theirs, rival, is_count: false, setup: None, note }
+        Self { ours, theirs, rival, is_count: false, is_worse: false, setup: None, note }
     }
 }
 

@@ -38,6 +38,13 @@ impl Field {
         Ok(Self(peers.iter().map(|&peer| (peer, cell(peer))).collect()))
     }
 
+    /// The seconds and answers of the only peer, for a row that judges them itself.
+    pub(crate) fn sole(&self) -> Result<(f64, &Answers)> {
+        let [(peer, cell)] = &self.0[..] else { return Err("expected one peer".into()) };
+        let cell = cell.as_ref().map_err(|error| format!("{peer} did not finish: {error}"))?;
+        Ok((cell.seconds, &cell.answers))
+    }
+
     /// Sets our result beside that of the fastest peer whose answers agree with it.
     pub(crate) fn against(&self, ours: f64, answers: &Answers, tolerance: f64) -> Result<Outcome> {
         let (mut agreeing, mut notes) = (Vec::new(), Vec::new());

@@ -64,12 +64,13 @@ const HEADER: [&str; 9] =
 impl Line {
     pub(crate) fn is_missed(&self) -> bool {
         self.ratio.zip(self.target).is_some_and(|(ratio, target)| ratio < target)
+            || self.outcome.as_ref().is_some_and(|outcome| outcome.is_worse)
     }
 
     fn cells(&self) -> [String; 9] {
         let [ours, rival, theirs, setup, note] = self.outcome.as_ref().map_or_else(
             Default::default,
-            |Outcome { ours, theirs, rival, is_count, setup, note }| {
+            |Outcome { ours, theirs, rival, is_count, setup, note, .. }| {
                 let cost = |x: f64| if *is_count { format!("{x:.0}") } else { duration(x) };
                 let setup = setup.map(|both| both.map(duration).join(" / ")).unwrap_or_default();
                 [cost(*ours), rival.clone(), cost(*theirs), setup, note.clone()]
