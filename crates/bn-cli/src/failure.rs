@@ -26,10 +26,9 @@ impl<E: Error + 'static> From<E> for Failure {
             Some(ErrorKind::NotAnEdge) => Some(
                 "write `a -> b` or `a -- b`, and quote names with spaces; a matrix needs --matrix adjacency, pcalg, causal-learn or bnt",
             ),
-            _ if matches!(cause.downcast_ref(), Some(pearl::Error::TooLarge { .. })) => Some(
-                "raise --memory; for marginals, ask for fewer with -t, or approximate them with \
-                 `bn query --engine loopy` or `--engine sampling`",
-            ),
+            _ if matches!(cause.downcast_ref(), Some(pearl::Error::TooLarge { .. })) => {
+                Some("raise --memory, or give more findings")
+            }
             _ => None,
         };
         Self { cause, help: help.map(Into::into), status: 1 }
@@ -63,7 +62,7 @@ impl Failure {
 
     fn write(&self, out: &mut impl Write, palette: Palette) -> io::Result<()> {
         let Palette { alarm, accent, .. } = palette;
-        writeln!(out, "{alarm}error{alarm:#}: {}", printable(&self.cause.to_string()))?;
+        writeln!(out, "{alarm}error{alarm:#}: {}", printable(&abridged(&self.cause.to_string())))?;
         if let Some(place) = self.cause.downcast_ref().and_then(files::Error::place) {
             write_place(out, place, palette)?;
         }
@@ -82,6 +81,16 @@ fn write_place(out: &mut impl Write, place: &Place, palette: Palette) -> io::Res
     let (margin, indent) = (" ".repeat(line.len()), " ".repeat(before.width()));
     let marks = "^".repeat(text.width().max(1));
     writeln!(out, "{faint} {margin} |{faint:#} {indent}{alarm}{marks}{alarm:#}")
+}
+
+/// Cuts short each very long name that a message quotes.
+fn abridged(message: &str) -> String {
+    const LONGEST: usize = 200;
+    let pieces = message.split('`').enumerate().map(|(i, piece)| {
+        let end = if i % 2 == 1 { piece.floor_char_boundary(LONGEST) } else { piece.len() };
+        format!("{}{}", &piece[..end], if end < piece.len() { "…" } else { "" })
+    });
+    Vec::from_iter(pieces).join("`")
 }
 
 /// Keeps a file's control characters away from the terminal.

@@ -9,6 +9,7 @@ mod graph_input;
 mod graph_output;
 mod input;
 mod moments;
+mod original;
 mod output;
 mod search_input;
 mod style;
@@ -17,7 +18,7 @@ mod table_output;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::failure::Failure;
@@ -39,17 +40,18 @@ struct Cli {
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run(&Cli::command().get_matches()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }
 }
 
-fn run(cli: Cli) -> Result<(), Failure> {
+fn run(arguments: &ArgMatches) -> Result<(), Failure> {
+    let cli = Cli::from_arg_matches(arguments).unwrap_or_else(|error| error.exit());
     // Left alone, the pool starts when it is first needed, which for a small job is never.
     if let Some(threads) = cli.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get());
         pool.use_current_thread().build_global()?;
     }
-    cli.command.run()
+    original::keeping(arguments, || cli.command.run())
 }

@@ -32,7 +32,7 @@ impl Column {
     }
 }
 
-/// A cell that names none of its column's states. Its code is [`MISSING`].
+/// A cell that names none of its column's states, or is not a number. It is decoded as missing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unknown {
     /// The row within the block, from 0.

@@ -22,6 +22,8 @@ pub enum Want {
     CodesAndText(Vec<String>),
     /// Finite numbers.
     Number,
+    /// Both its numbers and its text. A cell that is no number is [`Unknown`], and not an error.
+    NumberAndText,
 }
 
 /// Decodes the chunks of one [`Reader`](crate::Reader), in any order and on any number of threads.
@@ -45,6 +47,7 @@ enum Form {
     Text,
     Codes(States, Lookup),
     Number,
+    NumberOrUnknown,
 }
 
 impl Decoder {
@@ -78,6 +81,10 @@ impl Decoder {
             match want {
                 Want::Text | Want::CodesAndText(_) => add(Form::Text),
                 Want::Number => add(Form::Number),
+                Want::NumberAndText => {
+                    add(Form::NumberOrUnknown);
+                    add(Form::Text);
+                }
                 Want::Skip | Want::Codes(_) => {}
             }
         }
@@ -202,6 +209,13 @@ impl Decoder {
             Form::Number => {
                 column.numbers.push(number(&job.name, text, line, self.decimal_comma())?)
             }
+            Form::NumberOrUnknown => {
+                let found = number(&job.name, text, line, self.decimal_comma());
+                column.numbers.push(found.unwrap_or_else(|_| {
+                    unknown.push(job.unknown(text, row, line));
+                    f64::NAN
+                }));
+            }
         }
         Ok(())
     }
@@ -218,15 +232,13 @@ impl Job {
         unknown: &mut Vec<Unknown>,
     ) -> u32 {
         states.code(text).unwrap_or_else(|| {
-            unknown.push(Unknown {
-                row,
-                line,
-                column: self.column,
-                name: self.name.clone(),
-                value: text.to_owned(),
-            });
+            unknown.push(self.unknown(text, row, line));
             MISSING
         })
+    }
+
+    fn unknown(&self, text: &str, row: usize, line: u64) -> Unknown {
+        Unknown { row, line, column: self.column, name: self.name.clone(), value: text.to_owned() }
     }
 }
 

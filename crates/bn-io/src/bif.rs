@@ -138,12 +138,29 @@ impl<'a> Reader<'a> {
         if !has_commas && self.names.len() != count {
             self.split_names();
         }
+        if self.names.len() > count {
+            self.join_intervals();
+        }
         if self.names.len() != count {
             let listed = self.names.len();
             let message = format!("`{variable}` claims {count} states, but lists {listed}");
             return Err(self.source.error(claim, message));
         }
         self.scanner.expect(b';')
+    }
+
+    /// Mends the `names` that were split at the comma of an interval, such as R's `(1,20]`.
+    fn join_intervals(&mut self) {
+        let source = self.source;
+        self.names.dedup_by(|high, low| {
+            let whole = &source.text()[source.span_of(low).start..source.span_of(high).end];
+            let inside = whole.strip_prefix(['(', '[']).and_then(|w| w.strip_suffix([')', ']']));
+            let is_interval = inside.is_some_and(|ends| !ends.contains(['(', '[', ')', ']', '"']));
+            if is_interval {
+                *low = whole;
+            }
+            is_interval
+        });
     }
 
     /// Splits `names` at white space, except those that are quoted.

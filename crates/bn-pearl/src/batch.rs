@@ -86,6 +86,11 @@ impl Batch {
         Ok(())
     }
 
+    /// The cases for which [`run`](Self::run) gives [`Error::HiddenParent`], in no set order.
+    pub fn with_hidden_parent(&self, cases: &Cases<'_>) -> Result<Vec<usize>, Error> {
+        self.gaussian.as_ref().map_or(Ok(Vec::new()), |batch| batch.with_hidden_parent(cases))
+    }
+
     fn run_discrete(
         &mut self,
         cases: &Cases<'_>,

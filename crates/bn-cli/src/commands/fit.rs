@@ -12,7 +12,6 @@ use bn_toolkit::io::{
 use bn_toolkit::learn::fit::Error as FitError;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish};
 
-use super::convert::keep_original;
 use crate::engine::Memory;
 use crate::failure::{Failure, printable};
 use crate::input::GraphReading;
@@ -105,7 +104,6 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     };
     notes(&report.notes);
     if let Some(path) = &args.output {
-        keep_original(&args.graph, path)?;
         notes(write_network(path, &report.network)?);
     }
     Printer { json: args.json, file: None }.print(&report, |out, _| write_text(out, &report))

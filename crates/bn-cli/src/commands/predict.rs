@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::data::{ReadOptions, Reader, Unknown};
+use bn_toolkit::data::{ReadError, ReadOptions, Reader, Unknown};
 use bn_toolkit::predict::{Error, Filler, Options, Predictor, Role, Summary};
 use bn_toolkit::report::some_names;
-use bn_toolkit::{Network, Progress};
+use bn_toolkit::{Network, Progress, pearl};
 
 use crate::engine::Memory;
 use crate::failure::{Failure, printable};
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "targets")]
     fill: bool,
 
-    /// Leave a row's results blank if it has an unknown state, instead of stopping
+    /// Leave a row's results blank if a cell is wrong or a needed one is blank, instead of stopping
     #[arg(long)]
     keep_going: bool,
 
@@ -99,9 +99,12 @@ fn write(
 fn failure(file: &Path, error: Error) -> Failure {
     let in_file = Failure::new(format!("{}: {error}", file.display()));
     match error {
-        Error::UnknownState { .. } => {
+        Error::UnknownState { .. } | Error::Read(ReadError::NotNumber { .. }) => {
             in_file.with_help("correct the cell, or pass --keep-going to leave such rows blank")
         }
+        Error::Inference(pearl::Error::HiddenParent { parent, .. }) => in_file.with_help(&format!(
+            "`{parent}` needs a column and cannot be a target; --keep-going skips the rows where it is blank"
+        )),
         Error::Inference(error) => error.into(),
         _ => in_file,
     }
@@ -135,11 +138,16 @@ fn note_summary(net: &Network, summary: &Summary, is_fill: bool) {
     if summary.impossible > 0 {
         note(&format!("{} impossible, with a log-likelihood of -inf.", rows(summary.impossible)));
     }
+    let left = if is_fill { "as given" } else { "blank" };
+    if summary.blank_parents > 0 {
+        let count = rows(summary.blank_parents);
+        note(&format!("{count} left {left} for want of a Gaussian variable's discrete parent."));
+    }
     if let Some(Unknown { line, name, value, .. }) = &summary.first_unknown {
-        let left = if is_fill { "as given" } else { "blank" };
+        let or = if net.has_continuous() { " or a bad number" } else { "" };
         note(&format!(
-            "{} left {left} for an unknown state; the first is `{value}` on line {line}, column `{name}`.",
-            rows(summary.skipped)
+            "{} left {left} for an unknown state{or}; the first is `{value}` on line {line}, column `{name}`.",
+            rows(summary.skipped - summary.blank_parents)
         ));
     }
     for score in summary.scores.iter().filter(|score| score.rows > 0) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use bn_toolkit::pearl::{Beliefs, Options};
+use bn_toolkit::pearl::{Beliefs, Error, Options};
 use bn_toolkit::report::QueryReport;
 use bn_toolkit::{Evidence, Network};
 
@@ -48,7 +48,15 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let evidence = args.findings.read(&network, &args.file.reading)?;
     let targets = targets(&network, &args.targets)?;
     let options = Options { targets, families: args.family, joint: args.joint, ..engine };
-    let report = QueryReport::new(&network, &evidence, &options)?;
+    let report = QueryReport::new(&network, &evidence, &options).map_err(|error| match error {
+        // The approximate engines take neither Gaussian variables nor joint queries.
+        Error::TooLarge { .. } if !(network.has_continuous() || args.joint) => Failure::from(error)
+            .with_help(
+                "raise --memory; for marginals, ask for fewer with -t, or approximate them with \
+             `bn query --engine loopy` or `--engine sampling`",
+            ),
+        _ => error.into(),
+    })?;
     printer.print(&report, |out, palette| {
         write_tables(out, palette, &network, &report)?;
         write_method(out, palette, &evidence, report.beliefs())

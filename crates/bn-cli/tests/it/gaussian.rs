@@ -8,6 +8,7 @@ fn answers_and_refusals() {
     let example = include_str!("../../../../docs/examples/greenhouse.json");
     std::fs::write(folder.0.path().join("net.json"), example).unwrap();
     let table = "Sky,Inside,Sensor\nclear,,28\nfog,1,2\ncloudy,3,\n";
+    let faulty = "Sky,Sensor\n,20\nclear,warm\nclear,28\n";
     let runs = [
         ("query net.json -e Sky=clear -e Sensor=28", ""),
         ("query net.json -e Sky=clear --do Inside=20 -t Outside -t Sensor --joint", ""),
@@ -18,6 +19,11 @@ fn answers_and_refusals() {
         ("predict net.json in.csv -t Inside --keep-going", table),
         ("predict net.json in.csv --fill --keep-going", table),
         ("predict net.json in.csv", "Sky,Sensor\nclear,warm\n"),
+        ("predict net.json in.csv -t Inside --keep-going", faulty),
+        ("predict net.json in.csv --fill --keep-going", faulty),
+        ("predict net.json in.csv -t Inside", "Sky,Sensor\n,20\n"),
+        ("predict net.json in.csv -t Inside --keep-going", "Sensor\n20\n"),
+        ("query net.json -e Sky=clear --engine junction-tree --memory 1", ""),
     ];
     let transcript = runs.map(|(line, input)| {
         let (status, out, notes) = folder.run(line, input);

@@ -182,3 +182,20 @@ fn filling_gives_each_rows_marginal_map_on_any_number_of_threads() {
         assert_eq!(found.filter(|&line| rounded(line) == expected).count(), 501, "{row}");
     }
 }
+
+#[test]
+fn an_input_that_is_replaced_is_kept() {
+    let folder = Folder::new();
+    let copy = || fs::read_to_string(folder.0.path().join("in.csv.orig")).ok();
+    assert_eq!(folder.run("predict NET in.csv -o in.csv", "Taste\nsalty\n").0, 1);
+    assert_eq!(copy(), None);
+    folder.output("predict NET in.csv -o ./in.csv", "Taste\nsour\n");
+    assert_eq!(copy().as_deref(), Some("Taste\nsour\n"));
+}
+
+#[test]
+fn a_long_name_is_cut_short() {
+    let table = format!("Taste\n{}\n", "é".repeat(5000));
+    let (_, _, notes) = Folder::new().run("predict NET in.csv", &table);
+    assert!(notes.len() < 600 && notes.contains("é…`; did you mean"), "{notes}");
+}

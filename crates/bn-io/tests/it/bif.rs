@@ -148,3 +148,19 @@ fn findings_split_after_the_variable() {
     bn_io::parse_findings(&source, &expected(), &mut evidence).unwrap();
     assert_eq!(evidence, Evidence::from_iter([(0, 1), (2, 1)]));
 }
+
+#[test]
+fn intervals_need_no_quotes() {
+    let text = "variable A { type discrete [ 3 ] { [-Inf,1], (1,20], (20, 1e+03) }; }
+        variable B { type discrete [ 2 ] { [0,5), other }; }
+        variable C { type discrete [ 2 ] { (x, y) }; }
+        probability ( A ) { table 0.25, 0.25, 0.5; }
+        probability ( B | A ) { ((20, 1e+03)) 0.1, 0.9; ((1,20]) 0.2, 0.8; ([-Inf,1]) 0.3, 0.7; }
+        probability ( C | A, B ) { ((1,20], [0,5)) 1, 0; default 0, 1; }";
+    let mut net = Network::builder();
+    net.node("A", &["[-Inf,1]", "(1,20]", "(20, 1e+03)"], &[], [0.25, 0.25, 0.5]).unwrap();
+    net.node("B", &["[0,5)", "other"], &[0], [0.3, 0.7, 0.2, 0.8, 0.1, 0.9]).unwrap();
+    let rows = [0, 1, 0, 1, 1, 0, 0, 1, 0, 1, 0, 1].map(f64::from);
+    net.node("C", &["(x", "y)"], &[0, 1], rows).unwrap();
+    assert_eq!(parse(text).unwrap(), net.build().unwrap());
+}

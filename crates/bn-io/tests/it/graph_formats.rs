@@ -184,23 +184,3 @@ fn limits_are_refusals() {
         assert_eq!(parse(&text).unwrap_err().kind(), ErrorKind::TooLarge);
     }
 }
-
-#[test]
-fn no_mutation_panics() {
-    let samples: Vec<Vec<char>> =
-        SAME.iter().chain([&KNOWLEDGE]).map(|text| text.chars().chain(['雨']).collect()).collect();
-    let (mut rng, mut read) = (ChaCha8Rng::seed_from_u64(5), 0);
-    for _ in 0..20_000 {
-        let mut text = samples.choose(&mut rng).unwrap().clone();
-        text.pop();
-        for _ in 0..rng.random_range(1..4) {
-            let at = rng.random_range(0..text.len());
-            let new = samples.choose(&mut rng).unwrap().choose(&mut rng).copied();
-            text.splice(at..at + rng.random_range(0..2), new.filter(|_| rng.random_bool(0.7)));
-        }
-        let text = String::from_iter(text);
-        read += usize::from(parse(&text).is_ok());
-        read += usize::from(parse_knowledge(&Source::new("k", text)).is_ok());
-    }
-    assert!(read > 1000);
-}

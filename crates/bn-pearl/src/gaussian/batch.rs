@@ -96,6 +96,14 @@ impl GaussianBatch {
         failure.map_or(Ok(log_likelihoods), |(_, error)| Err(error))
     }
 
+    pub(crate) fn with_hidden_parent(&self, cases: &Cases<'_>) -> Result<Vec<usize>, Error> {
+        cases.check(&self.part.net)?;
+        let is_refused = |group: &Vec<usize>| {
+            matches!(self.part.model(&cases.evidence(group[0])), Err(Error::HiddenParent { .. }))
+        };
+        Ok(self.groups(cases).into_iter().filter(is_refused).flatten().collect())
+    }
+
     /// The cases of each pattern.
     fn groups(&self, cases: &Cases<'_>) -> Vec<Vec<usize>> {
         let switches = Vec::from_iter(cases.columns().filter(|&(v, _)| self.switches[v]));

@@ -46,7 +46,7 @@ pub(crate) fn for_each_block<E: From<Error>>(
     roles: &[Role],
     mut visit: impl FnMut(&Cases<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut source = Source::new(reader, net, roles, |_| false, 16 * roles.len());
+    let mut source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len());
     let (mut current, mut next) = (Rows::default(), Rows::default());
     let mut read = source.read(&mut current);
     loop {
@@ -78,6 +78,7 @@ pub(super) struct Source {
     net: Network,
     /// Each column of vectors, with its variable.
     vectors: Vec<(usize, usize)>,
+    keep_going: bool,
 }
 
 /// A block's pieces, joined. A column is empty in the form that was not wanted.
@@ -116,17 +117,25 @@ impl Rows {
 
 impl Source {
     /// Decodes the states of the columns that name a variable, and the text of the others and of
-    /// those that are `kept`. A row takes about `row_bytes` on its way.
+    /// those that are `kept`. A row takes about `row_bytes` on its way. With `keep_going`, a cell
+    /// that is no number is treated like an unknown state.
     pub(super) fn new(
         mut reader: Reader,
         net: &Network,
         roles: &[Role],
         kept: impl Fn(Role) -> bool,
+        keep_going: bool,
         row_bytes: usize,
     ) -> Self {
         let states = |variable| net.states(variable).iter().map(Into::into).collect();
         let want = |&role: &Role| match role.variable() {
-            Some(variable) if net.dimension(variable) == 1 && !role.is_kept() => Want::Number,
+            Some(variable) if net.dimension(variable) == 1 && !role.is_kept() => {
+                if keep_going {
+                    Want::NumberAndText
+                } else {
+                    Want::Number
+                }
+            }
             Some(variable) if net.dimension(variable) > 0 => Want::Text,
             Some(variable) if kept(role) => Want::CodesAndText(states(variable)),
             Some(variable) => Want::Codes(states(variable)),
@@ -143,6 +152,7 @@ impl Source {
             pieces: vec![Default::default(); PIECES.min(rows)],
             net: net.clone(),
             vectors: roles.iter().enumerate().filter_map(vector).collect(),
+            keep_going,
             piece_rows: rows / PIECES.min(rows),
         }
     }
@@ -184,16 +194,21 @@ impl Source {
             blocks().for_each(|block| values.extend_from_slice(block.numbers(column)));
         }
         for &(column, variable) in &self.vectors {
-            for (text, &line) in rows.texts[column].iter().zip(blocks().flat_map(Block::lines)) {
-                let fault = |_| ReadError::NotNumber {
-                    line,
-                    name: self.reader.header()[column].clone(),
-                    value: text.into(),
-                };
-                rows.values[column].extend(match text {
-                    "" => vec![f64::NAN; self.net.dimension(variable)],
-                    _ => self.net.parse_value(variable, text).map_err(fault)?,
-                });
+            let cells = rows.texts[column].iter().zip(blocks().flat_map(Block::lines));
+            for (row, (text, &line)) in cells.enumerate() {
+                let found = self.net.parse_value(variable, text);
+                if found.is_err() && !text.is_empty() {
+                    let (name, value) = (self.reader.header()[column].clone(), text.into());
+                    if !self.keep_going {
+                        return Err(ReadError::NotNumber { line, name, value });
+                    }
+                    rows.skipped.push(row);
+                    if rows.first_unknown.as_ref().is_none_or(|first| line < first.line) {
+                        rows.first_unknown = Some(Unknown { row, line, column, name, value });
+                    }
+                }
+                let blank = |_| vec![f64::NAN; self.net.dimension(variable)];
+                rows.values[column].extend(found.unwrap_or_else(blank));
             }
         }
         Ok(())

@@ -9,9 +9,9 @@ use bn_pearl::{Explainer, Explanation, Query};
 use rayon::prelude::*;
 
 use super::file::{Rows, Source, transform};
-use super::{Error, Options, Role, Summary, columns};
+use super::{Error, Options, Role, Summary, columns, is_blank_parent};
 use crate::Progress;
-use crate::values::spell_column;
+use crate::values::spell;
 
 /// The name of the column that is added.
 const RESULT: &str = "log_probability";
@@ -19,6 +19,9 @@ const RESULT: &str = "log_probability";
 /// How many rows can be solved at once, each with that share of the memory. It is fixed because a
 /// share decides how a row is solved, and so how its ties are broken.
 const LANES: usize = 32;
+
+/// One row's completion, or none if the row is impossible.
+type Explained = Result<Option<Explanation>, bn_pearl::Error>;
 
 /// Completes the rows of one table, block by block.
 ///
@@ -127,6 +130,16 @@ impl Filler {
         let mut values = vec![Vec::new(); self.roles.len()];
         continuous.iter().for_each(|&(at, _)| values[at] = numbers(at).to_vec());
         for (&row, best) in wanted.iter().zip(self.explain(&cases, &wanted)?) {
+            let best = match best {
+                Err(error)
+                    if self.keep_going && is_blank_parent(&error, &self.net, &self.roles) =>
+                {
+                    log_probabilities[row] = f64::NAN;
+                    self.summary.blank_parents += 1;
+                    continue;
+                }
+                best => best?,
+            };
             let Some(best) = best else { continue };
             log_probabilities[row] = best.log_probability();
             for (at, value) in continuous.iter().filter_map(|&(at, v)| Some((at, best.value(v)?))) {
@@ -166,7 +179,8 @@ impl Filler {
         let encoder =
             Encoder::new(format, fields.map(|(name, kind)| Field { name, kind }).collect())?;
         let (keep_going, row_bytes) = (self.keep_going, 64 * self.header.len());
-        let source = Source::new(reader, &self.net, &self.roles, |_| keep_going, row_bytes);
+        let source =
+            Source::new(reader, &self.net, &self.roles, |_| keep_going, keep_going, row_bytes);
         transform(source, encoder, out, progress, |rows, encoder, encoded| {
             rows.check(&self.net, &self.roles, keep_going, &mut self.summary)?;
             let done = self.fill_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
@@ -182,7 +196,7 @@ impl Filler {
         &mut self,
         cases: &Cases<'_>,
         rows: &[usize],
-    ) -> Result<Vec<Option<Explanation>>, bn_pearl::Error> {
+    ) -> Result<Vec<Explained>, bn_pearl::Error> {
         if self.lanes.is_empty() {
             let memory = self.engine.memory / LANES as u64;
             let share = bn_pearl::Options { memory, ..self.engine.clone() };
@@ -203,19 +217,33 @@ impl Filler {
             }
             result => result,
         };
-        results.collect::<Vec<_>>().into_iter().zip(rows).map(settle).collect()
+        let settled = results.collect::<Vec<_>>().into_iter().zip(rows).map(settle);
+        // Only a hidden parent is the fault of one row, so anything else stops here.
+        let outcome = |result| match result {
+            Err(bn_pearl::Error::HiddenParent { .. }) | Ok(_) => Ok(result),
+            Err(error) => Err(error),
+        };
+        settled.map(outcome).collect()
     }
 
     /// A variable's column as state names or numbers. A skipped row keeps its text, unknown state and all.
     fn named(&self, column: usize, rows: &Rows, done: &Completions) -> Option<Texts> {
-        if let dimension @ 1.. = self.net.dimension(self.roles[column].variable()?) {
-            return Some(spell_column(&done.values[column], dimension));
+        let (variable, mut texts) = (self.roles[column].variable()?, Texts::default());
+        let is_skipped = |row: usize| done.log_probabilities[row].is_nan();
+        if let dimension @ 1.. = self.net.dimension(variable) {
+            for (row, value) in done.values[column].chunks(dimension).enumerate() {
+                if is_skipped(row) {
+                    texts.push(rows.texts[column].get(row));
+                } else {
+                    texts.push(&spell(value));
+                }
+            }
+            return Some(texts);
         }
-        let (states, mut texts) =
-            (self.net.states(self.roles[column].variable()?), Texts::default());
+        let states = self.net.states(variable);
         for (row, &state) in done.columns[column].iter().enumerate() {
             texts.push(match state {
-                _ if done.log_probabilities[row].is_nan() => rows.texts[column].get(row),
+                _ if is_skipped(row) => rows.texts[column].get(row),
                 Cases::BLANK => "",
                 _ => &states[state as usize],
             });

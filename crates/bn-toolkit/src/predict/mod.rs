@@ -51,7 +51,8 @@ pub use summary::{Score, Summary};
 pub struct Options {
     /// The variables to report, whose columns are then not evidence. `None` reports every variable.
     pub targets: Option<Vec<usize>>,
-    /// Whether a file's row with an unknown state gets blank results, instead of ending the run.
+    /// Whether a row gets blank results, instead of ending the run, if it has an unknown state, a
+    /// cell that is no number, or a blank where a Gaussian variable needs its discrete parent.
     pub keep_going: bool,
     /// The most working memory that the engine may use, in bytes.
     pub memory: u64,
@@ -216,7 +217,17 @@ impl Predictor {
             }
         }
         truths.check(&self.net).map_err(bn_pearl::Error::from)?;
-        self.batch.run(&evidence, &mut self.posteriors)?;
+        if let Err(error) = self.batch.run(&evidence, &mut self.posteriors) {
+            if !(self.keep_going && is_blank_parent(&error, &self.net, &self.roles)) {
+                return Err(error.into());
+            }
+            let blank = self.batch.with_hidden_parent(&evidence)?;
+            // Any that remain lack a parent with no column, which ends the run.
+            let all = [skipped, &blank].concat();
+            self.predict_with_values(rows, columns, values, &all)?;
+            self.summary.blank_parents += blank.len() as u64;
+            return Ok(&self.answers);
+        }
         self.gather(rows, skipped);
         self.summary.add(&self.answers.values[..rows], &truths, &self.posteriors);
         Ok(&self.answers)
@@ -243,7 +254,8 @@ impl Predictor {
         let encoder = Encoder::new(format, fields.collect())?;
         // A number is held twice as a float and twice as text, and a cell as text and as codes.
         let row_bytes = 56 * self.result_names.len() + 16 * self.header.len();
-        let source = Source::new(reader, &self.net, &self.roles, Role::is_kept, row_bytes);
+        let source =
+            Source::new(reader, &self.net, &self.roles, Role::is_kept, self.keep_going, row_bytes);
         transform(source, encoder, out, progress, |rows, encoder, encoded| {
             rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
             let answers =
@@ -278,4 +290,10 @@ impl Predictor {
             },
         );
     }
+}
+
+/// Whether `error` is about a parent that has a column of evidence, so that only some rows lack it.
+fn is_blank_parent(error: &bn_pearl::Error, net: &Network, roles: &[Role]) -> bool {
+    matches!(error, bn_pearl::Error::HiddenParent { parent, .. }
+        if net.variable(parent).is_ok_and(|parent| roles.contains(&Role::Evidence(parent))))
 }

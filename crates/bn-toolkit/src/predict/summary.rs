@@ -14,11 +14,13 @@ pub struct Summary {
     pub rows: u64,
     /// Those whose findings have probability 0.
     pub impossible: u64,
-    /// Those left blank because of an unknown state.
+    /// Those left unanswered under [`keep_going`](super::Options::keep_going).
     pub skipped: u64,
+    /// Those of the skipped rows in which a Gaussian variable's discrete parent is blank.
+    pub blank_parents: u64,
     /// The blank cells that a [`Filler`](super::Filler) completed.
     pub filled: u64,
-    /// The first cell of a file that held an unknown state.
+    /// The first cell of a file that held an unknown state, or was no number.
     pub first_unknown: Option<Unknown>,
     /// One for each discrete target that has a column, in the order of the header.
     pub scores: Vec<Score>,
