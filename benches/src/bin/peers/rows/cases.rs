@@ -3,8 +3,9 @@
 use std::hint::black_box;
 use std::rc::Rc;
 
+use bn_benches::growth::workloads;
 use bn_benches::inputs;
-use bn_benches::networks::{self, Shape};
+use bn_benches::networks::Shape;
 use bn_pearl::{Beliefs, Cases, Evidence, Posteriors, Query};
 
 use super::{Row, each, growth};
@@ -26,10 +27,11 @@ pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
     let mut rows = each("batch", models, |m| Some(if m.is_small() { 6.0 } else { 10.0 }), batch);
     rows.extend(each("single", models, single_target, single));
     rows.extend(each("single", &polytree, |_| Some(4.0), single));
-    rows.push(growth("polytree", |n| {
-        let net = Shape::Polytree.network(n);
-        let case = &networks::cases(&net, 1)[0];
-        Ok(median(|| Ok(net.query(case)?))?.0)
+    rows.extend(workloads().map(|workload| {
+        growth(workload.name, workload.sizes, move |n| {
+            let (net, case) = (workload.input)(n);
+            Ok(median(|| Ok(net.query_with(&case, &workload.options)?))?.0)
+        })
     }));
     rows.extend(each("threads", models, |_| Some(1.8), threads));
     rows

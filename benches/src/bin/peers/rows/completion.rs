@@ -41,7 +41,9 @@ pub(super) fn rows() -> Vec<Row> {
         processes.extend(whole.map(|target| row("complete-process", target, command)));
     }
     let growths = [("sparse", Shape::Sparse), ("chordal", Shape::Chordal)].map(|(name, shape)| {
-        growth(&format!("completion-{name}"), move |n| Ok(library(&pattern(shape, n, 1))?.0))
+        growth(&format!("completion-{name}"), [100_000, 1_000_000], move |n| {
+            Ok(library(&pattern(shape, n, 1))?.0)
+        })
     });
     calls.into_iter().chain(processes).chain(growths).collect()
 }

@@ -77,10 +77,15 @@ fn each(
     models.iter().filter_map(row).collect()
 }
 
-/// Our time per node at a million nodes, against the same at a tenth of that.
-fn growth(input: &str, seconds: impl Fn(usize) -> Result<f64> + 'static) -> Row {
+/// Our time per node at the larger size, against the same at the smaller.
+fn growth(
+    input: &str,
+    [small, large]: [usize; 2],
+    seconds: impl Fn(usize) -> Result<f64> + 'static,
+) -> Row {
     Row::new("growth", input, None, move || {
         let per_node = |n| seconds(n).map(|seconds| seconds / n as f64);
-        Ok(Outcome::new(per_node(1_000_000)?, "ours at 100,000", per_node(100_000)?))
+        let outcome = Outcome::new(per_node(large)?, &format!("ours at {small}"), per_node(small)?);
+        Ok(Outcome { note: format!("at {large}"), ..outcome })
     })
 }
