@@ -39,11 +39,8 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         fitting::rows(models),
         files::rows(models),
         completion::rows(),
-<<<<<<< HEAD
         equivalence::rows(),
-=======
         search::rows(models),
->>>>>>> 4a9d57e (Compare the searches with andrey, bnlearn and FLOP)
     ];
     kinds.into_iter().flatten().collect()
 }
