@@ -44,7 +44,7 @@ pub(crate) struct ColumnTypes {
 }
 
 impl ColumnTypes {
-    fn types(&self, header: &Names) -> Vec<(String, Type)> {
+    pub(crate) fn types(&self, header: &Names) -> Vec<(String, Type)> {
         let plain = [
             (&self.discrete, Type::Discrete),
             (&self.continuous, Type::Continuous),
@@ -107,7 +107,7 @@ impl DataFile {
     }
 }
 
-fn table_failure(file: &Path, header: &Names, error: &TableError) -> Failure {
+pub(crate) fn table_failure(file: &Path, header: &Names, error: &TableError) -> Failure {
     let failure = Failure::new(format!("{}: {error}", file.display()));
     let help = match error {
         TableError::NoColumn(name) => match header.nearest(name) {

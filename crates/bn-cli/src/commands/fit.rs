@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::data::{ReadOptions, Reader};
+use bn_toolkit::data::{ReadError, ReadOptions, Reader};
 use bn_toolkit::fit::{Error, Job, Model, Options, Report, Stage};
+use bn_toolkit::graph::Names;
 use bn_toolkit::io::{
     NetworkFormat, Source, is_network, parse_graph, parse_network, write_network,
 };
@@ -16,6 +17,7 @@ use crate::engine::Memory;
 use crate::failure::{Failure, printable};
 use crate::input::GraphReading;
 use crate::output::{Printer, notes};
+use crate::search_input::{ColumnTypes, table_failure};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -61,6 +63,9 @@ pub(crate) struct Args {
     /// Decides the folds, and where EM starts around a hidden variable
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
+
+    #[command(flatten)]
+    types: ColumnTypes,
 
     #[command(flatten)]
     memory: Memory,
@@ -110,6 +115,15 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
 }
 
 fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
+    let is_stdin = args.data == Path::new("-");
+    let name = if is_stdin { Path::new("standard input") } else { &args.data };
+    let unreadable = |error: ReadError| Failure::new(format!("{}: {error}", name.display()));
+    let copy = copy_if_stream(&args.data).map_err(|error| unreadable(error.into()))?;
+    let path = copy.as_ref().map_or(&*args.data, |copy| copy.path());
+    let reading = ReadOptions { encoding: args.reading.options().encoding, ..Default::default() };
+    let open = || Reader::open(path, &reading);
+    let header: Names = open().map_err(unreadable)?.header().iter().collect();
+
     let Args { pseudocount, tolerance, max_iterations, seed, .. } = *args;
     let job = Job {
         options: Options {
@@ -119,18 +133,11 @@ fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
             seed,
             memory: args.memory.bytes(),
         },
-        types: Vec::new(),
+        types: args.types.types(&header),
         hidden: args.hidden.clone(),
         folds: args.folds.map(usize::from),
         targets: args.targets.clone(),
     };
-    let is_stdin = args.data == Path::new("-");
-    let name = if is_stdin { Path::new("standard input") } else { &args.data };
-    let copy =
-        copy_if_stream(&args.data).map_err(|error| failure(name, Error::Read(error.into())))?;
-    let path = copy.as_ref().map_or(&*args.data, |copy| copy.path());
-    let reading = ReadOptions { encoding: args.reading.options().encoding, ..Default::default() };
-
     let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     let show = |stage| {
         bar.set_message(match stage {
@@ -139,7 +146,7 @@ fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
             Stage::Validating => "cross-validating".into(),
         });
     };
-    job.run(model, || Reader::open(path, &reading), show).map_err(|error| failure(name, error))
+    job.run(model, open, show).map_err(|error| failure(name, &header, error))
 }
 
 /// A fit may pass over the rows more than once, which a pipe does not allow.
@@ -154,13 +161,13 @@ fn copy_if_stream(path: &Path) -> io::Result<Option<tempfile::NamedTempFile>> {
     Ok(Some(copy))
 }
 
-fn failure(file: &Path, error: Error) -> Failure {
+fn failure(file: &Path, header: &Names, error: Error) -> Failure {
     let in_file = Failure::new(format!("{}: {error}", file.display()));
     match error {
         Error::NoColumn { .. } | Error::NoStates(_) => in_file.with_help(
             "if a variable is never observed, pass --hidden VAR for a network, or --hidden VAR=STATES for a graph",
         ),
-        Error::Typing(_) => in_file.with_help("set a column's type with --discrete, --continuous or --bin"),
+        Error::Typing(error) => table_failure(file, header, &error),
         Error::Fit(FitError::Network(bn_toolkit::net::Error::ContinuousParent { .. })) => {
             in_file.with_help("cut the parent into states with --bin, or pass the child to --continuous")
         }

@@ -1,6 +1,6 @@
 //! The commands that ask about the DAGs a graph stands for.
 
-use crate::complete::transcript_in;
+use crate::folder::Folder;
 
 const FILES: [(&str, &str); 8] = [
     ("trial.txt", include_str!("../../../../docs/examples/trial.txt")),
@@ -17,9 +17,8 @@ const FILES: [(&str, &str); 8] = [
 fn classes() {
     let pairs = (0..12).flat_map(|b| (0..b).map(move |a| format!("v{a} -- v{b}\n")));
     let clique: String = pairs.collect();
-    insta::assert_snapshot!(transcript_in(
-        &[&FILES[..], &[("clique.txt", &clique)]].concat(),
-        &[
+    insta::assert_snapshot!(
+        Folder::with(&[&FILES[..], &[("clique.txt", &clique)]].concat()).transcript(&[
             "cpdag trial.txt -o class.json",
             "info class.json",
             "count class.json --json",
@@ -36,31 +35,28 @@ fn classes() {
             "compare trial.txt class.json",
             "compare chain.txt collider.txt --json",
             "compare chain.txt trial.txt",
-        ]
-    ));
+        ])
+    );
 }
 
 #[test]
 fn separation_and_adjustment() {
-    insta::assert_snapshot!(transcript_in(
-        &FILES,
-        &[
-            "dsep collider.txt a c",
-            "dsep collider.txt a c --given d",
-            "dsep chain.txt a c --json",
-            "dsep chain.txt a c --given c",
-            "dsep trial.txt age doze",
-            "blanket collider.txt a --json",
-            "blanket chain.txt alone",
-            "adjust trial.txt --treatment dose --outcome recovery --set level",
-            "adjust trial.txt --treatment dose --outcome recovery --set --json",
-            "adjust trial.txt --treatment dose --outcome recovery --set age diet",
-            "adjust trial.txt --treatment dose --outcome dose",
-            "adjust chain.txt --treatment a --outcome c --json",
-            "adjust collider.txt --treatment d --outcome b",
-            "adjust collider.txt --treatment a --outcome c",
-        ]
-    ));
+    insta::assert_snapshot!(Folder::with(&FILES).transcript(&[
+        "dsep collider.txt a c",
+        "dsep collider.txt a c --given d",
+        "dsep chain.txt a c --json",
+        "dsep chain.txt a c --given c",
+        "dsep trial.txt age doze",
+        "blanket collider.txt a --json",
+        "blanket chain.txt alone",
+        "adjust trial.txt --treatment dose --outcome recovery --set level",
+        "adjust trial.txt --treatment dose --outcome recovery --set --json",
+        "adjust trial.txt --treatment dose --outcome recovery --set age diet",
+        "adjust trial.txt --treatment dose --outcome dose",
+        "adjust chain.txt --treatment a --outcome c --json",
+        "adjust collider.txt --treatment d --outcome b",
+        "adjust collider.txt --treatment a --outcome c",
+    ]));
 }
 
 #[test]

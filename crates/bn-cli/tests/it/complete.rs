@@ -1,7 +1,6 @@
 //! `bn complete`, and `bn info` for a graph.
 
-use std::fs;
-use std::process::Command;
+use crate::folder::Folder;
 
 const FILES: [(&str, &str); 8] = [
     ("open.dot", "graph { a -- b -- c; \"left alone\" }"),
@@ -19,21 +18,7 @@ const FILES: [(&str, &str); 8] = [
 ];
 
 fn transcript(commands: &[&str]) -> String {
-    transcript_in(&FILES, commands)
-}
-
-/// What the commands print, one after another, in a folder that holds `files`.
-pub(crate) fn transcript_in(files: &[(&str, &str)], commands: &[&str]) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    let run = |line: &&str| {
-        let mut bn = Command::new(env!("CARGO_BIN_EXE_bn"));
-        let done =
-            bn.args(line.split(' ')).env("NO_COLOR", "1").current_dir(&folder).output().unwrap();
-        let printed = String::from_utf8([done.stdout, done.stderr].concat()).unwrap();
-        format!("$ bn {line}\n{printed}[{}]\n\n", done.status.code().unwrap())
-    };
-    commands.iter().map(run).collect()
+    Folder::with(&FILES).transcript(commands)
 }
 
 #[test]

@@ -1,6 +1,6 @@
-use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
+//! `bn fit`.
+
+use crate::folder::Folder;
 
 const FILES: [(&str, &str); 9] = [
     ("graph.txt", "rain -- wet\n"),
@@ -23,41 +23,25 @@ const FILES: [(&str, &str); 9] = [
     ("empty.csv", "rain,wet\n"),
 ];
 
-/// Runs each line in a folder with the files above, and gives what a terminal would show.
-fn session(lines: &[&str]) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    let show = |line: &&str| {
-        let input = fs::File::open(folder.path().join("days.csv")).unwrap();
-        let (text, status) = run(folder.path(), line, input.into());
-        format!("$ bn {line}\n{text}[{status}]\n")
-    };
-    lines.iter().map(show).collect()
-}
-
-fn run(folder: &Path, line: &str, input: Stdio) -> (String, i32) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_bn"));
-    let done = command.current_dir(folder).args(line.split(' ')).stdin(input).output().unwrap();
-    (String::from_utf8([done.stderr, done.stdout].concat()).unwrap(), done.status.code().unwrap())
-}
-
 #[test]
 fn it_fits_and_says_what_it_decided() {
-    insta::assert_snapshot!(session(&[
+    insta::assert_snapshot!(Folder::with(&FILES).transcript(&[
         "fit graph.txt days.csv -o out.bif",
-        "fit graph.txt - --folds 3 -t wet",
+        "fit graph.txt days.csv --folds 3 -t wet",
         "fit net.bif days.csv --pseudocount 0 -o out.bif",
         "query out.bif --do rain=hail",
         "fit net.bif gaps.csv -o net.bif",
         "fit class.txt days.csv --hidden kind=2 -o out.json",
         "fit mixed.txt days.csv -o out.json",
         "query out.json -e rain=yes",
+        "fit backwards.txt days.csv --bin mm=2 -o out.bif",
+        "query out.bif -e rain=yes",
     ]));
 }
 
 #[test]
 fn it_refuses_with_the_cause() {
-    insta::assert_snapshot!(session(&[
+    insta::assert_snapshot!(Folder::with(&FILES).transcript(&[
         "fit class.txt days.csv -o out.bif",
         "fit net.bif slip.csv -o out.bif",
         "fit net.bif empty.csv -o out.bif",
@@ -67,4 +51,11 @@ fn it_refuses_with_the_cause() {
         "fit net.bif gaps.csv --folds 2 -t wt",
         "fit net.bif gaps.csv -o out.csv",
     ]));
+}
+
+#[test]
+fn a_pipe_is_read_more_than_once() {
+    let folder = Folder::with(&FILES);
+    let fit = |data| folder.output(&format!("fit graph.txt {data} --folds 3"), FILES[5].1);
+    assert_eq!(fit("-"), fit("days.csv"));
 }

@@ -1,12 +1,11 @@
 //! Every command on a network with Gaussian variables.
 
-use crate::predict::{Folder, rounded};
+use crate::folder::{Folder, rounded};
 
 #[test]
 fn answers_and_refusals() {
-    let folder = Folder::new();
     let example = include_str!("../../../../docs/examples/greenhouse.json");
-    std::fs::write(folder.0.path().join("net.json"), example).unwrap();
+    let folder = Folder::with(&[("net.json", example)]);
     let table = "Sky,Inside,Sensor\nclear,,28\nfog,1,2\ncloudy,3,\n";
     let faulty = "Sky,Sensor\n,20\nclear,warm\nclear,28\n";
     let runs = [

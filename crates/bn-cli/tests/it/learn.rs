@@ -1,8 +1,6 @@
 //! `bn learn` and `bn score`.
 
-use std::fs;
-
-use crate::predict::Folder;
+use crate::folder::Folder;
 
 fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
     (0..rows).fold(format!("{header}\n"), |text, i| text + &row(i) + "\n")
@@ -47,23 +45,12 @@ fn folder() -> Folder {
         ("typo.txt", "rian -> wet\n".into()),
         ("cycle.txt", "rain -> wet -> sprinkler -> rain\n".into()),
     ];
-    let folder = Folder::new();
-    files.iter().for_each(|(name, text)| fs::write(folder.0.path().join(name), text).unwrap());
-    folder
-}
-
-fn transcript(commands: &[&str]) -> String {
-    let folder = folder();
-    let run = |line: &&str| {
-        let (status, out, notes) = folder.run(line, "");
-        format!("$ bn {line}\n{out}{notes}[{status}]\n\n")
-    };
-    commands.iter().map(run).collect()
+    Folder::with(&files)
 }
 
 #[test]
 fn graphs_and_scores() {
-    insta::assert_snapshot!(transcript(&[
+    insta::assert_snapshot!(folder().transcript(&[
         "learn lawn.csv",
         "learn lawn.csv --method pc -o lawn.dot",
         "score lawn.dot lawn.csv",
@@ -80,7 +67,7 @@ fn graphs_and_scores() {
 
 #[test]
 fn refusals() {
-    insta::assert_snapshot!(transcript(&[
+    insta::assert_snapshot!(folder().transcript(&[
         "learn mixed.csv",
         "learn mixed.csv --ignore id",
         "learn mixed.csv --ignore idd",
@@ -102,9 +89,7 @@ fn refusals() {
 #[test]
 fn json_has_the_score_and_is_the_same_on_any_threads() {
     let folder = folder();
-    let json = |line: &str| -> serde_json::Value {
-        serde_json::from_str(&folder.run(&format!("{line} --json"), "").1).unwrap()
-    };
+    let json = |line| folder.json(line);
     let expected = 50.0 * 0.25_f64.ln() + 150.0 * 0.75_f64.ln() - 1.5 * 200_f64.ln();
     let score = json("score rain.txt lawn.csv --penalty 3")["score"].as_f64().unwrap();
     assert!((score - expected).abs() < 1e-6);

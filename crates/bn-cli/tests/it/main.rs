@@ -4,7 +4,10 @@ mod causal;
 mod complete;
 mod convert;
 mod fit;
+mod folder;
 mod gaussian;
 mod learn;
+#[cfg(unix)]
+mod manual;
 mod predict;
 mod query;

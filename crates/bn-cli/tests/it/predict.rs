@@ -1,50 +1,9 @@
 //! `bn predict` and `bn sample` on the example network.
 
-use std::fs::{self, File};
-use std::process::{Command, Stdio};
+use std::fs;
+use std::process::Stdio;
 
-use tempfile::TempDir;
-
-const NETWORK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/examples/espresso.bif");
-
-pub(crate) struct Folder(pub(crate) TempDir);
-
-impl Folder {
-    pub(crate) fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_bn"));
-        command.args(line.split(' ').map(|arg| if arg == "NET" { NETWORK } else { arg }));
-        command.current_dir(&self.0).env_remove("CLICOLOR_FORCE");
-        command
-    }
-
-    /// The exit status, standard output and standard error. `input` is also the file `in.csv`.
-    pub(crate) fn run(&self, line: &str, input: &str) -> (i32, String, String) {
-        let path = self.0.path().join("in.csv");
-        fs::write(&path, input).unwrap();
-        let run = self.command(line).stdin(File::open(path).unwrap()).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        (run.status.code().unwrap(), text(run.stdout), text(run.stderr))
-    }
-
-    fn output(&self, line: &str, input: &str) -> String {
-        let (status, out, notes) = self.run(line, input);
-        assert_eq!(status, 0, "{notes}");
-        out
-    }
-}
-
-/// The last bits of a sum may differ between processors.
-pub(crate) fn rounded(csv: &str) -> String {
-    let cell = |cell: &str| match cell.parse::<f64>() {
-        Ok(number) if cell.len() > 8 => format!("{number:.6}"),
-        _ => cell.to_owned(),
-    };
-    csv.lines().map(|row| Vec::from_iter(row.split(',').map(cell)).join(",") + "\n").collect()
-}
+use crate::folder::{Folder, rounded};
 
 #[test]
 fn answers_and_refusals() {
@@ -113,7 +72,8 @@ fn a_late_fault_leaves_no_file() {
     for name in ["out.csv", "out.csv.gz", "out.parquet"] {
         let (status, _, notes) = folder.run(&format!("predict NET - -o {name}"), &cases);
         assert!(status == 1 && notes.contains("line 50002"), "{notes}");
-        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 1);
+        let files = fs::read_dir(folder.path("")).unwrap().flatten().map(|file| file.file_name());
+        assert_eq!(Vec::from_iter(files.filter(|name| name != "docs")), ["in.csv"]);
     }
 }
 
@@ -186,7 +146,7 @@ fn filling_gives_each_rows_marginal_map_on_any_number_of_threads() {
 #[test]
 fn an_input_that_is_replaced_is_kept() {
     let folder = Folder::new();
-    let copy = || fs::read_to_string(folder.0.path().join("in.csv.orig")).ok();
+    let copy = || folder.read("in.csv.orig");
     assert_eq!(folder.run("predict NET in.csv -o in.csv", "Taste\nsalty\n").0, 1);
     assert_eq!(copy(), None);
     folder.output("predict NET in.csv -o ./in.csv", "Taste\nsour\n");

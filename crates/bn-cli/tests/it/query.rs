@@ -1,36 +1,13 @@
 //! `bn query`, `bn mpe` and `bn info` on the example network.
 
-use std::process::Command;
-
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-const NETWORK: &str = "docs/examples/espresso.bif";
-
-/// The exit status, and standard output followed by standard error.
-fn bn<'a>(args: impl IntoIterator<Item = &'a str>) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_bn"));
-    let run = command.args(args).current_dir(ROOT).env_remove("CLICOLOR_FORCE").output().unwrap();
-    (run.status.code().unwrap(), String::from_utf8([run.stdout, run.stderr].concat()).unwrap())
-}
+use crate::folder::Folder;
 
 fn transcript(lines: &[&str]) -> String {
-    let run = |line: &&str| {
-        let (status, text) = bn(line.replace("NET", NETWORK).split(' '));
-        format!("$ bn {line}\n{text}[exit {status}]\n\n")
-    };
-    lines.iter().map(run).collect()
+    Folder::new().transcript(lines)
 }
 
 fn json(line: &str) -> serde_json::Value {
-    let (_, text) = bn(line.replace("NET", NETWORK).split(' ').chain(["--json"]));
-    serde_json::from_str(&text).expect(&text)
-}
-
-#[test]
-fn the_readme_shows_what_its_command_prints() {
-    let readme = std::fs::read_to_string(format!("{ROOT}/README.md")).unwrap().replace('\r', "");
-    let example = readme.split_once("$ cargo run -q --release --bin bn -- ").unwrap().1;
-    let (command, shown) = example.split_once("```").unwrap().0.split_once('\n').unwrap();
-    assert_eq!(bn(command.split(' ')), (0, shown.to_owned()));
+    Folder::new().json(line)
 }
 
 #[test]
@@ -110,16 +87,16 @@ fn json_has_the_joint_and_the_quality_of_an_approximation() {
 
 #[test]
 fn the_help_says_that_a_likelihood_does_not_fix_the_marginal() {
-    assert!(bn(["query", "--help"]).1.contains("does not fix the marginal"));
+    assert!(Folder::new().output("query --help", "").contains("does not fix the marginal"));
 }
 
 #[test]
 fn an_output_file_is_replaced_only_by_an_answer() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("answer.json");
-    let query = |finding| bn(["query", NETWORK, "-e", finding, "-o", path.to_str().unwrap()]).0;
+    let folder = Folder::new();
+    let query = |finding| folder.run(&format!("query NET -e {finding} -o answer.json"), "").0;
     assert_eq!((query("Beans=stale"), query("Beans=mouldy")), (0, 1));
-    let json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let json: serde_json::Value =
+        serde_json::from_str(&folder.read("answer.json").unwrap()).unwrap();
     assert!((json["log_likelihood"].as_f64().unwrap() - 0.3_f64.ln()).abs() < 1e-12);
     assert!((json["marginals"]["Flow"]["fast"].as_f64().unwrap() - 0.51).abs() < 1e-12);
     assert!(json["marginals"].get("Beans").is_none());
