@@ -10,6 +10,7 @@ const SUITES: &[&str] = &[
     "formats",
     "equivalence",
     "graph-files",
+    "learn",
     "meek",
     "posterior",
     "polytree",

@@ -40,3 +40,8 @@ pub use bn_pearl::Query;
 pub use bn_structure as structure;
 pub use sample::Sample;
 pub use stream::Progress;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/gaussian.md")]
+#[doc = include_str!("../../../docs/nodes.md")]
+struct Manual;

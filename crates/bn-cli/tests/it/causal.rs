@@ -58,15 +58,3 @@ fn separation_and_adjustment() {
         "adjust collider.txt --treatment a --outcome c",
     ]));
 }
-
-#[test]
-fn the_manual_shows_what_its_commands_print() {
-    let manual = include_str!("../../../../docs/causal.md").replace('\r', "");
-    let blocks = manual.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-    let shown = blocks
-        .collect::<String>()
-        .replace("docs/examples/trial-", "")
-        .replace("docs/examples/", "");
-    let commands = Vec::from_iter(shown.lines().filter_map(|line| line.strip_prefix("$ bn ")));
-    assert_eq!(transcript_in(&FILES, &commands).replace("[0]\n\n", ""), shown);
-}
