@@ -72,7 +72,7 @@ pub(crate) fn run(
         // No edge goes until the level ends, so the order of the variables does not matter.
         let mut found = vec![Vec::new(); n];
         Threads::Pool.for_each(found.iter_mut().enumerate(), |(x, found)| {
-            *found = separate(test, constraints, x, &neighbours[x], size, watch);
+            *found = separate(test, constraints, x, &neighbours, size, watch);
         });
         let mut parted = vec![Vec::new(); n];
         for (x, found) in found.into_iter().enumerate() {
@@ -92,7 +92,7 @@ pub(crate) fn run(
             own.retain(|&y| is_parted[y] != x);
         }
     }
-    orient::orient(&neighbours, &separators, constraints)
+    orient::orient(test, &neighbours, &separators, constraints)
 }
 
 /// Tries each set of `size` neighbours of `x`, and returns those that it separates from `x`.
@@ -100,10 +100,11 @@ fn separate(
     test: &dyn IndependenceTest,
     constraints: &Constraints,
     x: usize,
-    neighbours: &[usize],
+    all: &[Vec<usize>],
     size: usize,
     watch: &Watch<'_>,
 ) -> Vec<(Vec<usize>, Set)> {
+    let neighbours = &all[x];
     let is_in_doubt = |&y: &usize| {
         (size > 0 || y > x) && !constraints.requires(x, y) && !constraints.requires(y, x)
     };
@@ -113,7 +114,9 @@ fn separate(
     while size < neighbours.len() && !open.is_empty() && (size == 0 || watch.goes_on()) {
         let given = Set::from_iter(picks.iter().map(|&pick| neighbours[pick]));
         others.clear();
-        others.extend(open.iter().filter(|y| !given.contains(y)));
+        // The lower of two variables tries the sets that are open to both.
+        let is_theirs = |y: usize| y < x && given.iter().all(|v| all[y].binary_search(v).is_ok());
+        others.extend(open.iter().filter(|&y| !given.contains(y) && !is_theirs(*y)));
         let parted =
             if others.is_empty() { Vec::new() } else { test.independent_of(x, &others, &given) };
         if !parted.is_empty() {

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use bn_cpd::kernel::Threads;
 use bn_structure::{Edge, extend};
 
-use super::{PcResult, Separators};
+use super::{IndependenceTest, PcResult, Separators};
 use crate::constraints::Constraints;
 use crate::{Dag, Names, Pdag};
 
@@ -42,6 +43,7 @@ impl Resolution {
 }
 
 pub(super) fn orient(
+    test: &dyn IndependenceTest,
     neighbours: &[Vec<usize>],
     separators: &Separators,
     constraints: &Constraints,
@@ -57,8 +59,6 @@ pub(super) fn orient(
         |&(a, b): &(usize, usize)| constraints.may_have(a, b) || constraints.may_have(b, a);
     let edges = Vec::from_iter(pairs().filter(is_possible).map(|(a, b)| Edge::Undirected(a, b)));
     let mut graph = Pdag::new(names.clone(), &edges).expect("the pairs are distinct");
-    let is_collider =
-        |[a, b, c]: [usize; 3]| separators.get(&(a, c)).is_none_or(|given| !given.contains(&b));
     let triples = Vec::from_iter((0..names.len()).flat_map(|b| {
         let ends = graph
             .adjacent(b)
@@ -66,6 +66,12 @@ pub(super) fn orient(
         let ends = Vec::from_iter(ends.filter(|[a, c]| neighbours[*a].binary_search(c).is_err()));
         ends.into_iter().map(move |[a, c]| [a, b, c])
     }));
+    let mut triples = Vec::from_iter(triples.into_iter().map(|triple| (triple, false)));
+    Threads::Pool.for_each(&mut triples, |([a, b, c], is_collider)| {
+        // A weak dependence can pass for none. A true collider shows when it joins the conditions.
+        let given = separators.get(&(*a, *c)).map_or(&[][..], |given| given);
+        *is_collider = !given.contains(b) && !test.is_independent(*a, *c, &[given, &[*b]].concat());
+    });
 
     // Knowledge comes first, with the required edges before those that merely lack a direction.
     let arrows = Vec::from_iter(
@@ -85,8 +91,7 @@ pub(super) fn orient(
     let mut graph = Pdag::new(names.clone(), &kept).expect("the pairs are distinct");
 
     // A collider that rests on a smaller condition rests on a more powerful test.
-    let mut colliders =
-        Vec::from_iter(triples.iter().copied().filter(|&triple| is_collider(triple)));
+    let mut colliders = Vec::from_iter(triples.iter().filter(|t| t.1).map(|t| t.0));
     colliders.sort_by_key(|[a, _, c]| separators.get(&(*a, *c)).map_or(0, |given| given.len()));
     for [a, b, c] in colliders {
         let can_point = |end: usize| {
@@ -102,8 +107,8 @@ pub(super) fn orient(
     let lost = pairs()
         .filter(|&(a, b)| !graph.is_adjacent(a, b))
         .map(|(a, b)| Resolution::DroppedEdge([a, b]));
-    let changed = triples.into_iter().filter_map(|triple @ [a, b, c]| {
-        match (is_collider(triple), dag.has_edge(a, b) && dag.has_edge(c, b)) {
+    let changed = triples.into_iter().filter_map(|(triple @ [a, b, c], is_collider)| {
+        match (is_collider, dag.has_edge(a, b) && dag.has_edge(c, b)) {
             (true, false) => Some(Resolution::DroppedCollider(triple)),
             (false, true) => Some(Resolution::AddedCollider(triple)),
             _ => None,

@@ -195,3 +195,11 @@ fn the_bootstrap_is_sure_of_a_clear_collider_and_unsure_of_a_lone_edge_s_directi
     );
     assert_eq!(edges(&found.graph), edges(&cpdag(&truth)));
 }
+
+#[test]
+fn pc_takes_no_weak_dependence_for_a_collider() {
+    // The ends of a chain pass for independent, with or without its middle.
+    let test = |x: usize, y: usize, _: &[usize]| x + y == 2;
+    let found = pc(&names(3), &test, &Knowledge::new()).unwrap();
+    assert_eq!(Vec::from_iter(found.graph.undirected_edges()), [(0, 1), (1, 2)]);
+}
