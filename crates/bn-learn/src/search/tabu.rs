@@ -1,13 +1,13 @@
 //! Tabu search over DAGs: the best addition, removal or reversal that leads somewhere new.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
 use super::{Structure, total};
-use crate::score::POINTS_PER_NAT;
 use crate::score::families::Families;
+use crate::score::{POINTS_PER_NAT, Points};
 use crate::watch::Watch;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +26,10 @@ struct Move {
 }
 
 impl Move {
+    fn pair(self) -> [usize; 2] {
+        [self.parent.min(self.child), self.parent.max(self.child)]
+    }
+
     /// What it does to a graph's hash, which is the XOR of its edges' hashes.
     fn signature(self) -> u64 {
         let edge = |from: usize, to: usize| FixedState::default().hash_one((from, to));
@@ -36,7 +40,11 @@ impl Move {
 
 pub(crate) fn search(families: &Families<'_>, watch: &Watch<'_>) -> Structure {
     /// It gives up after this many moves without a new best.
-    const PATIENCE: usize = 150;
+    const PATIENCE: usize = 250;
+    // A pair that changed without a new best stays as it is for this many moves, unless changing it
+    // gives one. Otherwise the search would only wander among the DAGs of one class.
+    let tenure = 2 * families.len() / 3;
+    let mut thaws = HashMap::<[usize; 2], usize, FixedState>::default();
     let mut current = families.start();
     let (mut best, mut idle, mut steps) = (current.clone(), 0, 0);
     let (mut hash, mut visited) = (0, HashSet::<u64, FixedState>::from_iter([0]));
@@ -46,10 +54,13 @@ pub(crate) fn search(families: &Families<'_>, watch: &Watch<'_>) -> Structure {
         Vec::from_iter((0..current.len()).map(|child| moves_of(families, &current, child)));
     while idle < PATIENCE && watch.report("moves", steps, None) {
         let mut chosen: Option<Move> = None;
+        let lag = nats(total(&best) - total(&current));
         for own in &moves {
             let bar = chosen.map_or(f32::NEG_INFINITY, |best| best.gain);
             let is_open = |step: &&Move| {
-                !visited.contains(&(hash ^ step.signature())) && paths.stays_acyclic(&current, step)
+                (step.gain > lag + 0.01 || thaws.get(&step.pair()).is_none_or(|&at| at <= steps))
+                    && !visited.contains(&(hash ^ step.signature()))
+                    && paths.stays_acyclic(&current, step)
             };
             chosen =
                 own.iter().take_while(|step| step.gain > bar).find(is_open).copied().or(chosen);
@@ -76,14 +87,20 @@ pub(crate) fn search(families: &Families<'_>, watch: &Watch<'_>) -> Structure {
         (steps, idle) = (steps + 1, idle + 1);
         if total(&current) > total(&best) {
             (best, idle) = (current.clone(), 0);
+        } else {
+            thaws.insert(step.pair(), steps + tenure);
         }
     }
     best
 }
 
+fn nats(points: Points) -> f32 {
+    (points as f64 / POINTS_PER_NAT) as f32
+}
+
 /// The moves on edges into `child`, the best first.
 fn moves_of(families: &Families<'_>, structure: &Structure, child: usize) -> Vec<Move> {
-    let (family, nats) = (&structure[child], |points| (points as f64 / POINTS_PER_NAT) as f32);
+    let family = &structure[child];
     let additions = families.additions(family).ranked.iter();
     let mut moves = Vec::from_iter(additions.map(|&(parent, gain)| Move {
         gain,
