@@ -57,17 +57,13 @@ pub(super) fn write(export: &Export<'_>, out: &mut Out<'_>) -> io::Result<()> {
         false => net.dag().topological_order().iter().try_for_each(|&v| node(export, v, out))?,
     }
     text(out, "  </nodes>\n")?;
-    if export.title.is_some()
-        || (0..net.len()).any(|v| export.labels[v].is_some() || net.position(v).is_some())
-    {
-        writeln!(
-            out,
-            "  <extensions>\n    <genie version=\"1.0\" app=\"bn\" name=\"{}\">",
-            escape(title)
-        )?;
+    // aGrUM refuses a file without these elements.
+    let title = escape(title);
+    writeln!(out, "  <extensions>\n    <genie version=\"1.0\" app=\"bn\" name=\"{title}\">")?;
+    if (0..net.len()).any(|v| export.labels[v].is_some() || net.position(v).is_some()) {
         (0..net.len()).try_for_each(|v| appearance(export, v, out))?;
-        text(out, "    </genie>\n  </extensions>\n")?;
     }
+    text(out, "    </genie>\n  </extensions>\n")?;
     text(out, "</smile>\n")
 }
 
