@@ -37,10 +37,19 @@ pub(crate) fn find_extension(graph: &Pdag) -> Option<Extension> {
     let mut left = bitvec![u64, Lsb0; 1; n];
     let left = left.as_raw_mut_slice();
     let mut ready = Worklist::new(graph);
-    let mut states = Vec::with_capacity(n);
+    let (mut states, mut links) = (Vec::with_capacity(n), Vec::new());
     for v in 0..n {
-        let children = graph.row(v).blocks().iter().map(|b| b.children().count_ones()).sum();
-        states.push(State { children, blockers: [v as u32; 2] });
+        let (start, mut children) = (links.len() as u32, 0);
+        for &block in graph.row(v).blocks() {
+            children += block.children().count_ones();
+            let link = |u: usize| Link::new(u, block.undirected() & block.bit(u) != 0);
+            links.extend(block.nodes(block.parents() | block.undirected()).map(link));
+        }
+        states.push(State {
+            children,
+            blockers: [v as u32; 2],
+            links: [start, links.len() as u32],
+        });
         if children == 0 {
             ready.push(graph, v);
         }
@@ -48,31 +57,34 @@ pub(crate) fn find_extension(graph: &Pdag) -> Option<Extension> {
     let (mut rank, mut heads, mut unranked) = (vec![0; n], Vec::new(), n as u32);
     let mut around = Vec::new();
     while let Some(v) = ready.pop() {
-        around.clear();
-        let blocks = graph.row(v).blocks().iter();
-        let remaining = blocks.map(|&block| (block, block.adjacent() & left[block.index()]));
-        around.extend(remaining.filter(|&(_, bits)| bits != 0));
-        if let Some(pair) = would_collide(graph, &around) {
-            states[v].blockers = pair.map(|u| u as u32);
-            continue;
+        let [start, end] = states[v].links;
+        let links = &links[start as usize..end as usize];
+        let (mut count, mut is_head) = (0, false);
+        for link in links {
+            let is_left = left[link.node() / 64] >> (link.node() % 64) & 1;
+            count += is_left;
+            is_head |= link.is_undirected() & (is_left == 1);
+        }
+        if is_head && count > 1 {
+            around.clear();
+            let blocks = graph.row(v).blocks().iter();
+            let remaining = blocks.map(|&block| (block, block.adjacent() & left[block.index()]));
+            around.extend(remaining.filter(|&(_, bits)| bits != 0));
+            if let Some(pair) = would_collide(graph, &around) {
+                states[v].blockers = pair.map(|u| u as u32);
+                continue;
+            }
         }
         left[v / 64] &= !(1 << (v % 64));
         unranked -= 1;
         rank[v] = unranked;
-        if around.iter().any(|&(block, bits)| bits & block.undirected() != 0) {
-            heads.push(v as u32);
-        }
-        for &(block, bits) in &around {
-            for parent in block.nodes(bits & block.parents()) {
-                states[parent].children -= 1;
-                if states[parent].children == 0 {
-                    ready.push(graph, parent);
-                }
-            }
-            for other in block.nodes(bits & block.undirected()) {
-                if states[other].blockers.contains(&(v as u32)) {
-                    ready.push(graph, other);
-                }
+        heads.extend(is_head.then_some(v as u32));
+        for link in links {
+            let (u, state) = (link.node(), &mut states[link.node()]);
+            state.children -= u32::from(!link.is_undirected());
+            let is_freed = !link.is_undirected() | state.blockers.contains(&(v as u32));
+            if is_freed & (state.children == 0) & (left[u / 64] >> (u % 64) & 1 == 1) {
+                ready.push(graph, u);
             }
         }
     }
@@ -85,6 +97,27 @@ struct State {
     children: u32,
     /// The neighbours that failed the last test. It is not worth repeating until one has gone.
     blockers: [u32; 2],
+    /// Where its links start and end.
+    links: [u32; 2],
+}
+
+/// A parent or an undirected neighbour. On a sparse graph, a list of these takes a tenth of the
+/// cache that the rows do.
+#[derive(Clone, Copy)]
+struct Link(u32);
+
+impl Link {
+    fn new(node: usize, is_undirected: bool) -> Self {
+        Self((node as u32) << 1 | u32::from(is_undirected))
+    }
+
+    fn node(self) -> usize {
+        self.0 as usize >> 1
+    }
+
+    fn is_undirected(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 /// Two neighbours that would make a new collider, if all of `around` became parents.

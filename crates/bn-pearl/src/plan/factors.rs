@@ -45,7 +45,7 @@ impl<'r> Factors<'r> {
     pub(super) fn new(request: &'r Request<'_>) -> Result<Self, Error> {
         let model = Model::new(request)?;
         let (mut support, potentials) = (Support::new(request, &model), &model.potentials);
-        if !support.prune(potentials) {
+        if support.repays_pruning(potentials) && !support.prune(potentials) {
             return Err(Error::IMPOSSIBLE);
         }
         let size = |scope: &[u32]| scope.iter().map(|&v| support.of(v).len()).product::<usize>();

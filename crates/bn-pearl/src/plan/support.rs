@@ -65,6 +65,15 @@ impl<'r> Support<'r> {
         }
     }
 
+    /// Pruning costs several passes over the tables. So does the whole query, if their variables
+    /// have few joint states.
+    pub(super) fn repays_pruning(&self, potentials: &[Potential<'_>]) -> bool {
+        let count = |&variable: &u32| self.of(variable).len() as f64;
+        let defined = potentials.iter().filter(|p| p.defines).filter_map(|p| p.scope.last());
+        let entries = potentials.iter().map(|p| p.scope.iter().map(count).product::<f64>());
+        potentials.len() > 32 || defined.map(count).product::<f64>() > 16.0 * entries.sum::<f64>()
+    }
+
     /// Drops the states that some table allows in no remaining combination (arc consistency).
     /// Returns false if a variable loses all of them.
     pub(super) fn prune(&mut self, potentials: &[Potential<'_>]) -> bool {
