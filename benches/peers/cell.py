@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 Job = dict[str, Any]
 T = TypeVar("T")
 
-SECONDS_LIMIT = 75
+SECONDS_LIMIT = 200
 
 
 @dataclass

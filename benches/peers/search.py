@@ -36,10 +36,14 @@ def run_andrey(job: Job, search: Callable[[Any], Any]) -> Cell:
     from andrey.core.orient import ARROW, TAIL
 
     data = table(job)
+    # andrey refuses a constant column, which would have no edge.
+    kept = np.flatnonzero(np.ptp(data, axis=0))
+    data = np.ascontiguousarray(data[:, kept])
     # The first call imports what the search needs.
     search(data[:, :5])
     seconds, found = median(job, lambda: search(data))
-    marks = found.structure.to_numpy()
+    marks = np.zeros((job["columns"], job["columns"]), int)
+    marks[np.ix_(kept, kept)] = found.structure.to_numpy()
     directed = (marks == TAIL) & (marks.T == ARROW)
     return Cell(seconds, ends(directed, (marks != 0) & (marks == marks.T)))
 

@@ -53,10 +53,14 @@ pub(crate) fn median<T>(mut job: impl FnMut() -> Result<T>) -> Result<(f64, T)> 
         times.push(seconds);
         let budget = if times.len() < 3 { FIRST_CALLS } else { BUDGET };
         if start.elapsed().as_secs_f64() >= budget {
-            times.sort_by(f64::total_cmp);
-            return Ok((times[(times.len() - 1) / 2], result));
+            return Ok((middle(times), result));
         }
     }
+}
+
+pub(crate) fn middle(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[(times.len() - 1) / 2]
 }
 
 /// The median seconds of a whole `bn` process on one thread, and what it wrote to a file.

@@ -10,7 +10,7 @@ use bn_pearl::{Beliefs, Cases, Evidence, Posteriors, Query};
 
 use super::{Row, each, growth};
 use crate::Result;
-use crate::measure::{Answers, BUDGET, Outcome, median, once};
+use crate::measure::{Answers, BUDGET, Outcome, median, middle, once};
 use crate::model::{COMPARED, Model};
 
 /// Files give their rows to about this precision, and some peers take them to sum to exactly 1.
@@ -57,13 +57,13 @@ pub(super) fn time_batch<const N: usize>(
     let repeated = Vec::from_iter(cases.iter().cycle().take(copies * cases.len()).cloned());
     let (table, mut earlier) = (Cases::from(&repeated[..]), None);
     let pools = threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
-    let mut times = [f64::INFINITY; N];
+    let mut times = [const { Vec::new() }; N];
     // The pools take turns, so that a busy moment on the machine does not fall on one of them.
-    for _ in 0..if N > 1 { 3 } else { 1 } {
+    for _ in 0..if N > 1 { 5 } else { 3 } {
         for (time, pool) in times.iter_mut().zip(&pools) {
             let mut run = || median(|| Ok(plan.run(&table, &mut out)?)).map_err(|e| e.to_string());
             let pool = pool.as_ref().map_err(|e| e.to_string())?;
-            *time = time.min(pool.install(&mut run)?.0 / table.len() as f64);
+            time.push(pool.install(&mut run)?.0 / table.len() as f64);
             if earlier.replace(out.clone()).is_some_and(|earlier| earlier != out) {
                 return Err("the answers depend on the number of threads".into());
             }
@@ -73,7 +73,7 @@ pub(super) fn time_batch<const N: usize>(
         let marginals = hidden(model, &cases[case]).filter_map(|v| out.marginal(case, v));
         [out.log_likelihoods().get(case)].into_iter().chain(marginals.flatten()).collect()
     };
-    Ok((times, (0..COMPARED).map(answer).collect()))
+    Ok((times.map(middle), (0..COMPARED).map(answer).collect()))
 }
 
 fn batch(model: &Model) -> Result<Outcome> {
