@@ -76,6 +76,12 @@ impl Evidence {
         self.likelihoods.push((variable, weights.into()));
     }
 
+    /// Whether `variable` has an observed or forced state or value.
+    #[inline]
+    pub fn is_known(&self, variable: usize) -> bool {
+        self.findings.contains_key(&variable) || self.values.contains_key(&variable)
+    }
+
     /// Whether the state of `variable` was forced.
     #[inline]
     pub fn is_intervened(&self, variable: usize) -> bool {

@@ -58,6 +58,9 @@ pub enum Error {
         "a Gaussian mean, variance or log-likelihood is too large to represent; rescale the variables"
     )]
     Overflow,
+    /// A derivative is beyond the range of `f64`.
+    #[error("the findings are so nearly impossible that a derivative is too large to represent")]
+    Steep,
     /// A custom distribution gave something that is not a probability.
     #[error("a custom distribution gave a number that is negative, infinite or NaN")]
     Custom,

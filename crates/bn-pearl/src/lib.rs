@@ -29,11 +29,13 @@
 //! | A stream of such tables | [`Batch`] |
 //! | Many cases, one at a time, on any thread | [`Plan`] |
 //! | The most probable states | [`Query::most_probable`], or [`Explainer`] for many cases |
+//! | What to observe, why, and how robustly | [`Query::next`], [`Query::why`], [`Query::sensitivity`] |
 //! | Exact samples given findings | [`PosteriorSampler`] |
 //! | One case whose findings come and go | [`Session`] |
 //!
 //! Features: `rayon` (default) uses the current thread pool; `serde` stores networks and evidence.
 
+mod analysis;
 mod batch;
 mod beliefs;
 mod conditioning;
@@ -53,6 +55,7 @@ mod sampler;
 mod schedule;
 mod weighting;
 
+pub use analysis::{Derivative, Influence, Influences, Information, Marginal, Row, Sensitivity};
 pub use batch::Batch;
 pub use beliefs::Beliefs;
 pub use bn_cpd::{Absent, Deterministic, Discrete, Gaussian, NoisyMax, Regression, Wide};

@@ -6,8 +6,8 @@ use crate::plan::cut::{self, Draft};
 use crate::polytree::{Edges, Polytree};
 use crate::request::Request;
 use crate::{
-    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Loopy, Network, Posteriors, Sampling,
-    cutset, gaussian, loopy, mpe, weighting,
+    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Influences, Information, Loopy,
+    Network, Posteriors, Sampling, Sensitivity, analysis, cutset, gaussian, loopy, mpe, weighting,
 };
 
 /// Inference, as methods of [`Network`].
@@ -30,6 +30,33 @@ pub trait Query {
     /// The most probable states of all the variables given the findings or, if `options` names
     /// targets, of those with the others summed out (marginal MAP). Ties are broken arbitrarily.
     fn most_probable(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error>;
+
+    /// How much each unobserved variable would tell about `target`. It takes one propagation for
+    /// each state of the target. Like [`why`](Self::why) and [`sensitivity`](Self::sensitivity), it
+    /// is exact, and of the options it follows the memory limit.
+    fn next(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        options: &Options,
+    ) -> Result<Information, Error>;
+
+    /// What `target`'s posterior would be without each finding, and which findings conflict.
+    fn why(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        options: &Options,
+    ) -> Result<Influences, Error>;
+
+    /// The derivative of P(`target` = `state` | findings) by every parameter, in three propagations.
+    fn sensitivity(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        state: usize,
+        options: &Options,
+    ) -> Result<Sensitivity, Error>;
 
     /// What a query would take, without running it, even if that is over the memory limit.
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error>;
@@ -144,6 +171,34 @@ impl Query for Network {
         let mode = part.mode(evidence)?;
         Ok(mpe::most_probable(self.discrete_part(), &evidence.discrete_part(), &discrete)?
             .with_mode(mode))
+    }
+
+    fn next(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        options: &Options,
+    ) -> Result<Information, Error> {
+        analysis::next(self, evidence, target, options)
+    }
+
+    fn why(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        options: &Options,
+    ) -> Result<Influences, Error> {
+        analysis::why(self, evidence, target, options)
+    }
+
+    fn sensitivity(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        state: usize,
+        options: &Options,
+    ) -> Result<Sensitivity, Error> {
+        analysis::sensitivity(self, evidence, (target, state), options)
     }
 
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error> {

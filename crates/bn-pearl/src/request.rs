@@ -35,6 +35,17 @@ pub(crate) enum Goal {
     Marginals,
     MostProbable,
     Samples,
+    /// The derivatives by the entries of their tables.
+    Parameters,
+    /// The derivatives by the weights of every likelihood finding.
+    Likelihoods,
+}
+
+impl Goal {
+    /// A zero has a derivative too, so these may not prune what it rules out.
+    pub(crate) fn is_derivative(self) -> bool {
+        matches!(self, Self::Parameters | Self::Likelihoods)
+    }
 }
 
 #[derive(Clone)]

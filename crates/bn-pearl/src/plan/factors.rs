@@ -29,6 +29,14 @@ pub(super) struct Factors<'r> {
     /// By free variable: whether it is maximised over, not summed. Empty if none is.
     pub(super) maximised: Vec<bool>,
     pub(super) support: Support<'r>,
+    pub(super) differentiated: Vec<Differentiated>,
+}
+
+/// A factor whose derivative is wanted, and the table that it was cut from.
+pub(super) struct Differentiated {
+    pub(super) factor: u32,
+    pub(super) owner: u32,
+    pub(super) scope: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,7 +53,8 @@ impl<'r> Factors<'r> {
     pub(super) fn new(request: &'r Request<'_>) -> Result<Self, Error> {
         let model = Model::new(request)?;
         let (mut support, potentials) = (Support::new(request, &model), &model.potentials);
-        if support.repays_pruning(potentials) && !support.prune(potentials) {
+        let prunes = !request.goal.is_derivative() && support.repays_pruning(potentials);
+        if prunes && !support.prune(potentials) {
             return Err(Error::IMPOSSIBLE);
         }
         let size = |scope: &[u32]| scope.iter().map(|&v| support.of(v).len()).product::<usize>();
@@ -63,6 +72,7 @@ impl<'r> Factors<'r> {
             states: Vec::with_capacity(potentials.len()),
             maximised: Vec::new(),
             support,
+            differentiated: Vec::new(),
         };
         let mut rows = Vec::new();
         for potential in potentials {
@@ -70,7 +80,12 @@ impl<'r> Factors<'r> {
             if potential.defines {
                 factors.declare(child);
             }
-            let factor = factors.cut(potential, request.families, &mut rows);
+            let factor =
+                factors.cut(potential, request.families || potential.owner.is_some(), &mut rows);
+            if let Some(owner) = potential.owner {
+                let scope = potential.scope.to_vec();
+                factors.differentiated.push(Differentiated { factor, owner, scope });
+            }
             if potential.defines {
                 factors.variables[child as usize].table = factor;
             }

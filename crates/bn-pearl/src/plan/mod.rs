@@ -3,7 +3,7 @@
 //! [`potentials`] turns the network into tables, [`factors`] cuts them down to the request, and [`tree`] orders their products. From there,
 //! [`strided`] keeps the tables dense, and [`circuit`] unrolls them to skip their zeros. Either gives
 //! a [`compiled`] plan. [`cut`] makes one for a single query, [`planner`] one for many cases, and
-//! [`session`] one whose findings change.
+//! [`session`] one whose findings change. [`probe`] runs one for each state of a variable.
 
 mod arena;
 mod circuit;
@@ -14,7 +14,8 @@ mod layouts;
 mod outward;
 pub(crate) mod planner;
 mod ports;
-mod potentials;
+pub(crate) mod potentials;
+pub(crate) mod probe;
 mod program;
 mod rotate;
 pub(crate) mod session;

@@ -15,6 +15,8 @@ pub(super) struct Potential<'n> {
     pub(super) has_zeros: bool,
     /// Whether it is the distribution of its last variable given the others.
     pub(super) defines: bool,
+    /// The variable that it belongs to, if its derivative is wanted.
+    pub(super) owner: Option<u32>,
 }
 
 pub(super) struct Model<'n> {
@@ -32,6 +34,7 @@ impl<'n> Model<'n> {
         for &variable in net.dag().topological_order().iter().filter(|&&v| relevant[v]) {
             let scope =
                 request.parents(variable).iter().chain([&variable]).map(|&v| v as u32).collect();
+            let start = model.potentials.len();
             match net.cpd(variable) {
                 // Its one remaining state gets probability 1.
                 _ if matches!(request.roles[variable], Role::Intervened(_)) => {
@@ -39,7 +42,13 @@ impl<'n> Model<'n> {
                 }
                 Cpd::Table(table) => {
                     let (values, has_zeros) = (table.values().into(), table.has_zeros());
-                    model.potentials.push(Potential { scope, values, has_zeros, defines: true });
+                    model.potentials.push(Potential {
+                        scope,
+                        values,
+                        has_zeros,
+                        defines: true,
+                        owner: None,
+                    });
                 }
                 Cpd::NoisyMax(gate) if decomposes(request, variable, gate) => {
                     model.decompose(gate, &scope, net.len());
@@ -58,6 +67,10 @@ impl<'n> Model<'n> {
                     model.define(scope, table.values().to_vec());
                 }
             }
+            if request.goal == Goal::Parameters && request.targets.binary_search(&variable).is_ok()
+            {
+                model.potentials[start..].iter_mut().for_each(|p| p.owner = Some(variable as u32));
+            }
         }
         for (variable, weights) in &request.likelihoods {
             let (scope, has_zeros) = (smallvec![*variable as u32], weights.contains(&0.0));
@@ -66,6 +79,7 @@ impl<'n> Model<'n> {
                 values: weights.into(),
                 has_zeros,
                 defines: false,
+                owner: (request.goal == Goal::Likelihoods).then_some(*variable as u32),
             });
         }
         Ok(model)
@@ -73,7 +87,13 @@ impl<'n> Model<'n> {
 
     fn define(&mut self, scope: SmallVec<[u32; 4]>, values: Vec<f64>) {
         let has_zeros = values.contains(&0.0);
-        self.potentials.push(Potential { scope, values: values.into(), has_zeros, defines: true });
+        self.potentials.push(Potential {
+            scope,
+            values: values.into(),
+            has_zeros,
+            defines: true,
+            owner: None,
+        });
     }
 
     /// Makes a gate a chain, each link the strongest grade so far (Heckerman 1993). Unlike the
@@ -86,14 +106,20 @@ impl<'n> Model<'n> {
         self.define(smallvec![link(0)], gate.leak().to_vec());
         for (i, cause) in gate.causes().enumerate() {
             let mut values = vec![0.0; states * cause.len()];
-            for (before, rows) in values.chunks_mut(cause.len()).enumerate() {
+            for before in 0..states {
                 for (at, &p) in cause.iter().enumerate() {
-                    rows[at - at % states + gate.stronger(before, at % states)] += p;
+                    values[link_entry(gate, cause.len(), before, at)] += p;
                 }
             }
             self.define(smallvec![link(i), family[i], link(i + 1)], values);
         }
     }
+}
+
+/// The entry of a link's table that the effect `at` of a cause adds to, after the grade `before`.
+pub(crate) fn link_entry(gate: &NoisyMax, effects: usize, before: usize, at: usize) -> usize {
+    let grade = at % gate.states();
+    before * effects + at - grade + gate.stronger(before, grade)
 }
 
 fn decomposes(request: &Request<'_>, variable: usize, gate: &NoisyMax) -> bool {
@@ -103,5 +129,7 @@ fn decomposes(request: &Request<'_>, variable: usize, gate: &NoisyMax) -> bool {
     let could_underflow =
         || gate.causes().map(least).product::<f64>() * least(gate.leak()) < f64::MIN_POSITIVE;
     let is_read_whole = request.families && request.targets.binary_search(&variable).is_ok();
-    !is_read_whole && (request.net.cpd(variable).table_entries() > small || could_underflow())
+    request.goal == Goal::Parameters
+        || !is_read_whole
+            && (request.net.cpd(variable).table_entries() > small || could_underflow())
 }

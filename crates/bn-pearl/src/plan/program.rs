@@ -26,7 +26,7 @@ pub(super) struct Program {
     pub(super) roots: Vec<u32>,
     /// By target: the table with its unnormalised marginal over its remaining states.
     pub(super) marginals: Vec<u32>,
-    /// Likewise for each family that was asked for, and then for the joint.
+    /// Likewise for each family that was asked for, and then for the joint; or the derivatives.
     pub(super) joints: Vec<u32>,
     /// By node of the tree: the table that holds its value.
     pub(super) values: Vec<u32>,
@@ -127,6 +127,7 @@ impl<'f> Readings<'f> {
             .map(|&t| factors.variables[t].table);
         let families =
             families.chain(request.joint.as_ref().map(|_| factors.layouts.len() as u32 - 1));
+        let families = families.chain(factors.differentiated.iter().map(|table| table.factor));
         let outward = Outward::new(tree, &Vec::from_iter(dims.clone().flatten()), families.clone());
         let mut read_at = outward.read_at.into_iter();
         let marginals = dims.map(|dim| (dim.and_then(|_| read_at.next()), dim));
@@ -143,6 +144,9 @@ impl<'f> Readings<'f> {
         while let Some(&(next, dim)) = self.items.get(reading) {
             self.results[reading] = match dim {
                 Some(dim) => writer.contract(operands, &[dim], branch),
+                None if !self.factors.differentiated.is_empty() => {
+                    writer.step([operands[1], ONE], &self.factors.layouts[node as u32], branch)
+                }
                 None => writer.step(operands, &self.factors.layouts[node as u32], branch),
             };
             reading = next as usize;

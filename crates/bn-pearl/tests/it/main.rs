@@ -1,6 +1,7 @@
 //! Every engine against enumeration, and against what has gone wrong in other tools.
 
 mod agreement;
+mod analysis;
 mod approximate;
 mod enumeration;
 mod extremes;

@@ -26,9 +26,8 @@ impl<'a> ExplanationReport<'a> {
         options: &Options,
     ) -> Result<Self, Error> {
         let explanation = network.most_probable(evidence, options)?;
-        let variables = reported(network.len(), options.targets.as_deref(), |v| {
-            evidence.get(v).is_some() || evidence.value(v).is_some()
-        });
+        let variables =
+            reported(network.len(), options.targets.as_deref(), |v| evidence.is_known(v));
         Ok(Self { network, explanation, variables })
     }
 

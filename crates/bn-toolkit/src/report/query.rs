@@ -36,11 +36,7 @@ impl<'a> QueryReport<'a> {
         options: &Options,
     ) -> Result<Self, Error> {
         let beliefs = network.query_with(evidence, options)?;
-        let left_out = |v| {
-            !options.families
-                && !options.joint
-                && (evidence.get(v).is_some() || evidence.value(v).is_some())
-        };
+        let left_out = |v| !options.families && !options.joint && evidence.is_known(v);
         let variables = reported(network.len(), options.targets.as_deref(), left_out);
         let (evidence, families) = (evidence.clone(), options.families);
         Ok(Self { network, evidence, beliefs, variables, families })

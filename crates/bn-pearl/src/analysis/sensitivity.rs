@@ -1,0 +1,157 @@
+//! The derivatives of one posterior probability by every parameter.
+
+use std::ops::Range;
+
+use super::relevance::Relevance;
+use super::{about, check_engine};
+use crate::plan::potentials::link_entry;
+use crate::plan::probe::{Probe, difference};
+use crate::request::{Goal, Request};
+use crate::{Cpd, Error, Evidence, Network, NoisyMax, Options, Query};
+
+/// How one posterior probability depends on the parameters.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sensitivity {
+    /// The posterior probability.
+    pub probability: f64,
+    /// One for each parameter of a table or a gate, the steepest first. A parameter equal to 1 has
+    /// none, since the rest of its row cannot vary in proportion.
+    pub derivatives: Vec<Derivative>,
+}
+
+/// The derivative by one parameter, as the rest of its row varies in proportion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Derivative {
+    /// Whose parameter it is. Tied variables share theirs, which stand under the first of them.
+    pub variable: usize,
+    /// The distribution that it is part of.
+    pub row: Row,
+    /// The state whose probability it is.
+    pub state: usize,
+    /// Its value.
+    pub value: f64,
+    /// The derivative.
+    pub slope: f64,
+}
+
+/// One of the distributions in a table or a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Row {
+    /// A table's row, by its number. The last parent changes fastest.
+    Table(usize),
+    /// The effect of one of a gate's parents alone.
+    Cause {
+        /// The parent's index in the network.
+        parent: usize,
+        /// Its state.
+        state: usize,
+    },
+    /// A gate's leak.
+    Leak,
+}
+
+pub(crate) fn sensitivity(
+    net: &Network,
+    evidence: &Evidence,
+    (target, state): (usize, usize),
+    options: &Options,
+) -> Result<Sensitivity, Error> {
+    check_engine(options)?;
+    net.check(&Evidence::from_iter([(target, state)]))?;
+    let beliefs = net.query_with(evidence, &about(&[target], options))?;
+    let marginal = beliefs.marginal(target).ok_or(Error::Target(target))?;
+    let mut slopes = Vec::from_iter(net.cpds().iter().map(|cpd| vec![0.0; parameters(cpd).len()]));
+    let mut requisite = Relevance::new(net, evidence, target).requisite;
+    requisite.retain(|&v| !parameters(net.cpd(v)).is_empty());
+    if !requisite.is_empty() {
+        let findings = evidence.discrete_part();
+        let request = Request::new(net.discrete_part(), &findings, &about(&requisite, options))?;
+        let mut probe = Probe::new(Request { goal: Goal::Parameters, ..request }, target, 2)?;
+        // Near certainty, the other states' probability has the more significant digits.
+        let is_direct = marginal[state] <= 0.5;
+        let kept = |s: usize| (s == state) == is_direct;
+        let share = (0..marginal.len()).filter(|&s| kept(s)).map(|s| marginal[s]).sum();
+        let (whole, sign) = (probe.gradient(|_| true)?, if is_direct { 1.0 } else { -1.0 });
+        let part = probe.part(kept, share, &whole)?;
+        let slope = |entry: usize| sign * difference(part[entry], share * whole[entry]);
+        for tables in probe.owners.chunk_by(|a, b| a.0 == b.0) {
+            let (variable, entries) = tables[0].clone();
+            let own = &mut slopes[net.cpd_index(variable)];
+            match net.cpd(variable) {
+                Cpd::NoisyMax(gate) => fold_links(gate, tables, slope, own),
+                _ => own.iter_mut().zip(entries).for_each(|(own, entry)| *own += slope(entry)),
+            }
+        }
+    }
+    let mut derivatives = Vec::with_capacity(slopes.iter().map(Vec::len).sum());
+    for variable in 0..net.len() {
+        covary(
+            net,
+            variable,
+            &std::mem::take(&mut slopes[net.cpd_index(variable)]),
+            &mut derivatives,
+        );
+    }
+    // Most are zero, and need no sorting.
+    let mut steep = Vec::from_iter(derivatives.extract_if(.., |each| each.slope != 0.0));
+    steep.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
+    derivatives.splice(..0, steep);
+    Ok(Sensitivity { probability: marginal[state], derivatives })
+}
+
+fn parameters(cpd: &Cpd) -> &[f64] {
+    match cpd {
+        Cpd::Table(table) => table.values(),
+        Cpd::NoisyMax(gate) => gate.effects(),
+        _ => &[],
+    }
+}
+
+/// Adds up the slopes of a gate's chain: the leak's table, and then a link for each cause.
+fn fold_links(
+    gate: &NoisyMax,
+    tables: &[(usize, Range<usize>)],
+    slope: impl Fn(usize) -> f64,
+    out: &mut [f64],
+) {
+    let (states, mut out) = (gate.leak().len(), out.iter_mut());
+    for (cause, (_, link)) in gate.causes().zip(&tables[1..]) {
+        for (at, out) in (0..cause.len()).zip(&mut out) {
+            let entry = |before| link_entry(gate, cause.len(), before, at);
+            *out += (0..states).map(|before| slope(link.start + entry(before))).sum::<f64>();
+        }
+    }
+    out.zip(tables[0].1.clone()).for_each(|(out, entry)| *out += slope(entry));
+}
+
+/// Turns the slopes by single entries into those along each row's proportional changes.
+fn covary(net: &Network, variable: usize, slopes: &[f64], out: &mut Vec<Derivative>) {
+    let (cpd, states) = (net.cpd(variable), net.state_counts()[variable].max(1));
+    let mut causes = net.parents(variable).iter().flat_map(|&parent| {
+        (0..net.state_counts()[parent]).map(move |state| Row::Cause { parent, state })
+    });
+    let mut after = vec![[0.0; 2]; states + 1];
+    for (at, (values, slopes)) in
+        parameters(cpd).chunks(states).zip(slopes.chunks(states)).enumerate()
+    {
+        let row = match cpd {
+            Cpd::NoisyMax(_) => causes.next().unwrap_or(Row::Leak),
+            _ => Row::Table(at),
+        };
+        // Sums from both ends give the rest of the row without cancellation.
+        let add =
+            |[mass, pull]: [f64; 2], s: usize| [mass + values[s], pull + values[s] * slopes[s]];
+        (0..states).rev().for_each(|s| after[s] = add(after[s + 1], s));
+        let mut before = [0.0; 2];
+        for (state, &value) in values.iter().enumerate() {
+            let [mass, pull] = [0, 1].map(|i| before[i] + after[state + 1][i]);
+            if mass > 0.0 {
+                let slope = difference(slopes[state], pull / mass);
+                out.push(Derivative { variable, row, state, value, slope });
+            }
+            before = add(before, state);
+        }
+    }
+}
