@@ -1,14 +1,15 @@
 //! Everything that CI checks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::workspace::{Workspace, cargo, command, run};
 use crate::{Result, licences, snapshots};
 
 /// The acceptance suites that must pass.
 const SUITES: &[&str] = &[
-    "formats",
     "equivalence",
+    "explain",
+    "formats",
     "graph-files",
     "learn",
     "meek",
@@ -29,6 +30,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("test", snapshots::check),
     ("docs", docs),
     ("python", python),
+    ("browser", browser),
     ("acceptance", acceptance),
 ];
 
@@ -78,13 +80,21 @@ fn python(workspace: &Workspace) -> Result {
     run(mypy.arg(workspace.target.join("mypy")).args(&files))
 }
 
+/// The command, built for speed.
+fn release(workspace: &Workspace) -> Result<PathBuf> {
+    run(&mut cargo("build --release --package bn-cli"))?;
+    Ok(workspace.target.join(format!("release/bn{}", std::env::consts::EXE_SUFFIX)))
+}
+
+fn browser(workspace: &Workspace) -> Result {
+    run(command("pytest", "crates/bn-cli/tests").env("BN", release(workspace)?))
+}
+
 fn acceptance(workspace: &Workspace) -> Result {
     let runner = "../shared/acceptance/run";
     if !Path::new(runner).exists() {
         println!("Skipped: {runner} is not there.");
         return Ok(());
     }
-    run(&mut cargo("build --release --package bn-cli"))?;
-    let binary = workspace.target.join(format!("release/bn{}", std::env::consts::EXE_SUFFIX));
-    run(command("python3", runner).arg(binary).args(SUITES))
+    run(command("python3", runner).arg(release(workspace)?).args(SUITES))
 }

@@ -24,8 +24,8 @@ pub(crate) fn write_bars<'a, S: AsRef<str>>(
         state_width =
             rows.fold(state_width, |w, (state, ..)| state.as_ref().width().clamp(w, WIDEST));
     }
-    let Palette { strong, accent, .. } = palette;
-    let bars: Vec<String> = (0..=FULL * 8).map(|eighths| bar(eighths, accent)).collect();
+    let strong = palette.strong;
+    let bars: Vec<String> = (0..=FULL * 8).map(|eighths| row_end(eighths, palette)).collect();
     for (title, rows) in distributions {
         for (row, (state, probability, error)) in rows.enumerate() {
             let title = if row == 0 { title } else { "" };
@@ -81,10 +81,52 @@ fn write_probability(out: &mut Out, probability: f64) -> io::Result<()> {
 }
 
 /// The end of a row: a bar, if it is long enough to see, and the line break.
-fn bar(eighths: usize, style: impl std::fmt::Display) -> String {
+fn row_end(eighths: usize, palette: Palette) -> String {
+    format!("  {}", bar(eighths as f64 / (FULL * 8) as f64, palette)).trim_end().to_owned() + "\n"
+}
+
+/// A bar for a share of the full width, or nothing if it is too short to see.
+pub(crate) fn bar(share: f64, Palette { accent, .. }: Palette) -> String {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    match eighths {
-        0 => "\n".to_owned(),
-        _ => format!("  {style}{}{}{style:#}\n", "█".repeat(eighths / 8), PARTS[eighths % 8]),
+    match (share * (FULL * 8) as f64).round() as usize {
+        0 => String::new(),
+        n => format!("{accent}{}{}{accent:#}", "█".repeat(n / 8), PARTS[n % 8]),
     }
+}
+
+/// Writes names and then columns of numbers. A column without a heading is not aligned.
+pub(crate) fn write_table(
+    out: &mut Out,
+    Palette { strong, .. }: Palette,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    let headings = header.iter().map(|&heading| heading.to_owned()).collect();
+    let rows = Vec::from_iter([headings].into_iter().chain(rows));
+    let widest = |at: usize| rows.iter().filter_map(|row| Some(row.get(at)?.width())).max();
+    let widths =
+        Vec::from_iter((0..header.len()).map(|at| widest(at).unwrap_or(0).min(2 * WIDEST)));
+    for (number, row) in rows.iter().enumerate() {
+        let cells = row.iter().enumerate().map(|(at, cell)| {
+            let gap = " ".repeat(widths[at].saturating_sub(cell.width()));
+            if at == 0 || header[at].is_empty() { format!("{cell}{gap}") } else { gap + cell }
+        });
+        let style = if number == 0 { strong } else { Default::default() };
+        writeln!(out, "{style}{}{style:#}", Vec::from_iter(cells).join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// Says how many rows `--top` left out.
+pub(crate) fn write_rest(
+    out: &mut Out,
+    palette: Palette,
+    all: usize,
+    top: usize,
+) -> io::Result<()> {
+    let faint = palette.faint;
+    if all > top {
+        writeln!(out, "{faint}and {} more; see --top or --json{faint:#}", all - top)?;
+    }
+    Ok(())
 }

@@ -17,6 +17,10 @@ impl Memory {
     pub(crate) fn bytes(&self) -> u64 {
         self.memory.0
     }
+
+    pub(crate) fn options(&self) -> Options {
+        Options { memory: self.bytes(), ..Options::default() }
+    }
 }
 
 #[derive(clap::Args)]
@@ -56,7 +60,7 @@ impl EngineChoice {
             EngineName::Loopy => Engine::Loopy,
             EngineName::Sampling => Engine::Sampling,
         };
-        Options { engine, memory: self.memory.bytes(), ..Options::default() }
+        Options { engine, ..self.memory.options() }
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use bn_toolkit::io::{Source, parse_finding, parse_findings, parse_intervention, parse_likelihood};
+use bn_toolkit::io::{
+    ReadOptions, Source, parse_finding, parse_findings, parse_intervention, parse_likelihood,
+};
 use bn_toolkit::{Evidence, Network};
 
 use crate::failure::Failure;
-use crate::input::Reading;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Findings (each repeats)")]
@@ -30,13 +31,22 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    pub(crate) fn read(&self, network: &Network, reading: &Reading) -> Result<Evidence, Failure> {
+    pub(crate) fn is_empty(&self) -> bool {
+        let lists = [&self.findings, &self.likelihoods, &self.interventions];
+        self.evidence.is_empty() && lists.iter().all(|list| list.is_empty())
+    }
+
+    pub(crate) fn read(
+        &self,
+        network: &Network,
+        reading: &ReadOptions,
+    ) -> Result<Evidence, Failure> {
         let mut evidence = Evidence::new();
         for text in &self.findings {
             parse_finding("-e", text, network, &mut evidence)?;
         }
         for path in &self.evidence {
-            parse_findings(&Source::open(path, &reading.options())?, network, &mut evidence)?;
+            parse_findings(&Source::open(path, reading)?, network, &mut evidence)?;
         }
         for text in &self.likelihoods {
             parse_likelihood("--likelihood", text, network, &mut evidence)?;

@@ -47,9 +47,13 @@ impl GraphFile {
 
 impl KnowledgeFile {
     /// Keeps the DAGs that agree with the knowledge, if any was given.
-    pub(crate) fn narrow(&self, done: Completion, file: &GraphFile) -> Result<Completion, Failure> {
+    pub(crate) fn narrow(
+        &self,
+        done: Completion,
+        options: &ReadOptions,
+    ) -> Result<Completion, Failure> {
         match &self.knowledge {
-            Some(path) => apply_knowledge(&done, path, &file.reading.options()),
+            Some(path) => apply_knowledge(&done, path, options),
             None => Ok(done),
         }
     }

@@ -11,6 +11,7 @@ mod input;
 mod moments;
 mod original;
 mod output;
+mod question;
 mod search_input;
 mod style;
 mod table_output;

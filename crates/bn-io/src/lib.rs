@@ -44,8 +44,8 @@ pub use error::{Error, ErrorKind, Place};
 pub use export::{Change, Export, ExportError, NetworkFormat, write_network};
 pub use findings::{parse_finding, parse_findings, parse_intervention, parse_likelihood};
 pub use graph::{
-    GraphFormat, MatrixConvention, parse_graph, parse_knowledge, read_graph, read_knowledge,
-    write_graph, write_matrix,
+    GraphFormat, MatrixConvention, parse_graph, parse_knowledge, parse_strengths, read_graph,
+    read_knowledge, write_graph, write_matrix,
 };
 pub use json::write_json;
 pub use network::{is_network, parse_network, read_network};

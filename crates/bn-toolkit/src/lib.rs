@@ -2,7 +2,7 @@
 //!
 //! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
 //! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
-//! [`search`] learns a graph from one.
+//! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
 //!
 //! ```
 //! use bn_toolkit::Query;
@@ -21,6 +21,7 @@
 //! ```
 
 pub mod fit;
+pub mod picture;
 pub mod predict;
 pub mod report;
 mod sample;
@@ -30,6 +31,7 @@ mod values;
 
 pub use bn_cpd as cpd;
 pub use bn_data as data;
+pub use bn_draw as draw;
 pub use bn_graph as graph;
 pub use bn_io as io;
 pub use bn_learn as learn;

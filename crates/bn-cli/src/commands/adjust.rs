@@ -35,7 +35,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
-    let class = args.known.narrow(args.file.class()?, &args.file)?;
+    let class = args.known.narrow(args.file.class()?, &args.file.reading.options())?;
     let graph = class.graph();
     let adjustment =
         class.adjustment(node(graph, &args.treatment)?, node(graph, &args.outcome)?)?;

@@ -51,7 +51,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
             };
             args.file.unfit(&conflict).with_help(help)
         })?;
-        completion = args.known.narrow(completion, &args.file)?;
+        completion = args.known.narrow(completion, &args.file.reading.options())?;
         let conflicts = args.best_effort.then_some(&[][..]);
         CompletionReport { conflicts, ..CompletionReport::from(&completion) }
     };

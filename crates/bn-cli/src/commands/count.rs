@@ -22,7 +22,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
-    let class = args.known.narrow(args.file.class()?, &args.file)?;
+    let class = args.known.narrow(args.file.class()?, &args.file.reading.options())?;
     let report = CountReport::from(&class.count().map_err(too_hard)?);
     printer.print(&report, |out, _| writeln!(out, "{}", report.count))
 }

@@ -43,7 +43,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let class = || args.known.narrow(args.file.class()?, &args.file);
+    let class = || args.known.narrow(args.file.class()?, &args.file.reading.options());
     if !args.all && args.random.is_none() {
         let Output { json, output } = &args.output;
         let printer =

@@ -4,9 +4,11 @@ mod adjust;
 mod blanket;
 mod compare;
 mod complete;
+mod completions;
 mod convert;
 mod count;
 mod cpdag;
+mod draw;
 mod dsep;
 mod extend;
 mod fit;
@@ -15,10 +17,14 @@ mod info;
 mod learn;
 mod mpe;
 mod network_info;
+mod next;
 mod predict;
 mod query;
 mod sample;
 mod score;
+mod sensitivity;
+mod serve;
+mod why;
 
 use crate::failure::Failure;
 
@@ -32,6 +38,16 @@ pub(crate) enum Command {
     Predict(predict::Args),
     /// Draw cases from a network, given some findings
     Sample(sample::Args),
+    /// Rank what to observe next, by its information about a target
+    Next(next::Args),
+    /// Show how each finding moves a target, and which findings conflict
+    Why(why::Args),
+    /// Differentiate a posterior probability by every parameter
+    Sensitivity(sensitivity::Args),
+    /// Draw a network with its posteriors, or a graph with its compelled edges
+    Draw(draw::Args),
+    /// Serve a live page of a network, on this machine only
+    Serve(serve::Args),
     /// Orient every compelled edge of a partially directed graph
     Complete(complete::Args),
     /// Find the equivalence class of a DAG
@@ -58,6 +74,8 @@ pub(crate) enum Command {
     Convert(convert::Args),
     /// Describe a network or a graph
     Info(info::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -67,6 +85,12 @@ impl Command {
             Self::Mpe(args) => mpe::run(&args),
             Self::Predict(args) => predict::run(&args),
             Self::Sample(args) => sample::run(&args),
+            Self::Next(args) => next::run(&args),
+            Self::Why(args) => why::run(&args),
+            Self::Sensitivity(args) => sensitivity::run(&args),
+            Self::Draw(args) => draw::run(&args),
+            Self::Serve(args) => serve::run(&args),
+            Self::Completions(args) => completions::run(&args),
             Self::Complete(args) => complete::run(&args),
             Self::Cpdag(args) => cpdag::run(&args),
             Self::Extend(args) => extend::run(&args),

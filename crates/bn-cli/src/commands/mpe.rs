@@ -36,13 +36,16 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     let network = args.file.read()?;
-    let evidence = args.findings.read(&network, &args.file.reading)?;
+    let evidence = args.findings.read(&network, &args.file.reading.options())?;
     let options = Options { targets: targets(&network, &args.targets)?, ..args.engine.options() };
     let report = ExplanationReport::new(&network, &evidence, &options)?;
     printer.print(&report, |out, palette| {
-let values = report.values().flat_map(|(v, value)| component_names(&network, v).zip(value.iter().copied().map(number)));
-let values = Vec::from_iter(values);
-write_pairs(out, palette, report.assignment().chain(values.iter().map(|(name, x)| (&name[..], &x[..]))))?;
+        let named = |(v, value): (_, &[f64])| {
+            Vec::from_iter(component_names(&network, v).zip(value.iter().copied().map(number)))
+        };
+        let values = Vec::from_iter(report.values().flat_map(named));
+        let values = values.iter().map(|(name, x)| (&name[..], &x[..]));
+        write_pairs(out, palette, report.assignment().chain(values))?;
         let (faint, engine) = (palette.faint, report.engine());
         let with = if evidence.is_empty() { "" } else { " and the findings" };
         writeln!(

@@ -45,7 +45,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let (printer, engine) = (args.output.printer()?, args.engine.options()?);
     let network = args.file.read()?;
-    let evidence = args.findings.read(&network, &args.file.reading)?;
+    let evidence = args.findings.read(&network, &args.file.reading.options())?;
     let targets = targets(&network, &args.targets)?;
     let options = Options { targets, families: args.family, joint: args.joint, ..engine };
     let report = QueryReport::new(&network, &evidence, &options).map_err(|error| match error {

@@ -2,10 +2,8 @@
 
 use bn_toolkit::Sample;
 
-use crate::engine::Memory;
 use crate::failure::Failure;
-use crate::findings::Findings;
-use crate::input::NetworkFile;
+use crate::question::Question;
 use crate::table_output::TableOutput;
 
 #[derive(clap::Args)]
@@ -19,13 +17,7 @@ pub(crate) struct Args {
     seed: u64,
 
     #[command(flatten)]
-    file: NetworkFile,
-
-    #[command(flatten)]
-    findings: Findings,
-
-    #[command(flatten)]
-    memory: Memory,
+    question: Question,
 
     #[command(flatten)]
     output: TableOutput,
@@ -33,9 +25,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
-    let net = args.file.read()?;
-    let evidence = args.findings.read(&net, &args.file.reading)?;
-    let sample = Sample::new(&net, &evidence, args.seed, args.memory.bytes())?;
+    let (net, evidence, options) = args.question.read()?;
+    let sample = Sample::new(&net, &evidence, args.seed, options.memory)?;
     args.output.write(|out, show| sample.write(args.rows, format, out, show))?;
     Ok(())
 }

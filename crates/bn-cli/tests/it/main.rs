@@ -3,6 +3,7 @@
 mod causal;
 mod complete;
 mod convert;
+mod explain;
 mod fit;
 mod folder;
 mod gaussian;

@@ -8,6 +8,7 @@ mod format;
 mod json;
 mod knowledge;
 mod matrix;
+mod strengths;
 mod tetrad;
 mod text;
 
@@ -18,6 +19,7 @@ use bn_structure::Pdag;
 pub use format::GraphFormat;
 pub use knowledge::{parse_knowledge, read_knowledge};
 pub use matrix::{MatrixConvention, write_matrix};
+pub use strengths::parse_strengths;
 pub use text::write_graph;
 
 use self::dot::Dialect;

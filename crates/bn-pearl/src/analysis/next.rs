@@ -16,6 +16,8 @@ pub struct Information {
     pub entropy: Option<f64>,
     /// Each variable with its mutual information in bits, the largest first.
     pub bits: Vec<(usize, f64)>,
+    /// The Gaussian variables that depend on a discrete target. Their information has no closed form.
+    pub left_out: Vec<usize>,
 }
 
 impl Information {
@@ -44,6 +46,8 @@ pub(crate) fn next(
     let own = net.query_with(evidence, &about(&[target], options))?;
     let mut others = Relevance::new(net, evidence, target).connected;
     others.retain(|&v| v != target);
+    let is_mixture = |v: &mut usize| net.dimension(target) == 0 && net.dimension(*v) > 0;
+    let left_out = Vec::from_iter(others.extract_if(.., is_mixture));
     let (options, mut nats) = (&about(&others, options), vec![0.0; net.len()]);
     match own.marginal(target) {
         _ if others.is_empty() => {}
@@ -63,10 +67,12 @@ pub(crate) fn next(
         }
     }
     let open = (0..net.len()).filter(|&v| v != target && !evidence.is_known(v));
+    let open = open.filter(|v| left_out.binary_search(v).is_err());
     let entropy = |all: &[f64]| all.iter().filter(|&&p| p > 0.0).fold(0.0, |h, p| h - p * p.log2());
     Ok(Information {
         entropy: own.marginal(target).map(entropy),
         bits: ranked(open.map(|v| (v, if nats[v] > 0.0 { nats[v] / LN_2 } else { 0.0 })).collect()),
+        left_out,
     })
 }
 

@@ -17,6 +17,14 @@ pub struct Influences {
     pub conflict: f64,
 }
 
+impl Influences {
+    /// The variables whose findings the others make less than half as likely.
+    pub fn conflicting(&self) -> impl Iterator<Item = usize> {
+        let conflicts = |each: &&Influence| each.conflict > Some(std::f64::consts::LN_2);
+        self.findings.iter().filter(conflicts).map(|each| each.variable)
+    }
+}
+
 /// What the findings about one variable do.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -2,6 +2,7 @@
 //!
 //! Their serialised form is the JSON that the `bn` command prints.
 
+mod analysis;
 mod causal;
 mod explanation;
 mod graph;
@@ -11,6 +12,7 @@ mod query;
 use serde::{Serialize, Serializer};
 
 pub use crate::values::component_names;
+pub use analysis::{NextReport, SensitivityReport, WhyReport, finding};
 pub use causal::{
     AdjustmentReport, BlanketReport, CheckReport, ComparisonReport, CountReport, DagsReport,
     ObstacleReport, SeparationReport,

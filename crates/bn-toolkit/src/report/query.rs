@@ -130,10 +130,10 @@ impl Serialize for QueryReport<'_> {
 }
 
 /// A Gaussian marginal or, with the names of its components, a joint distribution.
-struct Normal<'a> {
-    variables: Option<Vec<String>>,
-    mean: &'a [f64],
-    covariance: &'a [f64],
+pub(super) struct Normal<'a> {
+    pub(super) variables: Option<Vec<String>>,
+    pub(super) mean: &'a [f64],
+    pub(super) covariance: &'a [f64],
 }
 
 impl Serialize for Normal<'_> {

@@ -1,0 +1,63 @@
+//! `bn next`.
+
+use std::io::Write;
+
+use bn_toolkit::Network;
+use bn_toolkit::report::{NextReport, some_names};
+
+use crate::bars::{bar, write_rest, write_table};
+use crate::failure::Failure;
+use crate::moments::number;
+use crate::output::{Output, notes};
+use crate::question::Question;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The variable to learn about
+    #[arg(short, long, value_name = "VAR")]
+    target: String,
+
+    /// What observing a variable costs, to rank by bits per unit of cost; repeat for more [default: 1]
+    #[arg(long = "cost", value_name = "VAR=COST")]
+    costs: Vec<String>,
+
+    /// How many variables the text lists; JSON has all
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    top: usize,
+
+    #[command(flatten)]
+    question: Question,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let printer = args.output.printer()?;
+    let (net, evidence, options) = &args.question.read()?;
+    let costs = args.costs.iter().map(|text| cost(net, text)).collect::<Result<Vec<_>, _>>()?;
+    let report = NextReport::new(net, evidence, net.variable(&args.target)?, &costs, options)?;
+    let left_out = Vec::from_iter(report.information.left_out.iter().map(|&v| net.name(v)));
+    notes((!left_out.is_empty()).then(|| {
+        format!("no exact figure for these Gaussian variables: {}", some_names(&left_out))
+    }));
+    printer.print(&report, |out, palette| {
+        let ranked = report.per_cost.as_ref().unwrap_or(&report.information.bits);
+        let unit = if report.per_cost.is_some() { "bits per cost" } else { "bits" };
+        let rows = ranked.iter().take(args.top).map(|&(v, bits)| {
+            vec![net.name(v).into(), number(bits), bar(bits / ranked[0].1, palette)]
+        });
+        write_table(out, palette, &["observe", unit, ""], rows)?;
+        write_rest(out, palette, ranked.len(), args.top)?;
+        report.information.entropy.iter().try_for_each(|bits| {
+            writeln!(out, "\n{} has {} bits of uncertainty left.", args.target, number(*bits))
+        })
+    })
+}
+
+fn cost(net: &Network, text: &str) -> Result<(usize, f64), Failure> {
+    let parsed = text.rsplit_once('=').and_then(|(name, x)| Some((name, x.trim().parse().ok()?)));
+    let (name, cost) = parsed
+        .ok_or_else(|| Failure::usage(format!("--cost: expected VAR=NUMBER, found `{text}`")))?;
+    Ok((net.variable(name)?, cost))
+}

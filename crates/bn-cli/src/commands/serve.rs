@@ -1,0 +1,29 @@
+//! `bn serve`.
+
+use bn_serve::{Error, Server};
+
+use crate::failure::Failure;
+use crate::output::deliver;
+use crate::question::Question;
+
+const USUAL_PORT: u16 = 8321;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The port on 127.0.0.1, or 0 for any [default: 8321 if it is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+
+    #[command(flatten)]
+    question: Question,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let (net, evidence, options) = &args.question.read()?;
+    let server = match Server::bind(net, evidence, options, args.port.unwrap_or(USUAL_PORT)) {
+        Err(Error::Listen(..)) if args.port.is_none() => Server::bind(net, evidence, options, 0)?,
+        bound => bound?,
+    };
+    deliver(None, |out, _| writeln!(out, "Serving {}\nPress Ctrl-C to stop.", server.url()))?;
+    Ok(server.run(|| false)?)
+}

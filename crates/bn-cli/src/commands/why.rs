@@ -1,0 +1,68 @@
+//! `bn why`.
+
+use std::io::Write;
+
+use bn_toolkit::pearl::Marginal;
+use bn_toolkit::report::{WhyReport, component_names, finding};
+
+use crate::bars::write_table;
+use crate::failure::Failure;
+use crate::moments::number;
+use crate::output::Output;
+use crate::question::Question;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The variable whose posterior is to be explained
+    #[arg(short, long, value_name = "VAR")]
+    target: String,
+
+    #[command(flatten)]
+    question: Question,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let printer = args.output.printer()?;
+    let (net, evidence, options) = &args.question.read()?;
+    let target = net.variable(&args.target)?;
+    let report = WhyReport::new(net, evidence, target, options)?;
+    printer.print(&report, |out, palette| {
+        let (found, alarm) = (&report.influences, palette.alarm);
+        let means =
+            Vec::from_iter(component_names(net, target).map(|name| format!("mean({name})")));
+        let states = net
+            .states(target)
+            .iter()
+            .chain(means.iter().map(|name| &**name).take(net.dimension(target)));
+        let header =
+            Vec::from_iter([&*args.target].into_iter().chain(states).chain(["shift", "conflict"]));
+        let cells = |marginal: Option<&Marginal>| match marginal {
+            Some(Marginal::Discrete(all) | Marginal::Gaussian { mean: all, .. }) => {
+                all.iter().copied().map(number).collect()
+            }
+            None => vec!["-".to_owned(); header.len() - 3],
+        };
+        let rows = found.findings.iter().map(|each| {
+            let title = format!("without {}", finding(net, evidence, each.variable));
+            let measures = [each.shift, each.conflict]
+                .map(|x| x.map_or("-".into(), |x| format!("{:.4}", (x * 1e4).round() / 1e4 + 0.0)));
+            [vec![title], cells(each.without.as_ref()), measures.into()].concat()
+        });
+        let first = [vec!["given all findings".into()], cells(Some(&found.posterior))].concat();
+        write_table(out, palette, &header, [first].into_iter().chain(rows))?;
+        let culprits = Vec::from_iter(found.conflicting().map(|v| finding(net, evidence, v)));
+        if !culprits.is_empty() {
+            writeln!(
+                out,
+                "\n{alarm}In conflict{alarm:#} with the other findings: {}.",
+                culprits.join(", ")
+            )?;
+        } else if found.findings.len() > 1 {
+            writeln!(out, "\nNo finding conflicts with the others.")?;
+        }
+        Ok(())
+    })
+}

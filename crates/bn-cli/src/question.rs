@@ -1,0 +1,29 @@
+//! The arguments of the commands that answer exactly, given a network and findings.
+
+use bn_toolkit::pearl::Options;
+use bn_toolkit::{Evidence, Network};
+
+use crate::engine::Memory;
+use crate::failure::Failure;
+use crate::findings::Findings;
+use crate::input::NetworkFile;
+
+#[derive(clap::Args)]
+pub(crate) struct Question {
+    #[command(flatten)]
+    file: NetworkFile,
+
+    #[command(flatten)]
+    findings: Findings,
+
+    #[command(flatten)]
+    memory: Memory,
+}
+
+impl Question {
+    pub(crate) fn read(&self) -> Result<(Network, Evidence, Options), Failure> {
+        let network = self.file.read()?;
+        let evidence = self.findings.read(&network, &self.file.reading.options())?;
+        Ok((network, evidence, self.memory.options()))
+    }
+}

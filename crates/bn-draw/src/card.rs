@@ -1,0 +1,103 @@
+//! A node's text, and the room that it takes.
+
+use std::borrow::Cow;
+
+use unicode_width::UnicodeWidthChar;
+
+use crate::{Belief, Finding, Node};
+
+pub(crate) const PAD: f64 = 8.0;
+pub(crate) const HEAD: f64 = 24.0;
+pub(crate) const ROW: f64 = 17.0;
+pub(crate) const BAR: f64 = 52.0;
+/// Room for `>99.9%`.
+pub(crate) const VALUE: f64 = 52.0;
+
+/// The width and the height, which no belief or finding changes.
+pub(crate) fn size(node: &Node) -> [f64; 2] {
+    const MARK: f64 = 20.0;
+    const MOMENTS: f64 = 160.0;
+    let name = 1.14 * width(&node.shown(), 12.0);
+    let (body, rows) = match &node.belief {
+        Belief::None => return [(name + 3.0 * PAD).max(44.0).ceil(), HEAD + 6.0],
+        Belief::States(states) => {
+            let widths = states.iter().map(|state| width(&shortened(&state.0), 11.0));
+            (widths.fold(0.0, f64::max) + PAD + BAR + VALUE, states.len())
+        }
+        Belief::Gaussian(components) => (MOMENTS, components.len()),
+    };
+    [(body.max(name + MARK) + 2.0 * PAD).ceil(), HEAD + ROW * rows as f64 + 6.0]
+}
+
+/// The reader's font is unknown, so this errs on the wide side of the common sans-serif ones.
+pub(crate) fn width(text: &str, size: f64) -> f64 {
+    let em = |c: char| match c {
+        'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | ' ' => 0.34,
+        'f' | 'r' | 't' | '-' | '(' | ')' | '[' | ']' | '/' => 0.44,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' => 1.0,
+        'a'..='z' | '0'..='9' | '_' => 0.64,
+        'A'..='Z' => 0.77,
+        _ => [0.0, 0.9, 1.3][c.width().unwrap_or(1).min(2)],
+    };
+    size * text.chars().map(em).sum::<f64>()
+}
+
+/// A text too long for any picture ends in an ellipsis. Its tooltip has all of it.
+pub(crate) fn shortened(text: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 64;
+    text.char_indices()
+        .nth(LONGEST)
+        .map_or(text.into(), |(at, _)| format!("{}…", &text[..at]).into())
+}
+
+impl Node {
+    pub(crate) fn shown(&self) -> Cow<'_, str> {
+        shortened(self.label.as_ref().unwrap_or(&self.name))
+    }
+}
+
+impl Finding {
+    /// Its class in SVG, and the mark that tells it apart without colour.
+    pub(crate) fn style(self) -> [&'static str; 2] {
+        match self {
+            Self::Observed => ["observed", "●"],
+            Self::Weighted => ["weighted", "◐"],
+            Self::Intervened => ["intervened", "do"],
+        }
+    }
+}
+
+pub(crate) fn share(number: f64) -> f64 {
+    if number > 0.0 { number.min(1.0) } else { 0.0 }
+}
+
+/// Nothing possible shows as 0, and nothing uncertain as 100.
+pub(crate) fn percentage(probability: f64) -> String {
+    match share(probability) {
+        0.0 => "0%".into(),
+        ..0.0005 => "<0.1%".into(),
+        0.999_999_999_999.. => "100%".into(),
+        0.9995.. => ">99.9%".into(),
+        p => format!("{:.1}%", 100.0 * p),
+    }
+}
+
+/// The mean and the standard deviation, in at most four significant digits.
+pub(crate) fn moments(component: Option<[f64; 2]>) -> String {
+    let number = |x: f64| match x.abs() {
+        0.0 => "0".into(),
+        size @ 1e-2..1e5 => format!("{x:.*}", (3.0 - size.log10().floor()).max(0.0) as usize),
+        _ => format!("{x:.2e}"),
+    };
+    match component {
+        None => "needs its discrete parents".into(),
+        Some([mean, 0.0]) => number(mean),
+        Some([mean, spread]) => format!("{} ± {}", number(mean), number(spread)),
+    }
+}
+
+/// Text for XML or HTML, without the characters that XML cannot hold.
+pub(crate) fn escaped(text: &str) -> String {
+    let is_barred = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    quick_xml::escape::escape(text.replace(is_barred, " ")).into_owned()
+}

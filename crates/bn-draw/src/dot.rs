@@ -1,0 +1,55 @@
+//! Graphviz's input, with the bars as HTML-like labels.
+
+use crate::card::{escaped, moments, percentage, share};
+use crate::{Belief, Link, LinkKind, Node, Picture};
+
+pub(crate) fn write(picture: &Picture) -> String {
+    let ids = Vec::from_iter(picture.nodes.iter().map(|node| quoted(&node.name)));
+    let mut out = String::from(
+        "digraph {\n  node [shape=box, style=rounded, fontname=Helvetica];\n  edge [fontname=Helvetica];\n",
+    );
+    for (node, id) in picture.nodes.iter().zip(&ids) {
+        let fill = node.finding.map_or("", |_| ", style=\"rounded,filled\", fillcolor=\"#ffe9b8\"");
+        out += &format!("  {id} [label=<{}>{fill}];\n", label(node));
+    }
+    for link in &picture.links {
+        out += &format!("  {} -> {} [{}];\n", ids[link.from], ids[link.to], attributes(link));
+    }
+    out + "}\n"
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Graphviz expands `\N` and the like inside a label.
+fn text(text: &str) -> String {
+    escaped(text).replace('\\', "\\\\")
+}
+
+fn label(node: &Node) -> String {
+    let mark = node.finding.map(|finding| finding.style()[1]).unwrap_or_default();
+    let name = format!("<b>{} {mark}</b>", text(&node.shown()));
+    let state = |(state, p): &(String, f64)| {
+        let bar = "█".repeat((10.0 * share(*p)).round() as usize);
+        let cells = [text(state), text(&percentage(*p)), bar];
+        format!("<tr>{}</tr>", cells.map(|cell| format!("<td align=\"left\">{cell}</td>")).concat())
+    };
+    let whole = |content: &str| format!("<tr><td colspan=\"3\">{content}</td></tr>");
+    let rows: String = match &node.belief {
+        Belief::None => return name,
+        Belief::States(states) => states.iter().map(state).collect(),
+        Belief::Gaussian(all) => all.iter().map(|&each| whole(&moments(each))).collect(),
+    };
+    format!("<table border=\"0\">{}{rows}</table>", whole(&name))
+}
+
+fn attributes(link: &Link) -> String {
+    let style = match link.kind {
+        LinkKind::Given => "",
+        LinkKind::Compelled { .. } => ", color=\"#c2410c\"",
+        LinkKind::Undirected => ", dir=none, style=dashed",
+        LinkKind::Cut => ", style=dotted, color=gray",
+    };
+    format!("label={}, penwidth={:.1}{style}", quoted(&link.caption()), link.thickness())
+}

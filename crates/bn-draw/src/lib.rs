@@ -1,0 +1,26 @@
+//! Pictures of networks and graphs, with no Graphviz.
+//!
+//! A [`Picture`] says what to show, from plain names and numbers. Its [`Layout`] says where, and
+//! holds for any beliefs and findings. Names are always written as text.
+//!
+//! ```
+//! use bn_draw::{Belief, Format, Pdag, Picture};
+//!
+//! let graph = Pdag::from_names([("rain", "wet")], [("wet", "mud")])?;
+//! let mut picture = Picture::from(&graph);
+//! picture.nodes[0].belief = Belief::States(vec![("no".into(), 0.8), ("yes".into(), 0.2)]);
+//! assert!(picture.render(Format::Svg)?.contains("20.0%"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod card;
+mod dot;
+mod layout;
+mod page;
+mod picture;
+mod svg;
+
+pub use bn_graph::Pdag;
+pub use layout::Layout;
+pub use page::VIEWER_SCRIPT;
+pub use picture::{Belief, Error, Finding, Format, Link, LinkKind, Node, Picture};

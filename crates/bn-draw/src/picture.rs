@@ -1,0 +1,189 @@
+//! What a picture shows.
+
+use bn_graph::Pdag;
+
+use crate::Layout;
+
+/// Nodes and the links between them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Picture {
+    /// The title of a page.
+    pub title: String,
+    /// The nodes.
+    pub nodes: Vec<Node>,
+    /// The links. They may form cycles.
+    pub links: Vec<Link>,
+}
+
+/// A variable.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// Its name.
+    pub name: String,
+    /// What to show in place of the name.
+    pub label: Option<String>,
+    /// Where its author put its centre, with y growing downwards.
+    pub position: Option<[f64; 2]>,
+    /// What is believed of it.
+    pub belief: Belief,
+    /// What has been found out about it.
+    pub finding: Option<Finding>,
+}
+
+/// A variable's distribution.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Belief {
+    /// Only the name is shown.
+    #[default]
+    None,
+    /// Each state's name and probability.
+    States(Vec<(String, f64)>),
+    /// Each component's mean and standard deviation, where they are known.
+    Gaussian(Vec<Option<[f64; 2]>>),
+}
+
+/// A kind of finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// The variable was seen.
+    Observed,
+    /// It has a likelihood.
+    Weighted,
+    /// It was forced.
+    Intervened,
+}
+
+/// An edge.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    /// The index of its tail.
+    pub from: usize,
+    /// The index of its head.
+    pub to: usize,
+    /// How it is drawn.
+    pub kind: LinkKind,
+    /// The share of bootstrap samples that have it.
+    pub strength: Option<f64>,
+}
+
+/// What is known of an edge's direction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LinkKind {
+    /// It was given.
+    Given,
+    /// It follows from the others.
+    Compelled {
+        /// The few letters beside the edge.
+        rule: String,
+        /// Its tooltip.
+        reason: String,
+    },
+    /// It is open.
+    Undirected,
+    /// An intervention has cut it.
+    Cut,
+}
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// An image.
+    Svg,
+    /// A self-contained page with pan, zoom and search.
+    Html,
+    /// Graphviz's input.
+    Dot,
+}
+
+impl Format {
+    /// The format of a file with this extension, in lower case.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        match extension {
+            "svg" => Some(Self::Svg),
+            "html" | "htm" => Some(Self::Html),
+            "dot" | "gv" => Some(Self::Dot),
+            _ => None,
+        }
+    }
+}
+
+/// Why there is no picture.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The link at this index does not join two different nodes.
+    #[error("link {0} does not join two different nodes of the picture")]
+    Link(usize),
+    /// Nobody could read it.
+    #[error("the picture would have more than {limit} {what}")]
+    TooLarge {
+        /// What there is too much of.
+        what: &'static str,
+        /// How much there may be.
+        limit: usize,
+    },
+}
+
+impl From<&Pdag> for Picture {
+    fn from(graph: &Pdag) -> Self {
+        let node = |name: &str| Node { name: name.into(), ..Node::default() };
+        let links = graph.edges().map(|edge| {
+            let kind = if edge.is_directed() { LinkKind::Given } else { LinkKind::Undirected };
+            Link { from: edge.ends().0, to: edge.ends().1, kind, strength: None }
+        });
+        let nodes = graph.names().iter().map(node).collect();
+        Self { title: String::new(), nodes, links: links.collect() }
+    }
+}
+
+impl Picture {
+    /// The text of a file.
+    pub fn render(&self, format: Format) -> Result<String, Error> {
+        Ok(match format {
+            Format::Svg => Layout::new(self)?.svg(self),
+            Format::Html => Layout::new(self)?.html(self),
+            Format::Dot => self.check().map(|()| crate::dot::write(self))?,
+        })
+    }
+
+    /// Keeps the nodes within `radius` links of a centre, and returns the indices that they had.
+    pub fn keep_around(&mut self, centres: &[usize], radius: usize) -> Result<Vec<usize>, Error> {
+        self.check()?;
+        let mut neighbours = vec![Vec::new(); self.nodes.len()];
+        for link in &self.links {
+            neighbours[link.from].push(link.to);
+            neighbours[link.to].push(link.from);
+        }
+        let (mut is_kept, mut ring) = (vec![false; self.nodes.len()], centres.to_vec());
+        for _ in 0..=radius.min(self.nodes.len()) {
+            ring.retain(|&v| is_kept.get_mut(v).is_some_and(|kept| !std::mem::replace(kept, true)));
+            ring = ring.iter().flat_map(|&v| &neighbours[v]).copied().collect();
+        }
+        let kept = Vec::from_iter((0..self.nodes.len()).filter(|&v| is_kept[v]));
+        self.nodes = kept.iter().map(|&v| std::mem::take(&mut self.nodes[v])).collect();
+        self.links.retain_mut(|link| {
+            let ends = kept.binary_search(&link.from).ok().zip(kept.binary_search(&link.to).ok());
+            ends.map(|ends| (link.from, link.to) = ends).is_some()
+        });
+        Ok(kept)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let is_bad =
+            |link: &Link| link.from == link.to || link.from.max(link.to) >= self.nodes.len();
+        self.links.iter().position(is_bad).map_or(Ok(()), |at| Err(Error::Link(at)))
+    }
+}
+
+impl Link {
+    /// The rule and the strength, or nothing.
+    pub(crate) fn caption(&self) -> String {
+        let rule = if let LinkKind::Compelled { rule, .. } = &self.kind { rule } else { "" };
+        let strength = self.strength.map(|strength| format!("{strength:.2}")).unwrap_or_default();
+        format!("{rule} {strength}").trim().into()
+    }
+
+    pub(crate) fn thickness(&self) -> f64 {
+        self.strength.map_or(1.3, |strength| 0.6 + 2.4 * crate::card::share(strength))
+    }
+}

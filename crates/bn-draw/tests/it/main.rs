@@ -1,0 +1,124 @@
+//! Layouts of seeded graphs, and what is written.
+
+use bn_draw::{Belief, Error, Finding, Format, Layout, Link, LinkKind, Node, Picture};
+use quick_xml::events::Event;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn link(from: usize, to: usize, kind: LinkKind) -> Link {
+    Link { from, to, kind, strength: None }
+}
+
+/// Half are acyclic, and a third have positions, some of them equal or missing.
+fn random(seed: u64) -> Picture {
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let (n, unit) = (rng.random_range(0..30), [1e-3, 1.0, 80.0, 1e6][rng.random_range(0..4)]);
+    let nodes = Vec::from_iter((0..n).map(|v| {
+        Node {
+            name: format!("{v}{}", "W".repeat(rng.random_range(0..20))),
+            position: (seed.is_multiple_of(3) && rng.random_bool(0.9))
+                .then(|| [0; 2].map(|_| unit * f64::from(rng.random_range(-4..4)))),
+            belief: match rng.random_range(0..6) {
+                0 => Belief::None,
+                states => Belief::States(vec![("state".into(), 0.5); states]),
+            },
+            ..Node::default()
+        }
+    }));
+    let pairs = (0..rng.random_range(0..=2 * n)).map(|_| [0; 2].map(|_| rng.random_range(0..n)));
+    let links = pairs.filter(|[a, b]| a != b).map(|[a, b]| match seed % 2 {
+        0 => link(a.min(b), a.max(b), LinkKind::Given),
+        _ => link(a, b, if a % 3 == 0 { LinkKind::Undirected } else { LinkKind::Given }),
+    });
+    Picture { nodes, links: links.collect(), ..Picture::default() }
+}
+
+#[test]
+fn no_nodes_overlap_and_arrows_point_one_way() {
+    for seed in 0..150 {
+        let picture = random(seed);
+        let layout = Layout::new(&picture).unwrap();
+        let frames = Vec::from_iter(layout.frames());
+        let is_before =
+            |a: usize, b: usize, i: usize| frames[a][i] + frames[a][i + 2] < frames[b][i];
+        for (a, b) in (0..frames.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            assert!((0..2).any(|i| is_before(a, b, i) || is_before(b, a, i)), "seed {seed}");
+        }
+        assert!(frames.iter().flatten().all(|&x| x > 0.0));
+        assert!(!layout.svg(&picture).contains("NaN"));
+        if seed % 2 == 0 && seed % 3 != 0 {
+            assert!(
+                (0..2).any(|i| picture.links.iter().all(|link| is_before(link.from, link.to, i)))
+            );
+        }
+    }
+}
+
+#[test]
+fn own_positions_keep_their_arrangement() {
+    let nodes = [[30.0, 20.0], [0.0, 0.0], [10.0, 40.0]].map(|at| Node {
+        name: "x".into(),
+        position: Some(at),
+        ..Node::default()
+    });
+    let picture = Picture {
+        nodes: nodes.into(),
+        links: vec![link(0, 1, LinkKind::Given)],
+        ..Picture::default()
+    };
+    let frames = Vec::from_iter(Layout::new(&picture).unwrap().frames());
+    let offset = |v: usize, i: usize| frames[v][i] - frames[1][i];
+    assert!(
+        (offset(0, 0) / offset(2, 0) - 3.0).abs() + (offset(2, 1) / offset(0, 1) - 2.0).abs()
+            < 1e-9
+    );
+}
+
+fn awkward() -> Picture {
+    let states = vec![("<b>&amp;".into(), 1e-9), ("\"\\N\u{1}".into(), 1.0 - 1e-9)];
+    let nodes = [
+        ("<script>", Belief::States(states), Some(Finding::Weighted)),
+        ("雨", Belief::Gaussian(vec![Some([12.5, 0.03]), None]), None),
+        ("a\"b", Belief::None, None),
+    ];
+    let nodes = nodes.map(|(name, belief, finding)| Node {
+        name: name.into(),
+        belief,
+        finding,
+        ..Node::default()
+    });
+    let compelled = LinkKind::Compelled { rule: "R1".into(), reason: "<script> -> 雨".into() };
+    let links = vec![
+        Link { strength: Some(0.9), ..link(0, 1, compelled) },
+        link(1, 2, LinkKind::Undirected),
+    ];
+    Picture { title: "</title><script>".into(), nodes: nodes.into(), links }
+}
+
+#[test]
+fn names_stay_text() {
+    let svg = awkward().render(Format::Svg).unwrap();
+    let mut reader = quick_xml::Reader::from_str(&svg);
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Start(tag) | Event::Empty(tag) => {
+                let known = ["svg", "style", "g", "title", "rect", "text", "path"];
+                assert!(known.iter().any(|name| tag.name().as_ref() == *name));
+            }
+            Event::Eof => break,
+            _ => {}
+        }
+    }
+    assert_eq!(awkward().render(Format::Html).unwrap().matches("<script>").count(), 1);
+    insta::assert_snapshot!(svg + &awkward().render(Format::Dot).unwrap());
+}
+
+#[test]
+fn a_neighbourhood_keeps_its_links_and_bad_ones_are_refused() {
+    let links = (1..6).map(|v| link(v - 1, v, LinkKind::Given)).collect();
+    let mut picture = Picture { nodes: vec![Node::default(); 6], links, ..Picture::default() };
+    assert_eq!(picture.keep_around(&[4], 2), Ok(vec![2, 3, 4, 5]));
+    assert_eq!(picture.links, [0, 1, 2].map(|v| link(v, v + 1, LinkKind::Given)));
+    picture.links[1].to = 9;
+    assert_eq!(picture.render(Format::Svg), Err(Error::Link(1)));
+}
