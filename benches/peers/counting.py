@@ -9,7 +9,9 @@ def clique_picking(job: Job) -> Cell:
     arcs = [(a, b) for a, b in job["directed"] + job["undirected"]]
     arcs += [(b, a) for a, b in job["undirected"]]
     seconds, count = median(job, lambda: mec_size(arcs))
-    return Cell(seconds, [list(count.to_bytes((count.bit_length() + 7) // 8, "little"))])
+    return Cell(
+        seconds, [list(count.to_bytes((count.bit_length() + 7) // 8, "little"))]
+    )
 
 
 PEERS = {"cliquepicking": clique_picking}

@@ -12,7 +12,9 @@ from cell import Cell, Job
 def pyagrum(job: Job) -> Cell:
     net, variables = network(job), range(len(job["states"]))
     rows = [[f"v{v}" for v in variables]]
-    rows += [[str(case.get(v, "?")) for v in variables] for case in map(dict, job["cases"])]
+    rows += [
+        [str(case.get(v, "?")) for v in variables] for case in map(dict, job["cases"])
+    ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "cases.csv")
         path.write_text("".join(",".join(row) + "\n" for row in rows))

@@ -25,4 +25,8 @@ def circuit(pgm: Any) -> Any:
     sys.setrecursionlimit(100_000)
     model = NamedPGMCompiler.FE_MIN_WEIGHTED_FILL(pgm)
     # Factor elimination compiles some networks to a constant zero.
-    return NamedPGMCompiler.VE_MIN_WEIGHTED_FILL(pgm) if model.circuit_top.is_zero else model
+    return (
+        NamedPGMCompiler.VE_MIN_WEIGHTED_FILL(pgm)
+        if model.circuit_top.is_zero
+        else model
+    )

@@ -49,7 +49,10 @@ def toulbar2(job: Job) -> Cell:
         states = network.Solve()[0]
         seconds += perf_counter() - start
         # Its costs are rounded, so its states are scored from the tables.
-        terms = (t[tuple(states[u] for u in f)] for f, t in zip(families, tables, strict=True))
+        terms = (
+            t[tuple(states[u] for u in f)]
+            for f, t in zip(families, tables, strict=True)
+        )
         answers.append([sum(map(math.log, terms))])
     return Cell(seconds / len(answers), answers)
 

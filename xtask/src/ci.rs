@@ -31,6 +31,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("docs", docs),
     ("python", python),
     ("browser", browser),
+    ("module", module),
     ("acceptance", acceptance),
 ];
 
@@ -87,7 +88,22 @@ fn release(workspace: &Workspace) -> Result<PathBuf> {
 }
 
 fn browser(workspace: &Workspace) -> Result {
-    run(command("pytest", "crates/bn-cli/tests").env("BN", release(workspace)?))
+    pytest(workspace, "crates/bn-cli/tests")
+}
+
+/// Builds the wheel, installs it in the active environment, and tests it.
+fn module(workspace: &Workspace) -> Result {
+    let wheels = workspace.target.join("wheels");
+    let _ = std::fs::remove_dir_all(&wheels);
+    run(command("maturin", "build --release --manifest-path crates/bn-py/Cargo.toml --out")
+        .arg(&wheels))?;
+    let install = "-m pip install --quiet --force-reinstall --no-deps --no-index bnrs --find-links";
+    run(command("python3", install).arg(wheels))?;
+    pytest(workspace, "crates/bn-py/tests")
+}
+
+fn pytest(workspace: &Workspace, folder: &str) -> Result {
+    run(command("pytest", "-p no:cacheprovider").arg(folder).env("BN", release(workspace)?))
 }
 
 fn acceptance(workspace: &Workspace) -> Result {

@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use bn_toolkit::io::{self as files, ErrorKind, Place};
-use bn_toolkit::pearl;
+use bn_toolkit::structure::TooHard;
+use bn_toolkit::{causal, pearl};
 use unicode_width::UnicodeWidthStr;
 
 use crate::style::Palette;
+
+const TOO_HARD: &str = "put these nodes in tiers, or give more or fewer of their arrows";
 
 /// Any library's error becomes one through `?`.
 pub(crate) struct Failure {
@@ -29,7 +32,20 @@ impl<E: Error + 'static> From<E> for Failure {
             _ if matches!(cause.downcast_ref(), Some(pearl::Error::TooLarge { .. })) => {
                 Some("raise --memory, or give more findings")
             }
-            _ => None,
+            _ if cause.is::<TooHard>() => Some(TOO_HARD),
+            _ => match cause.downcast_ref() {
+                Some(causal::Error::TooHard(_)) => Some(TOO_HARD),
+                Some(causal::Error::TooMany(_)) => {
+                    Some("draw some with --random N, or narrow them with --knowledge")
+                }
+                Some(causal::Error::NamedTwice(_)) => {
+                    Some("ask about two different nodes, and give neither to --given")
+                }
+                Some(causal::Error::NothingInCommon) => {
+                    Some("nodes are matched by name, and letter case matters")
+                }
+                _ => None,
+            },
         };
         Self { cause, help: help.map(Into::into), status: 1 }
     }

@@ -1,14 +1,16 @@
-//! Reading a graph and what is known about it, and naming its nodes.
+//! Reading a graph and what is known about it.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use bn_toolkit::causal::unmatched;
 use bn_toolkit::io::{ReadOptions, read_graph, read_knowledge};
-use bn_toolkit::report::some_names;
-use bn_toolkit::structure::{Completion, Conflict, Pdag, TooHard, complete};
+use bn_toolkit::structure::{
+    Completion, Conflict, Knowledge, KnowledgeConflict, Names, Pdag, complete,
+};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, printable};
 use crate::input::GraphReading;
+use crate::output::notes;
 
 /// The first argument of a command that takes a graph, and how to read it.
 #[derive(clap::Args)]
@@ -52,49 +54,25 @@ impl KnowledgeFile {
         done: Completion,
         options: &ReadOptions,
     ) -> Result<Completion, Failure> {
-        match &self.knowledge {
-            Some(path) => apply_knowledge(&done, path, options),
-            None => Ok(done),
-        }
+        let Some(path) = &self.knowledge else { return Ok(done) };
+        let knowledge = knowledge(path, options, done.graph().names())?;
+        done.with_knowledge(&knowledge).map_err(|conflict| refusal(path, &conflict))
     }
 }
 
-fn apply_knowledge(
-    done: &Completion,
+/// Reads knowledge about `names`, and notes what else it mentions.
+pub(crate) fn knowledge(
     path: &Path,
     options: &ReadOptions,
-) -> Result<Completion, Failure> {
+    names: &Names,
+) -> Result<Knowledge, Failure> {
     let knowledge = read_knowledge(path, options)?;
-    let refusal = |conflict| {
-        Failure::new(format!("the knowledge in {} cannot hold: {conflict}", path.display()))
-            .with_help("change or remove one of these statements")
-    };
-    let constraints = knowledge.resolve(done.graph().names()).map_err(refusal)?;
-    if !constraints.unmatched().is_empty() {
-        let names = some_names(constraints.unmatched());
-        let _ = writeln!(io::stderr(), "note: in the knowledge but not in the graph: {names}");
-    }
-    done.with_knowledge(&knowledge).map_err(refusal)
+    let note = unmatched(&knowledge, names).map_err(|conflict| refusal(path, &conflict))?;
+    notes(note.as_deref().map(printable));
+    Ok(knowledge)
 }
 
-/// The node called `name`. The failure gives the nearest name.
-pub(crate) fn node(graph: &Pdag, name: &str) -> Result<usize, Failure> {
-    let names = graph.names();
-    names.index_of(name).ok_or_else(|| {
-        let hint = names.nearest(name).map(|nearest| format!("; did you mean `{nearest}`?"));
-        Failure::new(format!("the graph has no node `{name}`{}", hint.unwrap_or_default()))
-    })
-}
-
-/// The distinct nodes in `names`, in ascending order.
-pub(crate) fn nodes(graph: &Pdag, names: &[String]) -> Result<Vec<usize>, Failure> {
-    let mut nodes = names.iter().map(|name| node(graph, name)).collect::<Result<Vec<_>, _>>()?;
-    nodes.sort_unstable();
-    nodes.dedup();
-    Ok(nodes)
-}
-
-pub(crate) fn too_hard(refusal: TooHard) -> Failure {
-    Failure::from(refusal)
-        .with_help("put these nodes in tiers, or give more or fewer of their arrows")
+fn refusal(path: &Path, conflict: &KnowledgeConflict) -> Failure {
+    Failure::new(format!("the knowledge in {} cannot hold: {conflict}", path.display()))
+        .with_help("change or remove one of these statements")
 }

@@ -3,10 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::data::table::{Table, TableError, Type, Typing};
+use bn_toolkit::data::table::{TableError, Type};
 use bn_toolkit::data::{Encoding, ReadError, ReadOptions, Reader};
 use bn_toolkit::graph::Names;
-use bn_toolkit::report::some_names;
 use bn_toolkit::search::{Criterion, Error, Prepared};
 
 use crate::failure::{Failure, printable};
@@ -77,21 +76,11 @@ impl DataFile {
         };
         let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
         let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
-        let fail = |error| table_failure(file, &header, &error);
-        if let Some(nodes) = nodes {
-            if let Some(node) = nodes.iter().find(|node| header.index_of(node).is_none()) {
-                return Err(fail(TableError::NoColumn(node.into())));
-            }
-            let others = Vec::from_iter(header.iter().filter(|c| nodes.index_of(c).is_none()));
-            let note = || format!("not in the graph, so not scored: {}", some_names(&others));
-            notes((!others.is_empty()).then(|| printable(&note())));
-        }
-        let only = nodes.map(|nodes| nodes.iter().map(String::from).collect());
-        let typing = Typing { types: self.types.types(&header), only };
-        let table = Table::read(reader, &typing).map_err(fail)?;
-        let prepared = Prepared::new(table).map_err(|error| {
-            let failure = Failure::new(format!("{}: {error}", file.display()));
-            match error {
+        let prepared =
+            Prepared::read(reader, self.types.types(&header), nodes).map_err(|error| {
+                let failure = Failure::new(format!("{}: {error}", file.display()));
+                match error {
+                Error::Table(error) => table_failure(file, &header, &error),
                 Error::Mixed(_) => failure.with_help(
                     "set a type with --discrete COL or --continuous COL, leave a column out with \
                      --ignore COL, or cut numbers into states with --bin COL[=N]",
@@ -101,7 +90,7 @@ impl DataFile {
                 }
                 _ => failure,
             }
-        })?;
+            })?;
         notes(prepared.notes().iter().map(|note| printable(&note.to_string())));
         Ok(prepared)
     }
@@ -135,8 +124,8 @@ pub(crate) fn table_failure(file: &Path, header: &Names, error: &TableError) -> 
 #[command(next_help_heading = "Score")]
 pub(crate) struct Scoring {
     /// How fit is weighed against size
-    #[arg(long, value_enum, default_value = "bic")]
-    score: Score,
+    #[arg(long, value_parser = ["bic", "bdeu"], default_value = "bic")]
+    score: String,
 
     /// Multiply BIC's penalty by this [default: 1 for discrete data, 2 for continuous]
     #[arg(long, value_name = "C")]
@@ -147,19 +136,9 @@ pub(crate) struct Scoring {
     prior_rows: Option<f64>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Score {
-    Bic,
-    Bdeu,
-}
-
 impl Scoring {
     pub(crate) fn criterion(&self) -> Result<Criterion, Failure> {
-        match (self.score, self.penalty, self.prior_rows) {
-            (Score::Bic, penalty, None) => Ok(Criterion::Bic { penalty }),
-            (Score::Bdeu, None, rows) => Ok(Criterion::Bdeu { prior_rows: rows.unwrap_or(1.0) }),
-            (Score::Bic, ..) => Err(Failure::usage("--prior-rows needs --score bdeu".into())),
-            (Score::Bdeu, ..) => Err(Failure::usage("--penalty needs --score bic".into())),
-        }
+        let named = Criterion::named(&self.score, self.penalty, self.prior_rows);
+        named.map_err(|error| Failure::usage(error.to_string()))
     }
 }

@@ -34,10 +34,16 @@ def bn(*arguments):
 def browser():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
-    for flag in (
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-sync "
-        "--disable-background-networking --disable-component-update --window-size=1400,900"
-    ).split():
+    for flag in [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--window-size=1400,900",
+    ]:
         options.add_argument(flag)
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")
@@ -92,7 +98,9 @@ def assert_bars(browser, network, *findings):
     for name, rows in shown.items():
         assert [row[0] for row in rows] == list(expected[name])
         for state, text, bar in rows:
-            assert float(text.strip("<>%")) / 100 == pytest.approx(expected[name][state], abs=1e-3)
+            assert float(text.strip("<>%")) / 100 == pytest.approx(
+                expected[name][state], abs=1e-3
+            )
             assert bar == pytest.approx(expected[name][state], abs=2e-3)
 
 

@@ -111,27 +111,65 @@ impl Decoder {
     fn decode_columns(&self, chunk: &Chunk, block: &mut Block) -> Result<(), ReadError> {
         let Block { lines, columns, unknown, ends: codes } = block;
         for job in &self.jobs {
-            let Some(Stored { values, positions }) = chunk.columns.get(job.column) else {
+            let Some(Stored { values, positions, numbers }) = chunk.columns.get(job.column) else {
                 continue;
             };
             let column = &mut columns[job.column];
+            if !numbers.is_empty() {
+                self.decode_numbers(job, numbers, lines, column, unknown)?;
+                continue;
+            }
             if let Form::Codes(states, _) = &job.form
                 && values.len() <= positions.len()
             {
-                // Each distinct value is looked up once, unless one is unknown and needs its rows reported.
+                // Each distinct value is looked up once, unless a row has an unknown one to report.
+                const UNKNOWN: u32 = MISSING - 1;
                 codes.clear();
-                codes.extend(values.iter().map_while(|text| states.code(text)));
-                if codes.len() == values.len() {
-                    codes.push(MISSING);
-                    column
-                        .codes
-                        .extend(positions.iter().map(|&at| codes[values.len().min(at as usize)]));
+                codes.extend(values.iter().map(|text| states.code(text).unwrap_or(UNKNOWN)));
+                codes.push(MISSING);
+                let code = |&at: &u32| codes[values.len().min(at as usize)];
+                column.codes.extend(positions.iter().map(code));
+                if !(codes.contains(&UNKNOWN) && column.codes.contains(&UNKNOWN)) {
                     continue;
                 }
+                column.codes.clear();
             }
             for (row, (&at, &line)) in positions.iter().zip(&*lines).enumerate() {
-                let text = if at == MISSING { "" } else { values.get(at as usize) };
+                let text = if at as usize >= values.len() { "" } else { values.get(at as usize) };
                 self.push(job, text, row, line, column, unknown)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn decode_numbers(
+        &self,
+        job: &Job,
+        numbers: &[f64],
+        lines: &[u64],
+        column: &mut Column,
+        unknown: &mut Vec<Unknown>,
+    ) -> Result<(), ReadError> {
+        if matches!(job.form, Form::Number | Form::NumberOrUnknown)
+            && !numbers.iter().any(|number| number.is_infinite())
+        {
+            column.numbers.extend(numbers);
+            return Ok(());
+        }
+        // The codes of recent numbers, so that a state is spelt and looked up once.
+        let mut recent = [None; 256];
+        for (row, (&number, &line)) in numbers.iter().zip(lines).enumerate() {
+            let bits = number.to_bits();
+            let slot = &mut recent[(bits.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize];
+            if let Some((_, code)) = slot.filter(|&(known, _)| known == bits) {
+                column.codes.push(code);
+                continue;
+            }
+            let text = if number.is_nan() { String::new() } else { (number + 0.0).to_string() };
+            let faults = unknown.len();
+            self.push(job, &text, row, line, column, unknown)?;
+            if matches!(job.form, Form::Codes(..)) && unknown.len() == faults {
+                *slot = Some((bits, column.codes[row]));
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use crate::{MAX_COLUMNS, MAX_ROW_BYTES, Unknown};
 
-/// Why a table could not be read. Lines and columns count from 1; a Parquet file's lines are its rows.
+/// Why a table could not be read. Lines and columns count from 1; the lines of Parquet and Arrow are their rows.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
@@ -35,6 +35,8 @@ pub enum ReadError {
     AmbiguousNumber { line: u64, name: String, value: String },
     #[error("line {}, column `{}`: unknown state `{}`", .0.line, .0.name, .0.value)]
     UnknownState(Unknown),
+    #[error("the column `{name}` holds {found}; expected text, categories or numbers")]
+    ColumnType { name: String, found: String },
     #[error("cannot read Parquet: {0}")]
     Parquet(String),
 }

@@ -1,6 +1,6 @@
 //! Tables of cases, read as a stream of column blocks in flat memory.
 //!
-//! A [`Reader`] cuts a CSV or Parquet file into [`Chunk`]s, which is quick and serial. A [`Decoder`], which threads
+//! A [`Reader`] cuts a CSV or Parquet file, or Arrow batches, into [`Chunk`]s, which is quick and serial. A [`Decoder`], which threads
 //! can share, turns each chunk into a [`Block`] of the columns that you [`Want`]. A [`table::Table`] holds a whole
 //! file, with the type of each column worked out.
 //!
@@ -24,6 +24,8 @@
 //! # Ok::<(), bn_data::ReadError>(())
 //! ```
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod block;
 #[cfg(feature = "parquet")]
 mod columnar;

@@ -44,6 +44,8 @@ pub struct Chunk {
 pub(crate) struct Stored {
     pub(crate) values: Arc<Texts>,
     pub(crate) positions: Vec<u32>,
+    /// In place of those, a column that holds numbers, with NaN where one is missing.
+    pub(crate) numbers: Vec<f64>,
 }
 
 impl Chunk {
@@ -65,6 +67,8 @@ pub struct Reader {
 
 enum Source {
     Csv(Rows),
+    #[cfg(feature = "arrow")]
+    Arrow(crate::arrow::ArrowRows),
     #[cfg(feature = "parquet")]
     Parquet(Box<crate::columnar::ParquetRows>),
 }
@@ -90,6 +94,30 @@ impl Reader {
         options: &ReadOptions,
     ) -> Result<Self, ReadError> {
         Self::from_stream(input, None, options)
+    }
+
+    /// Reads Arrow batches, whose columns have the names in `header`.
+    #[cfg(feature = "arrow")]
+    pub fn from_arrow(
+        header: Vec<String>,
+        batches: Vec<arrow_array::RecordBatch>,
+    ) -> Result<Self, ReadError> {
+        let rows = batches.iter().map(|batch| batch.num_rows() as u64).sum();
+        let source = Source::Arrow(crate::arrow::ArrowRows::new(batches, header.len())?);
+        Self::from_columns(header, rows, source)
+    }
+
+    #[cfg(any(feature = "arrow", feature = "parquet"))]
+    fn from_columns(header: Vec<String>, rows: u64, source: Source) -> Result<Self, ReadError> {
+        let (header, bytes_read) = (checked(header)?, Arc::default());
+        Ok(Self {
+            header,
+            estimated_rows: Some(rows),
+            source,
+            rows_read: 0,
+            size: None,
+            bytes_read,
+        })
     }
 
     fn from_stream(
@@ -159,14 +187,7 @@ impl Reader {
     #[cfg(feature = "parquet")]
     fn from_parquet(file: File) -> Result<Self, ReadError> {
         let (rows, header) = crate::columnar::ParquetRows::open(file)?;
-        Ok(Self {
-            header: checked(header)?,
-            estimated_rows: Some(rows.rows),
-            source: Source::Parquet(Box::new(rows)),
-            rows_read: 0,
-            size: None,
-            bytes_read: Arc::default(),
-        })
+        Self::from_columns(header, rows.rows, Source::Parquet(Box::new(rows)))
     }
 
     /// The column names. An unnamed column, such as the index that R and pandas write, has the name `""`.
@@ -183,8 +204,8 @@ impl Reader {
     pub fn progress(&self) -> Option<f64> {
         let (done, all) = match self.source {
             Source::Csv(_) => (self.bytes_read.load(Relaxed), self.size?),
-            #[cfg(feature = "parquet")]
-            Source::Parquet(ref file) => (self.rows_read, file.rows),
+            #[cfg(any(feature = "arrow", feature = "parquet"))]
+            _ => (self.rows_read, self.estimated_rows?),
         };
         Some((done as f64 / all.max(1) as f64).min(1.0))
     }
@@ -195,6 +216,11 @@ impl Reader {
         wants.resize(self.header.len(), Want::Skip);
         let separator = match &mut self.source {
             Source::Csv(rows) => Some(rows.separator),
+            #[cfg(feature = "arrow")]
+            Source::Arrow(rows) => {
+                rows.wanted = wants.iter().map(|want| *want != Want::Skip).collect();
+                None
+            }
             #[cfg(feature = "parquet")]
             Source::Parquet(file) => {
                 file.select(&wants);
@@ -211,6 +237,8 @@ impl Reader {
         chunk.rows.clear();
         match &mut self.source {
             Source::Csv(rows) => rows.cut(chunk, max_rows.max(1))?,
+            #[cfg(feature = "arrow")]
+            Source::Arrow(rows) => rows.cut(chunk, max_rows.max(1), self.rows_read)?,
             #[cfg(feature = "parquet")]
             Source::Parquet(file) => file.cut(chunk, max_rows.max(1), self.rows_read)?,
         }

@@ -6,7 +6,7 @@
 //! ```
 //! use bn_draw::{Belief, Format, Pdag, Picture};
 //!
-//! let graph = Pdag::from_names([("rain", "wet")], [("wet", "mud")])?;
+//! let graph = Pdag::from_names(&[("rain", "wet")], &[("wet", "mud")])?;
 //! let mut picture = Picture::from(&graph);
 //! picture.nodes[0].belief = Belief::States(vec![("no".into(), 0.8), ("yes".into(), 0.2)]);
 //! assert!(picture.render(Format::Svg)?.contains("20.0%"));

@@ -147,8 +147,12 @@ impl Picture {
     }
 
     /// Keeps the nodes within `radius` links of a centre, and returns the indices that they had.
+    /// With no centre, it keeps all.
     pub fn keep_around(&mut self, centres: &[usize], radius: usize) -> Result<Vec<usize>, Error> {
         self.check()?;
+        if centres.is_empty() {
+            return Ok((0..self.nodes.len()).collect());
+        }
         let mut neighbours = vec![Vec::new(); self.nodes.len()];
         for link in &self.links {
             neighbours[link.from].push(link.to);

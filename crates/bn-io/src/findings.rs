@@ -15,7 +15,8 @@ pub fn parse_finding(
     network: &Network,
     evidence: &mut Evidence,
 ) -> Result<(), Error> {
-    add(text, network, evidence).map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
+    add(text, network, evidence, Network::add_finding)
+        .map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
 }
 
 /// Like [`parse_finding`], but forces the variable into the state, as Pearl's *do* does.
@@ -25,13 +26,8 @@ pub fn parse_intervention(
     network: &Network,
     evidence: &mut Evidence,
 ) -> Result<(), Error> {
-    // The first reading refuses a contradiction, and the second tells which finding this is.
-    let mut forced = Evidence::new();
-    parse_finding(origin, text, network, evidence)?;
-    parse_finding(origin, text, network, &mut forced)?;
-    forced.iter().for_each(|(variable, state)| evidence.intervene(variable, state));
-    forced.values().for_each(|(variable, value)| evidence.intervene_value(variable, value));
-    Ok(())
+    add(text, network, evidence, Network::add_intervention)
+        .map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
 }
 
 /// Adds an uncertain finding, `VARIABLE=w1,w2,...`, with a weight for each state.
@@ -72,7 +68,8 @@ pub fn parse_findings(
             continue;
         }
         source.check_name(line)?;
-        add(line, network, evidence).map_err(|(part, cause)| source.error(part, cause))?;
+        add(line, network, evidence, Network::add_finding)
+            .map_err(|(part, cause)| source.error(part, cause))?;
     }
     Ok(())
 }
@@ -82,10 +79,11 @@ fn add<'a>(
     text: &'a str,
     network: &Network,
     evidence: &mut Evidence,
+    enter: fn(&Network, &mut Evidence, &str, &str) -> Result<(), bn_net::Error>,
 ) -> Result<(), (&'a str, String)> {
     let (variable, state) = split(text, network, "STATE")?;
     let (name, state) = (network.name(variable), bare(state, network.states(variable)));
-    network.add_finding(evidence, name, state).map_err(|cause| (state, cause.to_string()))
+    enter(network, evidence, name, state).map_err(|cause| (state, cause.to_string()))
 }
 
 /// The variable that `text` starts with, and what follows the `=`. Fails as [`add`] does.

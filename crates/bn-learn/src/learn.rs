@@ -39,6 +39,15 @@ impl fmt::Display for Method {
     }
 }
 
+impl std::str::FromStr for Method {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let mut all = [Self::Auto, Self::Pc, Self::Ges, Self::Tabu, Self::Order].into_iter();
+        all.find(|method| method.to_string() == name).ok_or("expected auto, pc, ges, tabu or order")
+    }
+}
+
 /// How to learn a structure.
 #[derive(Clone)]
 pub struct Options<'a> {

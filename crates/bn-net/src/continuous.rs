@@ -94,6 +94,6 @@ impl Network {
     }
 }
 
-fn spelled(value: &[f64]) -> String {
+pub(crate) fn spelled(value: &[f64]) -> String {
     Vec::from_iter(value.iter().map(f64::to_string)).join(",")
 }

@@ -139,6 +139,28 @@ impl Network {
         Ok(())
     }
 
+    /// Like [`add_finding`](Self::add_finding), but forces the variable into the state.
+    pub fn add_intervention(
+        &self,
+        evidence: &mut Evidence,
+        variable: &str,
+        state: &str,
+    ) -> Result<(), Error> {
+        self.add_finding(evidence, variable, state)?;
+        let v = self.variable(variable)?;
+        match evidence.value(v).map(<[f64]>::to_vec) {
+            Some(value) => evidence.intervene_value(v, value),
+            None => evidence.intervene(v, self.state(v, state)?),
+        }
+        Ok(())
+    }
+
+    /// The state or value that `evidence` gives `variable`, as [`add_finding`](Self::add_finding) takes it.
+    pub fn finding(&self, evidence: &Evidence, variable: usize) -> Option<String> {
+        let state = evidence.get(variable).map(|state| self.states(variable)[state].to_owned());
+        state.or_else(|| evidence.value(variable).map(crate::continuous::spelled))
+    }
+
     /// Checks that every variable and state in `evidence` exists in this network, and that its
     /// likelihoods are sound.
     pub fn check(&self, evidence: &Evidence) -> Result<(), Error> {

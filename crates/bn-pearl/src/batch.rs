@@ -12,6 +12,9 @@ use crate::{
     Cases, Error, Evidence, Method, Network, Options, Plan, Posteriors, Workload, Workspace,
 };
 
+/// After this many blanks where a plan had none, no column is taken to be complete.
+const SURPRISES: u32 = 2;
+
 /// Answers a stream of tables, planning again when it grows longer or its blanks move.
 ///
 /// The results depend on the tables and their order, and never on the number of threads.
@@ -71,6 +74,11 @@ impl Batch {
         self.expected = cases;
     }
 
+    /// Says that a blank may turn up in any column, so that none will call for a new plan.
+    pub fn expect_blanks(&mut self) {
+        self.surprises = SURPRISES + 1;
+    }
+
     /// How the latest table was answered.
     pub fn method(&self) -> Option<Method> {
         self.plan.as_ref().map(Plan::method)
@@ -96,8 +104,6 @@ impl Batch {
         cases: &Cases<'_>,
         posteriors: &mut Posteriors,
     ) -> Result<(), Error> {
-        /// After this many, no column is taken to be complete.
-        const SURPRISES: u32 = 2;
         cases.check(&self.net)?;
         self.seen += cases.len() as u64;
         let mut roles = roles_in(&self.net, cases, &self.options);
@@ -105,7 +111,7 @@ impl Batch {
             let differ = roles.iter_mut().zip(&plan.0.roles).filter(|(new, old)| *new != *old);
             differ
                 .for_each(|(new, &old)| *new = if cases.is_empty() { old } else { Role::Optional });
-            self.surprises += u32::from(roles != plan.0.roles);
+            self.surprises = self.surprises.saturating_add((roles != plan.0.roles).into());
         }
         if self.surprises > SURPRISES {
             roles
@@ -208,6 +214,7 @@ impl Job<'_> {
         worker.findings.clear();
         worker.findings.resize(self.plan.0.net.len(), [Cases::BLANK; LANES]);
         for (tile, out) in (first..).zip(tiles.chunks_mut(1 + self.plan.0.blank.values.len())) {
+            self.plan.0.options.interrupt.check()?;
             self.run_tile(tile * LANES, out, &mut worker, shares)?;
         }
         lock(workers).push(worker);

@@ -49,6 +49,7 @@ pub(crate) fn condition<T: Merge>(
     let stretch = |run: u64| {
         let mut instance = Request { patience: request.patience / count as f64, ..request.clone() };
         (run * count / runs..(run + 1) * count / runs).try_fold(None, |total, mut code| {
+            request.interrupt.check()?;
             for &variable in variables {
                 let states = request.net.state_counts()[variable] as u64;
                 (instance.roles[variable], code) =

@@ -55,9 +55,12 @@ pub enum Error {
     MixedJoint,
     /// A mean, variance or density is beyond the range of `f64`.
     #[error(
-        "a Gaussian mean, variance or log-likelihood is too large to represent; rescale the variables"
+        "a Gaussian value, mean, variance or log-likelihood is too large to represent; rescale the variables"
     )]
     Overflow,
+    /// [`Options::interrupt`](crate::Options::interrupt) was raised.
+    #[error("the work was interrupted")]
+    Interrupted,
     /// A derivative is beyond the range of `f64`.
     #[error("the findings are so nearly impossible that a derivative is too large to represent")]
     Steep,

@@ -63,6 +63,7 @@ pub(crate) fn answer(request: &Request<'_>) -> Result<Beliefs, Error> {
     let order = std::mem::take(&mut graph.order);
     let mut convergence = Convergence { converged: false, iterations: 0 };
     while !convergence.converged && convergence.iterations < max_iterations {
+        request.interrupt.check()?;
         graph.change = 0.0;
         order.iter().rev().try_for_each(|&variable| graph.send_up(variable))?;
         order.iter().try_for_each(|&variable| graph.send_down(variable))?;

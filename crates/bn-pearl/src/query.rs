@@ -6,8 +6,9 @@ use crate::plan::cut::{self, Draft};
 use crate::polytree::{Edges, Polytree};
 use crate::request::Request;
 use crate::{
-    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Influences, Information, Loopy,
-    Network, Posteriors, Sampling, Sensitivity, analysis, cutset, gaussian, loopy, mpe, weighting,
+    Batch, Beliefs, Cases, Cpd, Error, Evidence, Explanation, Influences, Information, Interrupt,
+    Loopy, Network, Posteriors, Sampling, Sensitivity, analysis, cutset, gaussian, loopy, mpe,
+    weighting,
 };
 
 /// Inference, as methods of [`Network`].
@@ -80,6 +81,8 @@ pub struct Options {
     pub loopy: Loopy,
     /// The settings of [`Engine::Sampling`].
     pub sampling: Sampling,
+    /// A way to stop early.
+    pub interrupt: Interrupt,
 }
 
 impl Default for Options {
@@ -92,6 +95,7 @@ impl Default for Options {
             memory: 4 << 30,
             loopy: Loopy::default(),
             sampling: Sampling::default(),
+            interrupt: Interrupt::NEVER,
         }
     }
 }
@@ -127,6 +131,17 @@ impl fmt::Display for Engine {
             Self::Loopy => "loopy",
             Self::Sampling => "sampling",
         })
+    }
+}
+
+impl std::str::FromStr for Engine {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        use Engine::{Auto, Cutset, JunctionTree, Loopy, Polytree, Sampling};
+        let mut all = [Auto, Polytree, JunctionTree, Cutset, Loopy, Sampling].into_iter();
+        all.find(|engine| engine.to_string() == name)
+            .ok_or("expected auto, polytree, junction-tree, cutset, loopy or sampling")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bn_cpd::kernel::Threads;
 
-use crate::{Error, Evidence, Loopy, Network, Options, Sampling};
+use crate::{Error, Evidence, Interrupt, Loopy, Network, Options, Sampling};
 
 /// What is known of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,7 @@ pub(crate) struct Request<'n> {
     pub(crate) threads: Threads,
     pub(crate) loopy: Loopy,
     pub(crate) sampling: Sampling,
+    pub(crate) interrupt: Interrupt,
 }
 
 /// A minute or two on one core.
@@ -79,6 +80,7 @@ impl<'n> Request<'n> {
         evidence: &Evidence,
         options: &Options,
     ) -> Result<Self, Error> {
+        options.interrupt.check()?;
         if net.has_continuous() {
             return Err(Error::Continuous);
         }
@@ -99,6 +101,7 @@ impl<'n> Request<'n> {
             threads: Threads::Pool,
             loopy: options.loopy,
             sampling: options.sampling,
+            interrupt: options.interrupt.clone(),
         };
         net.check(evidence)?;
         request.observe(evidence);

@@ -135,6 +135,7 @@ impl Job<'_> {
         let (mut tally, block) = (Tally::new(cells), block(self.request));
         let mut indices = Vec::new();
         for start in rows.clone().step_by(block as usize) {
+            self.request.interrupt.check()?;
             let cases = self.sampler.cases(start..rows.end.min(start.saturating_add(block)));
             let mut columns = vec![&[][..]; self.request.net.len()];
             cases.columns().for_each(|(variable, states)| columns[variable] = states);

@@ -1,7 +1,7 @@
 //! The page, and the answers that it asks for.
 
 use bn_toolkit::draw::{Layout, Picture, VIEWER_SCRIPT};
-use bn_toolkit::report::{NextReport, WhyReport, finding};
+use bn_toolkit::report::{NextReport, WhyReport};
 use bn_toolkit::{pearl, picture};
 use hyper::StatusCode;
 use serde::Serialize;
@@ -49,7 +49,7 @@ impl Site {
         let (mut fixed, mut opening) =
             (evidence.clone(), form_urlencoded::Serializer::new(String::new()));
         for v in (0..net.len()).filter(|&v| evidence.is_known(v) && !evidence.is_intervened(v)) {
-            opening.append_pair(net.name(v), &finding(net, evidence, v)[net.name(v).len() + 1..]);
+            opening.append_pair(net.name(v), &net.finding(evidence, v).unwrap_or_default());
             fixed.withdraw(v);
             let own = evidence.likelihoods().filter(|likelihood| likelihood.0 == v);
             own.for_each(|(_, weights)| fixed.add_likelihood(v, weights));

@@ -37,28 +37,25 @@ pub(crate) fn find_extension(graph: &Pdag) -> Option<Extension> {
     let mut left = bitvec![u64, Lsb0; 1; n];
     let left = left.as_raw_mut_slice();
     let mut ready = Worklist::new(graph);
-    let (mut states, mut links) = (Vec::with_capacity(n), Vec::new());
-    for v in 0..n {
-        let (start, mut children) = (links.len() as u32, 0);
+    let (mut links, mut starts) = (Vec::new(), Vec::with_capacity(n + 1));
+    // By node: how many children are left, and the neighbours that failed its last test, which is
+    // not worth repeating until one has gone.
+    let (mut children, mut blockers) = (vec![0; n], vec![[u32::MAX; 2]; n]);
+    for (v, children) in children.iter_mut().enumerate() {
+        starts.push(links.len() as u32);
         for &block in graph.row(v).blocks() {
-            children += block.children().count_ones();
+            *children += block.children().count_ones();
             let link = |u: usize| Link::new(u, block.undirected() & block.bit(u) != 0);
             links.extend(block.nodes(block.parents() | block.undirected()).map(link));
         }
-        states.push(State {
-            children,
-            blockers: [v as u32; 2],
-            links: [start, links.len() as u32],
-        });
-        if children == 0 {
-            ready.push(graph, v);
-        }
     }
+    starts.push(links.len() as u32);
+    let links_of = |v: usize| &links[starts[v] as usize..starts[v + 1] as usize];
+    (0..n).filter(|&v| children[v] == 0).for_each(|v| ready.push_sized(v, links_of(v).len()));
     let (mut rank, mut heads, mut unranked) = (vec![0; n], Vec::new(), n as u32);
     let mut around = Vec::new();
     while let Some(v) = ready.pop() {
-        let [start, end] = states[v].links;
-        let links = &links[start as usize..end as usize];
+        let links = links_of(v);
         let (mut count, mut is_head) = (0, false);
         for link in links {
             let is_left = left[link.node() / 64] >> (link.node() % 64) & 1;
@@ -71,7 +68,7 @@ pub(crate) fn find_extension(graph: &Pdag) -> Option<Extension> {
             let remaining = blocks.map(|&block| (block, block.adjacent() & left[block.index()]));
             around.extend(remaining.filter(|&(_, bits)| bits != 0));
             if let Some(pair) = would_collide(graph, &around) {
-                states[v].blockers = pair.map(|u| u as u32);
+                blockers[v] = pair.map(|u| u as u32);
                 continue;
             }
         }
@@ -80,25 +77,18 @@ pub(crate) fn find_extension(graph: &Pdag) -> Option<Extension> {
         rank[v] = unranked;
         heads.extend(is_head.then_some(v as u32));
         for link in links {
-            let (u, state) = (link.node(), &mut states[link.node()]);
-            state.children -= u32::from(!link.is_undirected());
-            let is_freed = !link.is_undirected() | state.blockers.contains(&(v as u32));
-            if is_freed & (state.children == 0) & (left[u / 64] >> (u % 64) & 1 == 1) {
-                ready.push(graph, u);
+            let u = link.node();
+            children[u] -= u32::from(!link.is_undirected());
+            if children[u] == 0
+                && (!link.is_undirected()
+                    || left[u / 64] >> (u % 64) & 1 == 1 && blockers[u].contains(&(v as u32)))
+            {
+                ready.push_sized(u, links_of(u).len());
             }
         }
     }
     heads.reverse();
     (unranked == 0).then_some(Extension { rank, heads })
-}
-
-struct State {
-    /// How many children are left.
-    children: u32,
-    /// The neighbours that failed the last test. It is not worth repeating until one has gone.
-    blockers: [u32; 2],
-    /// Where its links start and end.
-    links: [u32; 2],
 }
 
 /// A parent or an undirected neighbour. On a sparse graph, a list of these takes a tenth of the

@@ -19,8 +19,13 @@ impl Worklist {
 
     #[inline]
     pub(crate) fn push(&mut self, graph: &Pdag, node: usize) {
+        self.push_sized(node, graph.row(node).blocks().len());
+    }
+
+    #[inline]
+    pub(crate) fn push_sized(&mut self, node: usize, size: usize) {
         if !std::mem::replace(&mut self.waiting[node], true) {
-            let cost = (graph.row(node).blocks().len() | 1).ilog2() as usize / 3;
+            let cost = (size | 1).ilog2() as usize / 3;
             self.by_cost[cost.min(self.by_cost.len() - 1)].push_back(node as u32);
         }
     }

@@ -3,6 +3,7 @@
 //! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
 //! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
 //! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
+//! [`causal`] asks about a graph by its nodes' names.
 //!
 //! ```
 //! use bn_toolkit::Query;
@@ -20,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod causal;
 pub mod fit;
 pub mod picture;
 pub mod predict;

@@ -23,25 +23,32 @@ enum Source {
 
 impl Sample {
     /// Prepares to draw. Unless every finding is an intervention, that takes exact inference within
-    /// `memory` bytes, and fails at once if the findings are impossible.
-    pub fn new(net: &Network, evidence: &Evidence, seed: u64, memory: u64) -> Result<Self, Error> {
+    /// the options' memory, and fails at once if the findings are impossible.
+    pub fn new(
+        net: &Network,
+        evidence: &Evidence,
+        seed: u64,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let known = evidence.iter().map(|(v, _)| v).chain(evidence.values().map(|(v, _)| v));
         let forced = known.filter(|&variable| evidence.is_intervened(variable));
         let source = if forced.count() == evidence.len() {
             Source::Forward(Sampler::new(net, seed).with_fixed(evidence)?)
         } else {
-            let options = Options { memory, ..Options::default() };
+            let options = Options { targets: None, ..options.clone() };
             Source::Posterior(PosteriorSampler::new(net, evidence, &options)?.into(), seed)
         };
         Ok(Self { net: net.clone(), source })
     }
 
     /// These rows, with a column for each variable in the network's order.
-    pub fn cases(&self, rows: Range<u64>) -> Cases<'static> {
-        match &self.source {
+    pub fn cases(&self, rows: Range<u64>) -> Result<Cases<'static>, Error> {
+        let cases = match &self.source {
             Source::Forward(sampler) => sampler.cases(rows),
             Source::Posterior(sampler, seed) => sampler.sample(*seed, rows),
-        }
+        };
+        let is_finite = cases.value_columns().all(|(_, all)| all.iter().all(|x| x.is_finite()));
+        if is_finite { Ok(cases) } else { Err(Error::Overflow) }
     }
 
     /// Writes the first `rows` rows as state names and numbers, in flat memory.
@@ -68,7 +75,7 @@ impl Sample {
             if done == rows {
                 return io::Result::Ok(None);
             }
-            let cases = self.cases(done..done + step.min(rows - done));
+            let cases = self.cases(done..done + step.min(rows - done)).map_err(io::Error::other)?;
             let vectors = cases.value_columns().filter(|&(v, _)| net.dimension(v) > 1);
             let vectors = Vec::from_iter(
                 vectors.map(|(v, values)| (v, spell_column(values, net.dimension(v)))),
@@ -77,14 +84,6 @@ impl Sample {
             cases.columns().for_each(|(v, states)| columns[v] = Cells::Codes(states));
             cases.value_columns().for_each(|(v, values)| columns[v] = Cells::Floats(values));
             vectors.iter().for_each(|(v, texts)| columns[*v] = Cells::Text(texts));
-            if let Some((v, _)) =
-                cases.value_columns().find(|(_, values)| !values.iter().all(|x| x.is_finite()))
-            {
-                return Err(io::Error::other(format!(
-                    "a value of `{}` is too large to represent",
-                    net.name(v)
-                )));
-            }
             encoder.encode(cases.len(), &columns, encoded)?;
             done += cases.len() as u64;
             Ok(Some(Progress { rows: done, fraction: Some(done as f64 / rows as f64) }))

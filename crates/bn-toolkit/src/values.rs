@@ -7,7 +7,8 @@ pub(crate) fn spell(value: &[f64]) -> String {
     Vec::from_iter(value.iter().filter(|x| !x.is_nan()).map(|x| format!("{x:?}"))).join(",")
 }
 
-pub(crate) fn spell_column(values: &[f64], dimension: usize) -> Texts {
+/// A column of vectors as text, with commas between the components.
+pub fn spell_column(values: &[f64], dimension: usize) -> Texts {
     let mut texts = Texts::default();
     values.chunks(dimension).for_each(|value| texts.push(&spell(value)));
     texts

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
+use bn_toolkit::causal::adjust;
 use bn_toolkit::report::AdjustmentReport;
 
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile, node, nodes};
+use crate::graph_input::{GraphFile, KnowledgeFile};
 use crate::output::{Out, Output};
 use crate::style::Palette;
 
@@ -36,11 +37,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     let class = args.known.narrow(args.file.class()?, &args.file.reading.options())?;
-    let graph = class.graph();
-    let adjustment =
-        class.adjustment(node(graph, &args.treatment)?, node(graph, &args.outcome)?)?;
-    let own = args.set.as_ref().map(|names| nodes(graph, names)).transpose()?;
-    let report = AdjustmentReport::new(graph.names(), &adjustment, own.as_deref());
+    let report = adjust(&class, &args.treatment, &args.outcome, args.set.as_deref())?;
     printer.print(&report, |out, palette| write_text(out, args, &report, palette))
 }
 

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
+use bn_toolkit::causal::node;
 use bn_toolkit::report::BlanketReport;
 
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, node};
+use crate::graph_input::GraphFile;
 use crate::output::Output;
 
 #[derive(clap::Args)]

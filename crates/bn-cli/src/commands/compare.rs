@@ -1,15 +1,15 @@
 //! `bn compare`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
+use bn_toolkit::causal::compare;
 use bn_toolkit::io::read_graph;
 use bn_toolkit::report::{ComparisonReport, some_names};
-use bn_toolkit::structure::compare;
 
 use crate::failure::Failure;
 use crate::input::GraphReading;
-use crate::output::Output;
+use crate::output::{Output, notes};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,21 +30,10 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let (printer, options) = (args.output.printer()?, args.reading.options());
     let (estimate, reference) =
         (read_graph(&args.estimate, &options)?, read_graph(&args.reference, &options)?);
-    for (path, graph, other) in
-        [(&args.estimate, &estimate, &reference), (&args.reference, &reference, &estimate)]
-    {
-        let alone = Vec::from_iter(
-            graph.names().iter().filter(|name| other.names().index_of(name).is_none()),
-        );
-        if alone.len() == graph.node_count() {
-            return Err(Failure::new("the graphs have no node in common".into())
-                .with_help("nodes are matched by name, and letter case matters"));
-        } else if !alone.is_empty() {
-            let _ =
-                writeln!(io::stderr(), "note: only in {}: {}", path.display(), some_names(&alone));
-        }
-    }
-    let found = compare(&estimate, &reference);
+    let (found, alone) = compare(&estimate, &reference)?;
+    let alone =
+        [&args.estimate, &args.reference].into_iter().zip(alone).filter(|each| !each.1.is_empty());
+    notes(alone.map(|(path, names)| format!("only in {}: {}", path.display(), some_names(&names))));
     printer.print(&ComparisonReport::from(&found), |out, palette| {
         let (strong, edges) = (palette.strong, found.adjacencies);
         writeln!(

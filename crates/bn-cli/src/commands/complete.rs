@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use bn_toolkit::report::CompletionReport;
+use bn_toolkit::report::{CompletionReport, counted};
 use bn_toolkit::structure::{complete, complete_best_effort};
 
 use crate::failure::Failure;
 use crate::graph_input::{GraphFile, KnowledgeFile};
 use crate::graph_output::GraphWriting;
-use crate::output::Output;
+use crate::output::{Output, notes};
 use crate::style::Palette;
 
 #[derive(clap::Args)]
@@ -62,9 +62,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     printer
         .print_with(report.graph, &report, |out, palette| write_comments(out, &report, palette))?;
     if let Some(count @ 1..) = report.conflicts.map(<[_]>::len) {
-        let plural = if count == 1 { "" } else { "s" };
-        let _ =
-            writeln!(io::stderr(), "note: no DAG fits; oriented around {count} conflict{plural}");
+        notes([format!("no DAG fits; oriented around {}", counted(count as u64, "conflict"))]);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use bn_toolkit::report::CountReport;
 
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile, too_hard};
+use crate::graph_input::{GraphFile, KnowledgeFile};
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -23,6 +23,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     let class = args.known.narrow(args.file.class()?, &args.file.reading.options())?;
-    let report = CountReport::from(&class.count().map_err(too_hard)?);
+    let report = CountReport::from(&class.count()?);
     printer.print(&report, |out, _| writeln!(out, "{}", report.count))
 }

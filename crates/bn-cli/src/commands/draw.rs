@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
+use bn_toolkit::causal::nodes;
 use bn_toolkit::draw::{Error, Format, Picture};
 use bn_toolkit::io::{
     Source, format_extension, is_network, parse_graph, parse_network, parse_strengths,
 };
 use bn_toolkit::picture;
-use bn_toolkit::structure::{Pdag, complete};
+use bn_toolkit::structure::complete;
 
 use crate::engine::Memory;
 use crate::failure::Failure;
 use crate::findings::Findings;
-use crate::graph_input::{KnowledgeFile, nodes};
+use crate::graph_input::KnowledgeFile;
 use crate::input::GraphReading;
 use crate::output::{deliver, notes};
 
@@ -87,7 +88,7 @@ fn of_network(args: &Args, source: &Source) -> Result<Picture, Failure> {
     let net = parse_network(source, &args.reading.options())?;
     let mut picture = picture::of_network(&net);
     picture.nodes.iter_mut().filter(|_| args.arrange).for_each(|node| node.position = None);
-    let shown = crop(args, net.dag().as_pdag(), &mut picture)?;
+    let shown = picture.keep_around(&nodes(net.dag().as_pdag(), &args.around)?, args.radius)?;
     if !args.no_bars {
         let evidence = args.findings.read(&net, &args.reading.options())?;
         picture::believe(&mut picture, &net, &shown, &evidence, &args.memory.options())?;
@@ -109,14 +110,6 @@ fn of_graph(args: &Args, source: &Source) -> Result<Picture, Failure> {
             picture::of_graph(&graph, &[], &strengths)
         }
     };
-    crop(args, &graph, &mut picture)?;
+    picture.keep_around(&nodes(&graph, &args.around)?, args.radius)?;
     Ok(picture)
-}
-
-/// The nodes that are left.
-fn crop(args: &Args, graph: &Pdag, picture: &mut Picture) -> Result<Vec<usize>, Failure> {
-    match &args.around[..] {
-        [] => Ok((0..graph.node_count()).collect()),
-        names => Ok(picture.keep_around(&nodes(graph, names)?, args.radius)?),
-    }
 }

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
+use bn_toolkit::causal::open_path;
 use bn_toolkit::report::{SeparationReport, some_names};
 use bn_toolkit::structure::display_path;
 
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, node, nodes};
+use crate::graph_input::GraphFile;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -33,13 +34,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let Args { x, y, given, .. } = args;
     let (printer, class) = (args.output.printer()?, args.file.class()?);
-    let graph = class.graph();
-    let (from, to, blockers) = (node(graph, x)?, node(graph, y)?, nodes(graph, given)?);
-    if let Some(twice) = [x, y].into_iter().find(|end| x == y || given.contains(end)) {
-        return Err(Failure::new(format!("`{twice}` is named twice"))
-            .with_help("ask about two different nodes, and give neither to --given"));
-    }
-    let path = class.dag().open_path(from, to, &blockers);
+    let (graph, path) = (class.graph(), open_path(&class, x, y, given)?);
     printer.print(&SeparationReport::new(graph.names(), path.as_deref()), |out, palette| {
         let (strong, verdict) =
             (palette.strong, if path.is_some() { "not d-separated" } else { "d-separated" });

@@ -3,17 +3,15 @@
 use std::io::Write;
 use std::num::NonZeroUsize;
 
+use bn_toolkit::causal::{MOST_LISTED, all_dags};
 use bn_toolkit::io::write_graph;
 use bn_toolkit::report::DagsReport;
 use bn_toolkit::structure::Dag;
 
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile, too_hard};
+use crate::graph_input::{GraphFile, KnowledgeFile};
 use crate::graph_output::GraphWriting;
 use crate::output::{Output, Printer};
-
-/// A class can be so large that a list of it would only fill the disk.
-const MOST_LISTED: u32 = 10_000_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -52,16 +50,9 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     }
     let (printer, class) = (args.output.printer()?, class()?);
     if let Some(count) = args.random {
-        return print(
-            &printer,
-            class.sampler().map_err(too_hard)?.draws(args.seed).take(count.get()),
-        );
+        return print(&printer, class.sampler()?.draws(args.seed).take(count.get()));
     }
-    if class.count().map_err(too_hard)? > MOST_LISTED.into() {
-        return Err(Failure::new(format!("the graph stands for more than {MOST_LISTED} DAGs"))
-            .with_help("draw some with --random N, or narrow them with --knowledge"));
-    }
-    print(&printer, class.dags())
+    print(&printer, all_dags(&class, MOST_LISTED)?)
 }
 
 fn print(printer: &Printer, dags: impl Iterator<Item = Dag> + Clone) -> Result<(), Failure> {

@@ -132,6 +132,7 @@ fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
             max_iterations,
             seed,
             memory: args.memory.bytes(),
+            ..Options::default()
         },
         types: args.types.types(&header),
         hidden: args.hidden.clone(),

@@ -2,18 +2,18 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use bn_toolkit::graph::{Edge, Names};
-use bn_toolkit::io::{Encoding, ReadOptions, read_knowledge};
-use bn_toolkit::learn::{Knowledge, Progress};
-use bn_toolkit::report::some_names;
+use bn_toolkit::graph::Edge;
+use bn_toolkit::io::{Encoding, ReadOptions};
+use bn_toolkit::learn::Progress;
 use bn_toolkit::search::{Found, Method, Options};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::{Failure, printable};
+use crate::graph_input::knowledge;
 use crate::graph_output::GraphWriting;
 use crate::input::encoding;
 use crate::output::{Output, notes};
@@ -71,13 +71,8 @@ pub(crate) struct Args {
 }
 
 fn method() -> impl TypedValueParser<Value = Method> {
-    PossibleValuesParser::new(["auto", "pc", "ges", "tabu", "order"]).map(|name| match &*name {
-        "pc" => Method::Pc,
-        "ges" => Method::Ges,
-        "tabu" => Method::Tabu,
-        "order" => Method::Order,
-        _ => Method::Auto,
-    })
+    PossibleValuesParser::new(["auto", "pc", "ges", "tabu", "order"])
+        .try_map(|name| name.parse::<Method>())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -97,7 +92,8 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     }
     let prepared = args.data.read(encoding, None)?;
     let names = prepared.data().names();
-    let knowledge = args.knowledge.as_deref().map(|path| knowledge(path, encoding, names));
+    let reading = ReadOptions { encoding, ..Default::default() };
+    let knowledge = args.knowledge.as_deref().map(|path| knowledge(path, &reading, names));
     let knowledge = knowledge.transpose()?;
 
     let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
@@ -133,23 +129,6 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         .print_with(&found.graph, &found, |out, palette| write_comments(out, &found, palette))?;
     notes(found.was_stopped.then_some("stopped at the time limit, with the best graph so far"));
     Ok(())
-}
-
-fn knowledge(
-    path: &Path,
-    encoding: Option<&'static Encoding>,
-    columns: &Names,
-) -> Result<Knowledge, Failure> {
-    let knowledge = read_knowledge(path, &ReadOptions { encoding, ..Default::default() })?;
-    let constraints = knowledge.resolve(columns).map_err(|conflict| {
-        Failure::new(format!("the knowledge in {} cannot hold: {conflict}", path.display()))
-            .with_help("change or remove one of these statements")
-    })?;
-    if !constraints.unmatched().is_empty() {
-        let names = some_names(constraints.unmatched());
-        notes([printable(&format!("in the knowledge but not among the columns: {names}"))]);
-    }
-    Ok(knowledge)
 }
 
 /// The rest of the result is comments, so that the output is still a graph file.

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::data::{ReadError, ReadOptions, Reader, Unknown};
+use bn_toolkit::data::{ReadError, ReadOptions, Reader};
 use bn_toolkit::predict::{Error, Filler, Options, Predictor, Role, Summary};
-use bn_toolkit::report::some_names;
+use bn_toolkit::report::{counted, some_names};
 use bn_toolkit::{Network, Progress, pearl};
 
 use crate::engine::Memory;
@@ -49,6 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         targets: targets(&net, &args.targets)?,
         keep_going: args.keep_going,
         memory: args.memory.bytes(),
+        ..Options::default()
     };
     let encoding = args.file.reading.options().encoding;
     let reading = ReadOptions { encoding, ..Default::default() };
@@ -130,31 +131,19 @@ fn note_columns(header: &[String], roles: &[Role]) {
 }
 
 fn note_summary(net: &Network, summary: &Summary, is_fill: bool) {
-    let rows = |count: u64| format!("{count} row{}", if count == 1 { "" } else { "s" });
-    note(&format!("{} read.", rows(summary.rows)));
+    note(&format!("{} read.", counted(summary.rows, "row")));
     if is_fill {
         note(&format!("Blanks filled: {}.", summary.filled));
     }
-    if summary.impossible > 0 {
-        note(&format!("{} impossible, with a log-likelihood of -inf.", rows(summary.impossible)));
-    }
-    let left = if is_fill { "as given" } else { "blank" };
-    if summary.blank_parents > 0 {
-        let count = rows(summary.blank_parents);
-        note(&format!("{count} left {left} for want of a Gaussian variable's discrete parent."));
-    }
-    if let Some(Unknown { line, name, value, .. }) = &summary.first_unknown {
-        let or = if net.has_continuous() { " or a bad number" } else { "" };
-        note(&format!(
-            "{} left {left} for an unknown state{or}; the first is `{value}` on line {line}, column `{name}`.",
-            rows(summary.skipped - summary.blank_parents)
-        ));
-    }
+    summary
+        .notes(net, if is_fill { "as given" } else { "blank" })
+        .iter()
+        .for_each(|each| note(each));
     for score in summary.scores.iter().filter(|score| score.rows > 0) {
         let (name, accuracy, loss) = (net.name(score.variable), score.accuracy(), score.log_loss());
         note(&format!(
             "{name}: accuracy {accuracy:.4}, log loss {loss:.4}, on {}.",
-            rows(score.rows)
+            counted(score.rows, "row")
         ));
     }
 }

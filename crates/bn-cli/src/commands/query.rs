@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bn_toolkit::pearl::{Beliefs, Error, Options};
-use bn_toolkit::report::QueryReport;
+use bn_toolkit::report::{QueryReport, counted};
 use bn_toolkit::{Evidence, Network};
 
 use crate::bars::write_bars;
@@ -108,8 +108,7 @@ fn write_method(
     }
     writeln!(out, "{style:#}")?;
     if let Some(convergence) = beliefs.convergence() {
-        let count = convergence.iterations;
-        let iterations = format!("{count} iteration{}", if count == 1 { "" } else { "s" });
+        let iterations = counted(convergence.iterations as u64, "iteration");
         if convergence.converged {
             writeln!(out, "Converged after {iterations}.")?;
         } else {

@@ -26,7 +26,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
     let (net, evidence, options) = args.question.read()?;
-    let sample = Sample::new(&net, &evidence, args.seed, options.memory)?;
+    let sample = Sample::new(&net, &evidence, args.seed, &options)?;
     args.output.write(|out, show| sample.write(args.rows, format, out, show))?;
     Ok(())
 }

@@ -105,7 +105,7 @@ fn expect(
 ) -> Result<(Statistics, f64), Error> {
     let mut expected = data.complete.clone();
     let mut log_likelihood = expected.log_likelihood(net)?;
-    let asked = bn_pearl::Options { families: true, memory: options.memory, ..Default::default() };
+    let asked = bn_pearl::Options { families: true, ..options.inference() };
     // A plan folds the parameters in, so each iteration needs its own.
     let (mut batch, imputer) = (Batch::new(net.discrete_part(), &asked)?, Imputer::new(net));
     batch.expect(data.incomplete.len() as u64);

@@ -77,8 +77,7 @@ impl Folds {
             (0..folds).filter(|&i| i != left_out).try_for_each(|i| rest.merge(&self.folds[i]))?;
             let net = rest.fit(options)?.network;
             let batch = |targets: Option<Vec<usize>>| {
-                let memory = options.memory;
-                let asked = bn_pearl::Options { targets, memory, ..Default::default() };
+                let asked = bn_pearl::Options { targets, ..options.inference() };
                 Batch::new(net.discrete_part(), &asked)
             };
             let predictors = targets.iter().map(|&v| batch(Some(vec![v])));

@@ -28,6 +28,7 @@ mod template;
 mod tests;
 
 pub use bn_net::{Cases, Network};
+pub use bn_pearl::Interrupt;
 pub use folds::{Folds, Validation, Validator};
 pub use statistics::Statistics;
 pub use template::template;
@@ -47,12 +48,28 @@ pub struct Options {
     pub seed: u64,
     /// The most bytes that inference may take. The default is 4 GiB.
     pub memory: u64,
+    /// A way to stop early.
+    pub interrupt: Interrupt,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let memory = bn_pearl::Options::default().memory;
-        Self { pseudocount: 1.0, tolerance: 1e-6, max_iterations: 1000, seed: 0, memory }
+        Self {
+            pseudocount: 1.0,
+            tolerance: 1e-6,
+            max_iterations: 1000,
+            seed: 0,
+            memory,
+            interrupt: Interrupt::NEVER,
+        }
+    }
+}
+
+impl Options {
+    fn inference(&self) -> bn_pearl::Options {
+        let (memory, interrupt) = (self.memory, self.interrupt.clone());
+        bn_pearl::Options { memory, interrupt, ..Default::default() }
     }
 }
 
@@ -118,7 +135,9 @@ pub enum Error {
 /// Takes blocks of cases, then fits: by counts and least squares, or by EM if there were blanks.
 ///
 /// Complete rows are summed up and dropped. Rows with blanks are held, at a byte for each state.
+/// With the `serde` feature, another process of the same version can send one to be merged.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fitter {
     template: Network,
     complete: Statistics,

@@ -76,6 +76,7 @@ pub(super) fn select(cases: &Cases<'_>, rows: &[usize]) -> Cases<'static> {
 
 /// Rows in little memory.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Held {
     len: usize,
     block_rows: usize,
@@ -85,6 +86,7 @@ pub(super) struct Held {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Stored {
     /// A blank is 0, and each state is one more than its index.
     Narrow(Vec<u8>),

@@ -6,8 +6,14 @@ use rand_chacha::ChaCha8Rng;
 use super::rows::{family, select};
 use super::*;
 
-const PLAIN: Options =
-    Options { pseudocount: 0.0, tolerance: 0.0, max_iterations: 12, seed: 0, memory: 1 << 30 };
+const PLAIN: Options = Options {
+    pseudocount: 0.0,
+    tolerance: 0.0,
+    max_iterations: 12,
+    seed: 0,
+    memory: 1 << 30,
+    interrupt: super::Interrupt::NEVER,
+};
 
 fn random_network(rng: &mut ChaCha8Rng, n: usize) -> Network {
     let mut net = Network::builder();

@@ -68,6 +68,17 @@ pub(crate) trait Score: Sync {
 }
 
 impl Criterion {
+    /// `bic` with its penalty, or `bdeu` with its prior's rows, which are 1 by default.
+    pub fn named(name: &str, penalty: Option<f64>, prior_rows: Option<f64>) -> Result<Self, Error> {
+        match (name, penalty, prior_rows) {
+            ("bic", penalty, None) => Ok(Self::Bic { penalty }),
+            ("bdeu", None, rows) => Ok(Self::Bdeu { prior_rows: rows.unwrap_or(1.0) }),
+            ("bic", ..) => Err(Error::Setting("only the score bdeu has prior rows")),
+            ("bdeu", ..) => Err(Error::Setting("only the score bic has a penalty")),
+            _ => Err(Error::Setting("the score must be bic or bdeu")),
+        }
+    }
+
     pub(crate) fn on<'d>(self, data: &'d Data) -> Result<Box<dyn Score + 'd>, Error> {
         match (self, &data.columns) {
             (Self::Bic { penalty: Some(penalty) }, _) if !(0.0..1e12).contains(&penalty) => {

@@ -16,7 +16,8 @@ use crate::{Engine, Error, Options};
 
 /// The options for an exact query on `targets`.
 fn about(targets: &[usize], options: &Options) -> Options {
-    Options { targets: Some(targets.into()), memory: options.memory, ..Options::default() }
+    let (memory, interrupt) = (options.memory, options.interrupt.clone());
+    Options { targets: Some(targets.into()), memory, interrupt, ..Options::default() }
 }
 
 fn check_engine(options: &Options) -> Result<(), Error> {

@@ -92,10 +92,9 @@ fn given_each_state(
         states().map(|(state, p)| Ok((p, probe.beliefs(|s| s == state)?))).collect()
     };
     let is_forest = net.dag().edge_count() < net.len();
-    if !net.has_continuous()
-        && !(is_forest && net.estimate(evidence, options)?.engine == Engine::Polytree)
-        && let Some(given) = affordable(shared())?
-    {
+    let is_planless = net.has_continuous()
+        || is_forest && net.estimate(evidence, options)?.engine == Engine::Polytree;
+    if !is_planless && let Some(given) = affordable(shared())? {
         return Ok(given);
     }
     let mut more = evidence.clone();

@@ -78,6 +78,7 @@ impl<'n> Probe<'n> {
     }
 
     fn solve(&mut self, kept: &dyn Fn(usize) -> bool, out: &mut [f64]) -> Result<Vec<f64>, Error> {
+        self.request.interrupt.check()?;
         let mut narrow = self.narrow.take().unwrap_or_else(|| self.plan.memory());
         if let Some(gradient) = self.run(kept, &mut narrow, out) {
             self.narrow = Some(narrow);

@@ -106,6 +106,7 @@ impl Job {
         let folds = self.folds.map(|folds| Folds::new(&template, folds, self.options.seed));
         let (mut fitter, mut folds) = (Fitter::new(&template)?, folds.transpose()?);
         source.scan(|cases| {
+            self.options.interrupt.check().map_err(bn_learn::fit::Error::from)?;
             fitter.add(cases)?;
             watch(Stage::Reading(fitter.rows()));
             Ok(folds.as_mut().map_or(Ok(()), |folds| folds.add(cases))?)
@@ -119,5 +120,37 @@ impl Job {
             report.add_validation(count, validator.result());
         }
         Ok(report)
+    }
+
+    /// The first step of a fit in parts: the network whose shape the parts share. For a graph,
+    /// `open` must give a table that shows every state.
+    pub fn template(
+        &self,
+        model: Model<'_>,
+        open: impl Fn() -> Result<Reader, ReadError>,
+    ) -> Result<(Network, Vec<Note>), Error> {
+        let mut notes = Vec::new();
+        Ok((Source::new(self, model, &open, &mut notes)?.template, notes))
+    }
+
+    /// Takes in one part of the table. The parts' fitters can be merged.
+    pub fn tally(
+        &self,
+        template: &Network,
+        open: impl Fn() -> Result<Reader, ReadError>,
+    ) -> Result<Fitter, Error> {
+        // The template has settled the types and the states.
+        let mut job = self.clone();
+        job.types.retain(|(_, asked)| *asked == Type::Ignored);
+        job.hidden.iter_mut().for_each(|(_, states)| states.clear());
+        let mut fitter = Fitter::new(template)?;
+        let mut source = Source::new(&job, Model::Network(template), &open, &mut Vec::new())?;
+        source.scan(|cases| Ok(fitter.add(cases)?))?;
+        Ok(fitter)
+    }
+
+    /// Fits the merged parts.
+    pub fn finish(&self, template: &Network, parts: &Fitter) -> Result<Report, Error> {
+        Ok(Report::new(template, parts.fit(&self.options)?, Vec::new()))
     }
 }

@@ -39,14 +39,32 @@ pub(super) fn transform(
     Ok(encoder.finish(out)?)
 }
 
-/// Visits each block's findings, while the next block is read. An unknown state is refused.
+/// Visits each block's findings. An unknown state is refused.
 pub(crate) fn for_each_block<E: From<Error>>(
     reader: Reader,
     net: &Network,
     roles: &[Role],
     mut visit: impl FnMut(&Cases<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len());
+    let source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len());
+    drain(source, |rows| {
+        rows.check(net, roles, false, &mut Summary::default())?;
+        let mut cases = Cases::new(rows.len);
+        for (column, v) in roles.iter().enumerate().filter_map(|(i, r)| Some((i, r.variable()?))) {
+            cases = match net.dimension(v) {
+                0 => cases.with_column(v, &rows.codes[column]),
+                _ => cases.with_values(v, &rows.values[column]),
+            };
+        }
+        visit(&cases)
+    })
+}
+
+/// Visits each block, while the next is read.
+pub(super) fn drain<E: From<Error>>(
+    mut source: Source,
+    mut visit: impl FnMut(&Rows) -> Result<(), E>,
+) -> Result<(), E> {
     let (mut current, mut next) = (Rows::default(), Rows::default());
     let mut read = source.read(&mut current);
     loop {
@@ -54,17 +72,9 @@ pub(crate) fn for_each_block<E: From<Error>>(
         if current.len == 0 {
             return Ok(());
         }
-        current.check(net, roles, false, &mut Summary::default())?;
-        let mut cases = Cases::new(current.len);
-        for (column, v) in roles.iter().enumerate().filter_map(|(i, r)| Some((i, r.variable()?))) {
-            cases = match net.dimension(v) {
-                0 => cases.with_column(v, &current.codes[column]),
-                _ => cases.with_values(v, &current.values[column]),
-            };
-        }
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| read = source.read(&mut next));
-            visit(&cases)
+            visit(&current)
         })?;
         std::mem::swap(&mut current, &mut next);
     }
@@ -116,7 +126,7 @@ impl Rows {
 }
 
 impl Source {
-    /// Decodes the states of the columns that name a variable, and the text of the others and of
+    /// Decodes the states of the columns that name a variable, and the text of
     /// those that are `kept`. A row takes about `row_bytes` on its way. With `keep_going`, a cell
     /// that is no number is treated like an unknown state.
     pub(super) fn new(
@@ -139,7 +149,8 @@ impl Source {
             Some(variable) if net.dimension(variable) > 0 => Want::Text,
             Some(variable) if kept(role) => Want::CodesAndText(states(variable)),
             Some(variable) => Want::Codes(states(variable)),
-            None => Want::Text,
+            None if kept(role) => Want::Text,
+            None => Want::Skip,
         };
         let vector = |(column, role): (usize, &Role)| match *role {
             Role::Evidence(v) if net.dimension(v) > 1 => Some((column, v)),

@@ -8,13 +8,12 @@ use bn_net::{Cases, Network};
 use bn_pearl::{Explainer, Explanation, Query};
 use rayon::prelude::*;
 
-use super::file::{Rows, Source, transform};
+use super::file::{Rows, Source, drain, transform};
 use super::{Error, Options, Role, Summary, columns, is_blank_parent};
 use crate::Progress;
 use crate::values::spell;
 
-/// The name of the column that is added.
-const RESULT: &str = "log_probability";
+type Filled = (Vec<Option<Texts>>, Vec<f64>);
 
 /// How many rows can be solved at once, each with that share of the memory. It is fixed because a
 /// share decides how a row is solved, and so how its ties are broken.
@@ -51,6 +50,9 @@ pub struct Completions {
 }
 
 impl Filler {
+    /// The name of the column that is added.
+    pub const RESULT: &str = "log_probability";
+
     /// Matches a table's column names to the network's variables. `options` must have no targets.
     pub fn new(
         net: &Network,
@@ -62,8 +64,8 @@ impl Filler {
         }
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
         let roles = columns::roles(net, &header, &[])?;
-        if header.iter().any(|name| name == RESULT) {
-            return Err(Error::ResultName(RESULT.into()));
+        if header.iter().any(|name| name == Self::RESULT) {
+            return Err(Error::ResultName(Self::RESULT.into()));
         }
         let targets = Some(roles.iter().filter_map(|role| role.variable()).collect());
         Ok(Self {
@@ -71,7 +73,7 @@ impl Filler {
             header,
             roles,
             keep_going: options.keep_going,
-            engine: bn_pearl::Options { targets, memory: options.memory, ..Default::default() },
+            engine: options.inference(targets),
             expected: 0,
             lanes: Vec::new(),
             summary: Summary::default(),
@@ -170,26 +172,55 @@ impl Filler {
         out: &mut dyn Write,
         progress: impl FnMut(Progress),
     ) -> Result<(), Error> {
+        let source = self.begin(reader, true)?;
+        let copied = self.header.iter().map(|name| (name.clone(), FieldKind::Text));
+        let fields = copied.chain([(Self::RESULT.into(), FieldKind::Floats)]);
+        let encoder =
+            Encoder::new(format, fields.map(|(name, kind)| Field { name, kind }).collect())?;
+        transform(source, encoder, out, progress, |rows, encoder, encoded| {
+            let (named, log_probabilities) = self.fill_rows(rows)?;
+            let texts = named.iter().zip(&rows.texts).map(|(new, old)| new.as_ref().unwrap_or(old));
+            let cells = texts.map(Cells::Text).chain([Cells::Floats(&log_probabilities)]);
+            Ok(encoder.encode(rows.len, &Vec::from_iter(cells), encoded)?)
+        })
+    }
+
+    /// Completes the rest of a table. Gives the text of each column that names a variable, and
+    /// each row's log-probability.
+    pub fn collect(&mut self, reader: Reader) -> Result<Filled, Error> {
+        let empty = self.roles.iter().map(|role| role.variable().map(|_| Texts::default()));
+        let (mut columns, mut all) = (Vec::from_iter(empty), Vec::new());
+        drain(self.begin(reader, false)?, |rows| {
+            let (named, log_probabilities) = self.fill_rows(rows)?;
+            let pairs = columns.iter_mut().flatten().zip(named.iter().flatten());
+            pairs.for_each(|(column, block)| column.append(block));
+            all.extend(log_probabilities);
+            Ok::<_, Error>(())
+        })?;
+        Ok((columns, all))
+    }
+
+    fn begin(&mut self, reader: Reader, copies_others: bool) -> Result<Source, Error> {
         if reader.header() != self.header {
             return Err(Error::OtherHeader);
         }
         self.expected = reader.estimated_rows().unwrap_or(0);
-        let copied = self.header.iter().map(|name| (name.clone(), FieldKind::Text));
-        let fields = copied.chain([(RESULT.into(), FieldKind::Floats)]);
-        let encoder =
-            Encoder::new(format, fields.map(|(name, kind)| Field { name, kind }).collect())?;
-        let (keep_going, row_bytes) = (self.keep_going, 64 * self.header.len());
-        let source =
-            Source::new(reader, &self.net, &self.roles, |_| keep_going, keep_going, row_bytes);
-        transform(source, encoder, out, progress, |rows, encoder, encoded| {
-            rows.check(&self.net, &self.roles, keep_going, &mut self.summary)?;
-            let done = self.fill_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
-            let columns = (0..self.roles.len()).into_par_iter();
-            let named: Vec<_> = columns.map(|column| self.named(column, rows, &done)).collect();
-            let texts = named.iter().zip(&rows.texts).map(|(new, old)| new.as_ref().unwrap_or(old));
-            let cells = texts.map(Cells::Text).chain([Cells::Floats(&done.log_probabilities)]);
-            Ok(encoder.encode(rows.len, &Vec::from_iter(cells), encoded)?)
-        })
+        let kept = |role| if role == Role::Other { copies_others } else { self.keep_going };
+        Ok(Source::new(
+            reader,
+            &self.net,
+            &self.roles,
+            kept,
+            self.keep_going,
+            64 * self.header.len(),
+        ))
+    }
+
+    fn fill_rows(&mut self, rows: &Rows) -> Result<Filled, Error> {
+        rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
+        let done = self.fill_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
+        let named = (0..self.roles.len()).into_par_iter().map(|at| self.named(at, rows, &done));
+        Ok((named.collect(), done.log_probabilities))
     }
 
     fn explain(
@@ -197,6 +228,7 @@ impl Filler {
         cases: &Cases<'_>,
         rows: &[usize],
     ) -> Result<Vec<Explained>, bn_pearl::Error> {
+        self.engine.interrupt.check()?;
         if self.lanes.is_empty() {
             let memory = self.engine.memory / LANES as u64;
             let share = bn_pearl::Options { memory, ..self.engine.clone() };

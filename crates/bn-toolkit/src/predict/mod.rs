@@ -1,7 +1,8 @@
 //! Scoring a table of cases against a network.
 //!
 //! A [`Predictor`] matches a header to the network. It then answers columns held in memory, with
-//! [`Predictor::predict`], or a whole file, with [`Predictor::stream`]. A [`Filler`] does the same
+//! [`Predictor::predict`], or a whole table, with [`Predictor::stream`] or [`Predictor::collect`].
+//! A [`Filler`] does the same
 //! to complete the table's blanks.
 //!
 //! ```
@@ -33,7 +34,7 @@ use std::io::Write;
 use bn_data::Reader;
 use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
 use bn_net::{Cases, Network};
-use bn_pearl::{Batch, Posteriors};
+use bn_pearl::{Batch, Interrupt, Posteriors};
 use rayon::prelude::*;
 
 use crate::Progress;
@@ -42,7 +43,7 @@ pub use columns::Role;
 pub(crate) use columns::roles;
 pub use error::Error;
 pub(crate) use file::for_each_block;
-use file::{Source, transform};
+use file::{Source, drain, transform};
 pub use fill::{Completions, Filler};
 pub use summary::{Score, Summary};
 
@@ -56,11 +57,21 @@ pub struct Options {
     pub keep_going: bool,
     /// The most working memory that the engine may use, in bytes.
     pub memory: u64,
+    /// A way to stop early.
+    pub interrupt: Interrupt,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { targets: None, keep_going: false, memory: bn_pearl::Options::default().memory }
+        let bn_pearl::Options { memory, interrupt, .. } = Default::default();
+        Self { targets: None, keep_going: false, memory, interrupt }
+    }
+}
+
+impl Options {
+    fn inference(&self, targets: Option<Vec<usize>>) -> bn_pearl::Options {
+        let (memory, interrupt) = (self.memory, self.interrupt.clone());
+        bn_pearl::Options { targets, memory, interrupt, ..Default::default() }
     }
 }
 
@@ -74,6 +85,7 @@ pub struct Predictor {
     outcomes: Vec<(usize, Outcome)>,
     result_names: Vec<String>,
     batch: Batch,
+    expected: u64,
     posteriors: Posteriors,
     answers: Answers,
     summary: Summary,
@@ -112,9 +124,8 @@ impl Predictor {
         header: &[impl AsRef<str>],
         options: &Options,
     ) -> Result<Self, Error> {
-        let Options { targets, keep_going, memory } = options.clone();
-        let engine = bn_pearl::Options { targets: targets.clone(), memory, ..Default::default() };
-        let batch = Batch::new(net, &engine)?;
+        let Options { targets, keep_going, .. } = options.clone();
+        let batch = Batch::new(net, &options.inference(targets.clone()))?;
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
         let roles = columns::roles(net, &header, targets.as_deref().unwrap_or_default())?;
 
@@ -146,6 +157,7 @@ impl Predictor {
             outcomes,
             result_names,
             batch,
+            expected: 0,
             posteriors: Posteriors::default(),
             answers: Answers::default(),
         })
@@ -169,7 +181,13 @@ impl Predictor {
 
     /// Says about how many rows will come in all, so that the first plan can suit them.
     pub fn expect(&mut self, rows: u64) {
+        self.expected = rows;
         self.batch.expect(rows);
+    }
+
+    /// Says that a blank may turn up in any column, so that none will call for a new plan.
+    pub fn expect_blanks(&mut self) {
+        self.batch.expect_blanks();
     }
 
     /// Answers the next `rows` rows, except those listed in `skipped`.
@@ -243,10 +261,7 @@ impl Predictor {
         out: &mut dyn Write,
         progress: impl FnMut(Progress),
     ) -> Result<(), Error> {
-        if reader.header() != self.header {
-            return Err(Error::OtherHeader);
-        }
-        self.expect(reader.estimated_rows().unwrap_or(0));
+        self.begin(&reader)?;
         let kept = Vec::from_iter((0..self.roles.len()).filter(|&at| self.roles[at].is_kept()));
         let copied = kept.iter().map(|&column| (&self.header[column], FieldKind::Text));
         let results = self.result_names.iter().map(|name| (name, FieldKind::Floats));
@@ -264,6 +279,35 @@ impl Predictor {
             let cells = Vec::from_iter(texts.chain(answers.columns().map(Cells::Floats)));
             Ok(encoder.encode(rows.len, &cells, encoded)?)
         })
+    }
+
+    /// Answers the rest of a table, as a column for each of [`result_names`](Self::result_names).
+    pub fn collect(&mut self, reader: Reader) -> Result<Vec<Vec<f64>>, Error> {
+        let rows = self.begin(&reader)?.min((1 << 30) / self.result_names.len() as u64) as usize;
+        let mut columns =
+            Vec::from_iter(self.result_names.iter().map(|_| Vec::with_capacity(rows)));
+        let row_bytes = 16 * self.result_names.len() + 12 * self.header.len();
+        let source =
+            Source::new(reader, &self.net, &self.roles, |_| false, self.keep_going, row_bytes);
+        drain(source, |rows| {
+            rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
+            let answers =
+                self.predict_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
+            let blocks = columns.par_iter_mut().zip(Vec::from_iter(answers.columns()));
+            blocks.for_each(|(column, block)| column.extend_from_slice(block));
+            Ok::<_, Error>(())
+        })?;
+        Ok(columns)
+    }
+
+    /// Gives about how many rows the table has.
+    fn begin(&mut self, reader: &Reader) -> Result<u64, Error> {
+        if reader.header() != self.header {
+            return Err(Error::OtherHeader);
+        }
+        let rows = reader.estimated_rows().unwrap_or(0);
+        self.expect(self.expected.max(rows));
+        Ok(rows)
     }
 
     fn gather(&mut self, rows: usize, skipped: &[usize]) {

@@ -50,6 +50,24 @@ impl Score {
 }
 
 impl Summary {
+    /// A sentence for each kind of row without an answer. Those that were skipped were `left` so.
+    pub fn notes(&self, net: &bn_net::Network, left: &str) -> Vec<String> {
+        let rows = |count| crate::report::counted(count, "row");
+        let impossible = (self.impossible > 0).then(|| {
+            format!("{} impossible, with a log-likelihood of -inf.", rows(self.impossible))
+        });
+        let orphans = (self.blank_parents > 0).then(|| {
+            let count = rows(self.blank_parents);
+            format!("{count} left {left} for want of a Gaussian variable's discrete parent.")
+        });
+        let unknown = self.first_unknown.as_ref().map(|Unknown { line, name, value, .. }| {
+            let or = if net.has_continuous() { " or a bad number" } else { "" };
+            let count = rows(self.skipped - self.blank_parents);
+            format!("{count} left {left} for an unknown state{or}; the first is `{value}` on line {line}, column `{name}`.")
+        });
+        [impossible, orphans, unknown].into_iter().flatten().collect()
+    }
+
     pub(super) fn new(net: &bn_net::Network, roles: &[Role]) -> Self {
         let scores = roles.iter().filter_map(|role| match *role {
             Role::Truth(variable) if net.gaussian(variable).is_none() => {

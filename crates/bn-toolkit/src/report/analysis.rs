@@ -166,9 +166,7 @@ impl Serialize for SensitivityReport<'_> {
 
 /// What is known of `variable`, as in `Rain=yes`, `do(Rain=yes)` or `likelihood(Rain)`.
 pub fn finding(net: &Network, evidence: &Evidence, variable: usize) -> String {
-    let state = evidence.get(variable).map(|state| net.states(variable)[state].to_owned());
-    match (net.name(variable), state.or_else(|| evidence.value(variable).map(crate::values::spell)))
-    {
+    match (net.name(variable), net.finding(evidence, variable)) {
         (name, Some(state)) if evidence.is_intervened(variable) => format!("do({name}={state})"),
         (name, Some(state)) => format!("{name}={state}"),
         (name, None) => format!("likelihood({name})"),

@@ -11,7 +11,7 @@ mod query;
 
 use serde::{Serialize, Serializer};
 
-pub use crate::values::component_names;
+pub use crate::values::{component_names, spell_column};
 pub use analysis::{NextReport, SensitivityReport, WhyReport, finding};
 pub use causal::{
     AdjustmentReport, BlanketReport, CheckReport, ComparisonReport, CountReport, DagsReport,
@@ -31,6 +31,11 @@ pub fn some_names(names: &[impl AsRef<str>]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// `1 row`, `2 rows` and the like.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The variables to report: the distinct targets in their order, or else all but those `left_out`.

@@ -35,11 +35,20 @@ impl<'a> QueryReport<'a> {
         evidence: &Evidence,
         options: &Options,
     ) -> Result<Self, Error> {
-        let beliefs = network.query_with(evidence, options)?;
+        Ok(Self::of(network, evidence, options, network.query_with(evidence, options)?))
+    }
+
+    /// Names the answer that a plan gave to the same query.
+    pub fn of(
+        network: &'a Network,
+        evidence: &Evidence,
+        options: &Options,
+        beliefs: Beliefs,
+    ) -> Self {
         let left_out = |v| !options.families && !options.joint && evidence.is_known(v);
         let variables = reported(network.len(), options.targets.as_deref(), left_out);
         let (evidence, families) = (evidence.clone(), options.families);
-        Ok(Self { network, evidence, beliefs, variables, families })
+        Self { network, evidence, beliefs, variables, families }
     }
 
     /// The engine's own result.

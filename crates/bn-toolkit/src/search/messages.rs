@@ -26,6 +26,8 @@ pub enum Error {
     #[error("no DAG fits the graph: {0}")]
     NoDag(Box<Conflict>),
     #[error(transparent)]
+    Table(#[from] table::TableError),
+    #[error(transparent)]
     Search(#[from] bn_learn::Error),
 }
 
@@ -39,6 +41,8 @@ fn list(types: &[(String, String)]) -> String {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Note {
+    /// These columns are not in the graph that is scored.
+    Unscored(Vec<String>),
     /// From typing the columns.
     Table(table::Note),
     /// This column is wholly blank, and was left out.
@@ -64,6 +68,9 @@ impl fmt::Display for Note {
                 "left out {} rows with blanks, and used the other {used}; the column `{column}` has the most blanks, {blanks}",
                 rows - used
             ),
+            Self::Unscored(names) => {
+                write!(f, "not in the graph, so not scored: {}", crate::report::some_names(names))
+            }
             Self::Constant(name) => {
                 write!(f, "the column `{name}` is constant, so the data supports no edge at it")
             }

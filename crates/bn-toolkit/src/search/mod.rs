@@ -18,7 +18,8 @@ mod messages;
 
 use std::collections::HashMap;
 
-use bn_data::table::{Column, Table, Values};
+use bn_data::Reader;
+use bn_data::table::{Column, Table, TableError, Type, Typing, Values};
 pub use bn_learn::{Criterion, Method, Options};
 use bn_learn::{Data, Names, Pdag};
 pub use found::{Found, Scored};
@@ -32,6 +33,28 @@ pub struct Prepared {
 }
 
 impl Prepared {
+    /// Reads and types a table. Given the `nodes` of a graph, it reads only their columns.
+    pub fn read(
+        reader: Reader,
+        types: Vec<(String, Type)>,
+        nodes: Option<&Names>,
+    ) -> Result<Self, Error> {
+        let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
+        let lacking = |all: &Names, some: &Names| {
+            Vec::from_iter(
+                some.iter().filter(|name| all.index_of(name).is_none()).map(String::from),
+            )
+        };
+        if let Some(node) = nodes.and_then(|nodes| lacking(&header, nodes).into_iter().next()) {
+            return Err(TableError::NoColumn(node).into());
+        }
+        let only = nodes.map(|nodes| nodes.iter().map(String::from).collect());
+        let mut prepared = Self::new(Table::read(reader, &Typing { types, only })?)?;
+        let others = nodes.map(|nodes| lacking(nodes, &header)).filter(|all| !all.is_empty());
+        prepared.notes.splice(..0, others.map(Note::Unscored));
+        Ok(prepared)
+    }
+
     /// Leaves out wholly blank columns, and then rows with blanks.
     pub fn new(mut table: Table) -> Result<Self, Error> {
         let mut notes = Vec::from_iter(table.notes().iter().cloned().map(Note::Table));

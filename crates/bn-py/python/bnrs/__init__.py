@@ -1,0 +1,107 @@
+"""Bayesian networks and causal graphs: exact inference, learning and pictures.
+
+Start with `load`, `Builder`, `Graph` or `learn`.
+"""
+
+from . import _core
+from .builder import Builder
+from .causal import (
+    Completion,
+    Knowledge,
+    adjust,
+    blanket,
+    compare,
+    complete,
+    count,
+    cpdag,
+    dsep,
+    extend,
+    extend_all,
+    extend_random,
+)
+from .errors import (
+    ConflictError,
+    DataError,
+    Error,
+    FormatError,
+    GraphError,
+    ImpossibleError,
+    InferenceError,
+    NetworkError,
+    Note,
+    TooLargeError,
+    UnknownNameError,
+)
+from .graph import Graph, load_graph
+from .learning import Fitted, Learned, fit, learn, score
+from .network import Network, load, loads
+from .predictor import Predictor
+from .results import (
+    Adjustment,
+    Beliefs,
+    Comparison,
+    Explanation,
+    Influences,
+    Information,
+    Picture,
+    Score,
+    Sensitivity,
+    Separation,
+    Summary,
+)
+
+__version__ = _core.VERSION
+__all__ = [
+    "Adjustment",
+    "Beliefs",
+    "Builder",
+    "Comparison",
+    "Completion",
+    "ConflictError",
+    "DataError",
+    "Error",
+    "Explanation",
+    "Fitted",
+    "FormatError",
+    "Graph",
+    "GraphError",
+    "ImpossibleError",
+    "InferenceError",
+    "Influences",
+    "Information",
+    "Knowledge",
+    "Learned",
+    "Network",
+    "NetworkError",
+    "Note",
+    "Picture",
+    "Predictor",
+    "Score",
+    "Sensitivity",
+    "Separation",
+    "Summary",
+    "TooLargeError",
+    "UnknownNameError",
+    "adjust",
+    "blanket",
+    "compare",
+    "complete",
+    "count",
+    "cpdag",
+    "dsep",
+    "extend",
+    "extend_all",
+    "extend_random",
+    "fit",
+    "learn",
+    "load",
+    "load_graph",
+    "loads",
+    "score",
+    "set_threads",
+]
+
+
+def set_threads(count: int) -> None:
+    """Sets how many threads a call may use. The default, 0, is one for each core."""
+    _core.set_threads(count)

@@ -1,0 +1,160 @@
+"""Questions about the DAGs that a graph stands for.
+
+Each takes a `Graph`, a `Network` or a networkx graph.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from . import _core
+from ._arguments import FilePath, Names, Reading, names, optional_names, pairs
+from .errors import ConflictError, warn
+from .graph import Edges, Graph
+from .network import Network
+from .results import Adjustment, Comparison, Separation
+
+
+@dataclass
+class Knowledge:
+    """What is known of the arrows. None runs from a later tier to an earlier one.
+
+    Wherever this is taken, so is the path of a Tetrad knowledge file. A refusal numbers
+    the statements as lines: the tiers, then the forbidden edges, then the required.
+    """
+
+    tiers: Iterable[Names] = ()
+    forbidden: Edges = ()
+    required: Edges = ()
+
+    def __post_init__(self) -> None:
+        self.tiers = [names(tier) for tier in self.tiers]
+        self.forbidden, self.required = pairs(self.forbidden), pairs(self.required)
+
+
+Known: TypeAlias = Knowledge | FilePath | None
+
+
+def native_knowledge(known: Known) -> _core.Knowledge | None:
+    if isinstance(known, Knowledge):
+        tiers = [names(tier) for tier in known.tiers]
+        return _core.Knowledge(tiers, pairs(known.forbidden), pairs(known.required))
+    return None if known is None else _core.Knowledge.read(Reading(os.fspath(known)))
+
+
+def native_graph(graph: Any) -> _core.Graph:
+    if isinstance(graph, Network):
+        return graph._native.graph()
+    if isinstance(graph, Graph):
+        return graph._native
+    if hasattr(graph, "is_directed"):
+        return Graph.from_networkx(graph)._native
+    raise TypeError(
+        f"expected a Graph, a Network or a networkx graph, found {type(graph).__name__}"
+    )
+
+
+class Completion(Graph):
+    """A completed graph. `conflicts` lists what a best effort had to work around."""
+
+    conflicts: list[str]
+
+    @cached_property
+    def steps(self) -> list[dict[str, Any]]:
+        """Each oriented `edge`, with its `rule` and the edges that it follows from."""
+        steps: list[dict[str, Any]] = self._native.explain()["steps"]
+        return steps
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"steps": self.steps, **super().__getstate__()}
+
+
+def complete(
+    graph: Any, knowledge: Known = None, *, best_effort: bool = False
+) -> Completion:
+    """Orients every compelled edge, by Meek's rules.
+
+    If no DAG fits, `best_effort` orients what is safe instead of raising `ConflictError`.
+    """
+    native = native_graph(graph)
+    try:
+        return Completion._of(
+            native.complete(native_knowledge(knowledge)), conflicts=[]
+        )
+    except ConflictError:
+        if not best_effort or knowledge is not None:
+            raise
+    done, conflicts = native.complete_best_effort()
+    warn("no DAG fits; see the result's `conflicts`")
+    return Completion._of(done, conflicts=conflicts)
+
+
+def cpdag(graph: Any) -> Graph:
+    """A DAG's equivalence class."""
+    return Graph._of(native_graph(graph).cpdag())
+
+
+def extend(graph: Any, knowledge: Known = None) -> Graph:
+    """One of the DAGs, always the same."""
+    return Graph._of(native_graph(graph).extend(native_knowledge(knowledge)))
+
+
+def extend_all(
+    graph: Any, knowledge: Known = None, *, limit: int = 100_000
+) -> list[Graph]:
+    """Every DAG, if there are at most `limit`."""
+    return list(
+        map(
+            Graph._of,
+            native_graph(graph).dags(native_knowledge(knowledge), limit, None),
+        )
+    )
+
+
+def extend_random(
+    graph: Any, count: int, knowledge: Known = None, *, seed: int = 0
+) -> list[Graph]:
+    """DAGs drawn independently and uniformly."""
+    return list(
+        map(
+            Graph._of,
+            native_graph(graph).dags(native_knowledge(knowledge), count, seed),
+        )
+    )
+
+
+def count(graph: Any, knowledge: Known = None) -> int:
+    """How many DAGs there are."""
+    return int.from_bytes(
+        native_graph(graph).count(native_knowledge(knowledge)), "little"
+    )
+
+
+def dsep(graph: Any, x: str, y: str, given: Names = ()) -> Separation:
+    """Whether `x` and `y` are d-separated, with an open path if they are not."""
+    return Separation(**native_graph(graph).dsep(x, y, names(given)))
+
+
+def blanket(graph: Any, node: str) -> list[str]:
+    """A node's Markov blanket."""
+    return native_graph(graph).blanket(node)
+
+
+def adjust(
+    graph: Any,
+    treatment: str,
+    outcome: str,
+    knowledge: Known = None,
+    *,
+    check: Names | None = None,
+) -> Adjustment:
+    """The optimal adjustment set that is valid in every DAG, and a verdict on `check`."""
+    known, own = native_knowledge(knowledge), optional_names(check)
+    return Adjustment(**native_graph(graph).adjust(known, treatment, outcome, own))
+
+
+def compare(estimate: Any, reference: Any) -> Comparison:
+    """The distance between two graphs. A DAG counts as its equivalence class."""
+    return Comparison(**native_graph(estimate).compare(native_graph(reference)))

@@ -1,0 +1,173 @@
+"""Learning a graph from a table, and fitting its parameters.
+
+A table is a pandas, Polars or Arrow table, or the path of a CSV or Parquet file.
+Text and at most 12 distinct integers are discrete, and other numbers continuous.
+`discrete`, `continuous` and `ignore` name columns to treat otherwise, and `bins`
+gives the number of states to cut a column of numbers into.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from . import _cluster, _core, _frames
+from ._arguments import Columns, Fitting, Names, Search, names
+from .causal import Known, native_graph, native_knowledge
+from .errors import warn
+from .graph import Graph
+from .network import Network
+
+
+class Learned(Graph):
+    """A learned equivalence class. `optimal` says that no DAG can score higher."""
+
+    score: float
+    criterion: str
+    data: str
+    rows: int
+    method: str
+    optimal: bool
+    stopped: bool
+    conflicts: list[str]
+    bootstrap: dict[str, Any] | None = None
+
+
+class Fitted(Network):
+    """A fitted network, with the log-likelihood of its data."""
+
+    log_likelihood: float
+    rows: int
+    incomplete_rows: int
+    free_parameters: int
+    em: dict[str, Any] | None = None
+    cross_validation: dict[str, Any] | None = None
+
+
+def learn(
+    table: Any,
+    knowledge: Known = None,
+    *,
+    method: Literal["auto", "pc", "ges", "tabu", "order"] = "auto",
+    score: Literal["bic", "bdeu"] = "bic",
+    penalty: float | None = None,
+    prior_rows: float | None = None,
+    alpha: float | None = None,
+    restarts: int | None = None,
+    bootstrap: int | None = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    discrete: Names = (),
+    continuous: Names = (),
+    ignore: Names = (),
+    bins: Mapping[str, int] | None = None,
+    encoding: str | None = None,
+) -> Learned:
+    """Learns a graph from the rows that have no blank.
+
+    `penalty` scales BIC's, `prior_rows` weighs BDeu's prior, and `alpha` is PC's level.
+    `bootstrap` gives the consensus of that many resamplings, with each edge's frequency.
+    After `time_limit` seconds it returns the best graph so far.
+    """
+    native, report = _core.learn(
+        _frames.source(table, encoding),
+        Columns(discrete, continuous, ignore, bins),
+        (score, penalty, prior_rows),
+        Search(method, alpha, restarts, bootstrap, time_limit, seed),
+        native_knowledge(knowledge),
+    )
+    for key in "nodes", "directed", "undirected":
+        del report[key]
+    if report["stopped"]:
+        warn("stopped at the time limit, with the best graph so far")
+    return Learned._of(native, **report)
+
+
+def score(
+    graph: Any,
+    table: Any,
+    *,
+    score: Literal["bic", "bdeu"] = "bic",
+    penalty: float | None = None,
+    prior_rows: float | None = None,
+    discrete: Names = (),
+    continuous: Names = (),
+    bins: Mapping[str, int] | None = None,
+    encoding: str | None = None,
+) -> float:
+    """The score of any DAG that the graph stands for. Higher is better."""
+    source, columns = (
+        _frames.source(table, encoding),
+        Columns(discrete, continuous, (), bins),
+    )
+    return _core.score(
+        source, columns, (score, penalty, prior_rows), native_graph(graph)
+    )
+
+
+def fit(
+    graph: Any,
+    table: Any,
+    *,
+    pseudocount: float = 1.0,
+    hidden: Mapping[str, Names] | None = None,
+    folds: int | None = None,
+    targets: Names = (),
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    seed: int = 0,
+    memory: int | None = None,
+    discrete: Names = (),
+    continuous: Names = (),
+    ignore: Names = (),
+    bins: Mapping[str, int] | None = None,
+    encoding: str | None = None,
+) -> Fitted:
+    """Fits a graph, or a network whose states are kept. The table may be on Dask or Spark.
+
+    With blanks it runs EM. `hidden` gives the states of each variable that has no column,
+    or none if it is continuous or a network's. `folds` cross-validates, with the accuracy
+    of each of `targets`.
+    """
+    unseen = [(name, names(states)) for name, states in (hidden or {}).items()]
+    columns = Columns(discrete, continuous, ignore, bins)
+    fitting = Fitting(
+        columns,
+        unseen,
+        folds,
+        names(targets),
+        pseudocount,
+        tolerance,
+        max_iterations,
+        seed,
+        memory,
+    )
+    if fitting.targets and folds is None:
+        raise ValueError("targets need folds")
+    model = graph._native if isinstance(graph, Network) else native_graph(graph)
+    if _cluster.is_distributed(table):
+        native, report = _fit_in_parts(fitting, model, table)
+    else:
+        native, report = _core.Fit(fitting).run(model, _frames.source(table, encoding))
+    fitted = Fitted(native)
+    vars(fitted).update(report)
+    return fitted
+
+
+def _fit_in_parts(
+    fitting: Fitting, model: _core.Graph | _core.Network, frame: Any
+) -> tuple[_core.Network, dict[str, Any]]:
+    if fitting.folds is not None or fitting.columns.bins:
+        raise ValueError("folds and bins need the whole table in one process")
+    if isinstance(model, _core.Graph):
+        outline = _cluster.miniature(frame, set(model.nodes()))
+    else:
+        outline = _frames.to_arrow(_cluster.empty(frame))
+    job = _core.Fit(fitting)
+    template = job.template(model, outline)
+    return job.finish(
+        template, _cluster.gather(frame, _tally, (fitting, Network(template)))
+    )
+
+
+def _tally(shared: tuple[Fitting, Network], part: Any) -> bytes:
+    fitting, template = shared
+    return _core.Fit(fitting).tally(template._native, part)

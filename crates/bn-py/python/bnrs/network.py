@@ -1,0 +1,372 @@
+"""Networks, and the questions that they answer."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Literal, TypeAlias
+
+from . import _cluster, _core, _frames
+from ._arguments import (
+    Drawing,
+    FilePath,
+    Findings,
+    Names,
+    Reading,
+    Settings,
+    names,
+    optional_names,
+)
+from .errors import TooLargeError
+from .graph import MOST_SHOWN, Graph
+from .predictor import Predictor
+from .results import Beliefs, Explanation, Influences, Information, Picture, Sensitivity
+
+Evidence: TypeAlias = Mapping[str, object] | None
+Likelihoods: TypeAlias = Mapping[str, Iterable[float]] | None
+Engine: TypeAlias = Literal[
+    "auto", "polytree", "junction-tree", "cutset", "loopy", "sampling"
+]
+
+
+def load(
+    path: FilePath,
+    *,
+    normalize: bool = False,
+    encoding: str | None = None,
+    parent_order: Literal["standard", "reversed"] | None = None,
+) -> "Network":
+    """Reads BIF, XMLBIF, XDSL, Hugin, Netica, DSC, UAI or JSON, gzipped or not.
+
+    `normalize` rescales rows that do not sum to 1. `parent_order="reversed"` reads
+    UAI and XDSL as aGrUM writes them.
+    """
+    return Network(
+        _core.Network.read(Reading(path, None, encoding, normalize, parent_order))
+    )
+
+
+def loads(text: str, *, normalize: bool = False) -> "Network":
+    """Reads a network from the text of a file."""
+    return Network(_core.Network.read(Reading("<text>", text, normalize=normalize)))
+
+
+class Network:
+    """A Bayesian network, from `load`, `Builder` or `fit`. It never changes.
+
+    Its questions share these arguments:
+
+    - `evidence`: a state or a number for each observed variable. `None` and NaN
+      are no finding.
+    - `likelihood`: a weight for each state. It does not fix the marginal.
+    - `do`: the states that interventions force.
+    - `memory`: the bytes that inference may take, 4 GiB by default.
+    """
+
+    def __init__(self, native: _core.Network) -> None:
+        self._native = native
+
+    @property
+    def variables(self) -> list[str]:
+        """The variables' names."""
+        return self._native.names()
+
+    @property
+    def graph(self) -> Graph:
+        """Its DAG."""
+        return Graph._of(self._native.graph())
+
+    def states(self, variable: str) -> list[str]:
+        """The names of a variable's states. A Gaussian one has none."""
+        return self._native.states(variable)
+
+    def parents(self, variable: str) -> list[str]:
+        """A variable's parents, in the order of its table."""
+        return self._native.parents(variable)
+
+    def parameters(self, variable: str) -> list[Any]:
+        """A row for each combination of the discrete parents, the last changing fastest.
+
+        It holds probabilities, or a Gaussian's `intercept`, `weights` and `covariance`.
+        """
+        return self._native.parameters(variable)
+
+    def info(self) -> dict[str, Any]:
+        """Its size, and the engine and memory that a query for every marginal takes."""
+        return self._native.info()
+
+    def save(self, path: FilePath) -> None:
+        """Writes .bif, .xml, .net, .xdsl, .uai or .json. A `Note` tells of any change."""
+        self._native.save(path)
+
+    def load_evidence(
+        self, path: FilePath, *, encoding: str | None = None
+    ) -> dict[str, str]:
+        """The findings in a file of `VAR=STATE` lines, or in a UAI evidence file."""
+        return dict(self._native.read_evidence(Reading(path, encoding=encoding)))
+
+    def query(
+        self,
+        evidence: Evidence = None,
+        targets: Names | None = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        joint: bool = False,
+        families: bool = False,
+        engine: Engine = "auto",
+        memory: int | None = None,
+        damping: float | None = None,
+        tolerance: float | None = None,
+        max_iterations: int | None = None,
+        samples: int | None = None,
+        seed: int = 0,
+    ) -> Beliefs:
+        """The posterior of each target, or of every unobserved variable.
+
+        `joint` adds the targets' joint posterior, and `families` that of each with its
+        parents. Only two engines approximate: "loopy" takes `damping`, `tolerance` and
+        `max_iterations`, and "sampling" takes `samples` and `seed`.
+        """
+        findings = self._findings(evidence, likelihood, do)
+        if engine != "loopy" and (damping, tolerance, max_iterations) != (None,) * 3:
+            raise ValueError(
+                'damping, tolerance and max_iterations need engine="loopy"'
+            )
+        if engine != "sampling" and samples is not None:
+            raise ValueError('samples needs engine="sampling"')
+        is_everyday = (
+            targets is None
+            and memory is None
+            and engine == "auto"
+            and not (joint or families)
+        )
+        if is_everyday and (report := self._native.query_quickly(findings)):
+            return Beliefs(**report)
+        settings = Settings(memory, optional_names(targets), engine, joint, families)
+        settings.damping, settings.tolerance = damping, tolerance
+        settings.max_iterations, settings.samples, settings.seed = (
+            max_iterations,
+            samples,
+            seed,
+        )
+        return Beliefs(**self._native.query(findings, settings))
+
+    def mpe(
+        self,
+        evidence: Evidence = None,
+        targets: Names | None = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        memory: int | None = None,
+    ) -> Explanation:
+        """The most probable states of all variables, or of `targets` (marginal MAP)."""
+        settings = Settings(memory, optional_names(targets))
+        return Explanation(
+            **self._native.mpe(self._findings(evidence, likelihood, do), settings)
+        )
+
+    def next(
+        self,
+        target: str,
+        evidence: Evidence = None,
+        *,
+        costs: Mapping[str, float] | None = None,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        memory: int | None = None,
+    ) -> Information:
+        """What to observe next to learn about `target`. A variable not in `costs` costs 1."""
+        findings, priced = (
+            self._findings(evidence, likelihood, do),
+            list((costs or {}).items()),
+        )
+        return Information(
+            **self._native.next(findings, Settings(memory), target, priced)
+        )
+
+    def why(
+        self,
+        target: str,
+        evidence: Evidence = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        memory: int | None = None,
+    ) -> Influences:
+        """How far each finding moves `target`, and which conflict with the rest."""
+        findings = self._findings(evidence, likelihood, do)
+        return Influences(**self._native.why(findings, Settings(memory), target))
+
+    def sensitivity(
+        self,
+        target: str,
+        state: object,
+        evidence: Evidence = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        memory: int | None = None,
+    ) -> Sensitivity:
+        """The derivative of P(target = state | findings) by every parameter."""
+        findings, spelt = (
+            self._findings(evidence, likelihood, do),
+            self._spell(target, state),
+        )
+        return Sensitivity(
+            **self._native.sensitivity(findings, Settings(memory), target, spelt)
+        )
+
+    def predict(
+        self,
+        frame: Any,
+        targets: Names | None = None,
+        *,
+        keep_going: bool = False,
+        memory: int | None = None,
+    ) -> Any:
+        """Posteriors for each row of a pandas, Polars, Arrow, Dask or Spark table.
+
+        A column named after a variable is evidence, unless that variable is a target.
+        The result is the same kind of table, with the other columns, `log_likelihood`,
+        and `P(VAR=STATE)` for each target. An impossible row has -inf and blanks, and
+        with `keep_going` a row with an unknown state has only blanks.
+        """
+        if _cluster.is_distributed(frame):
+            predictor = Predictor(
+                self, targets, keep_going, memory, _cluster.ROWS_PLANNED
+            )
+            return _cluster.predict(predictor, frame)
+        return Predictor(self, targets, keep_going, memory).predict(frame)
+
+    def fill(
+        self, frame: Any, *, keep_going: bool = False, memory: int | None = None
+    ) -> Any:
+        """The table with each row's most probable completion, and its `log_probability`."""
+        import pyarrow as pa
+
+        table = _frames.to_arrow(frame)
+        filled = _core.fill(self._native, table, keep_going, memory)
+        *own, added = filled.schema.names
+        columns = {name: _frames.like(filled[name], table[name]) for name in own}
+        others = [
+            at for at, name in enumerate(table.column_names) if name not in columns
+        ]
+        joined = _frames.beside(
+            frame, table, others, pa.table({**columns, added: filled[added]})
+        )
+        order = [*table.column_names, added]
+        return (
+            joined[order]
+            if _frames.library(frame) == "pandas"
+            else joined.select(order)
+        )
+
+    def sample(
+        self,
+        rows: int,
+        evidence: Evidence = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        seed: int = 0,
+        kind: Literal["pandas", "polars", "pyarrow"] = "pandas",
+        memory: int | None = None,
+    ) -> Any:
+        """A table of independent cases, drawn exactly given the findings."""
+        import pyarrow as pa
+
+        findings = self._findings(evidence, likelihood, do)
+        batches = self._native.sample(findings, Settings(memory, seed=seed), rows)
+        return _frames.from_arrow(pa.Table.from_batches(batches), kind)
+
+    def draw(
+        self,
+        evidence: Evidence = None,
+        path: FilePath | None = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        around: Names = (),
+        radius: int = 2,
+        bars: bool = True,
+        arrange: bool = False,
+        format: Literal["svg", "html", "dot"] = "svg",
+        memory: int | None = None,
+    ) -> Picture:
+        """A picture with the posteriors, also written to `path` in its extension's format.
+
+        `around` keeps what is within `radius` edges. `arrange` ignores the file's positions.
+        """
+        findings = self._findings(evidence, likelihood, do)
+        if any(findings) and not bars:
+            raise ValueError("findings need a picture with bars")
+        drawing = Drawing(names(around), radius, format, path)
+        return Picture(
+            self._native.draw(findings, Settings(memory), drawing, bars, arrange)
+        )
+
+    def serve(
+        self,
+        evidence: Evidence = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        port: int = 0,
+        memory: int | None = None,
+    ) -> None:
+        """Prints the address of a live page on 127.0.0.1, and serves it until interrupted."""
+        findings = self._findings(evidence, likelihood, do)
+        self._native.serve(
+            findings, Settings(memory), port, lambda url: print(url, flush=True)
+        )
+
+    def _findings(
+        self, evidence: Evidence, likelihood: Likelihoods, do: Evidence
+    ) -> Findings:
+        weights = (
+            [] if likelihood is None else [(v, list(w)) for v, w in likelihood.items()]
+        )
+        return self._spell_all(evidence), weights, self._spell_all(do)
+
+    def _spell_all(self, given: Evidence) -> list[tuple[str, str]]:
+        return [
+            (name, state if type(state) is str else self._spell(name, state))
+            for name, state in (() if given is None else given.items())
+            if type(state) is str or str(state) not in ("None", "nan", "<NA>")
+        ]
+
+    def _spell(self, variable: str, value: object) -> str:
+        """`True` may stand for the state `true`, and 1.0 for the state `1`."""
+        if isinstance(value, str):
+            return value
+        if isinstance(value, Iterable):
+            return ",".join(map(str, value))
+        text, states = str(value), self.states(variable)
+        alike = [
+            s for s in states if s.lower() in (text.lower(), text.removesuffix(".0"))
+        ]
+        return alike[0] if len(alike) == 1 else text
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Network) and self._native.equals(other._native)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.variables))
+
+    # The versioned JSON format opens in every later release.
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": self._native.to_json()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _native=loads(state["_native"])._native)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self)} variables>"
+
+    def _repr_svg_(self) -> str | None:
+        with suppress(TooLargeError):
+            return self.draw(memory=1 << 28).text if len(self) <= MOST_SHOWN else None
+        return self.draw(bars=False).text

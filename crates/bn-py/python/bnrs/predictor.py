@@ -1,0 +1,50 @@
+"""Posteriors for every row of a table."""
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+from . import _core, _frames
+from ._arguments import Names, optional_names
+from .results import Score, Summary
+
+if TYPE_CHECKING:
+    from .network import Network
+
+
+class Predictor:
+    """`Network.predict` for a stream of tables, which keeps its plan between them.
+
+    With `rows`, the number expected in all, it plans once for any pattern of blanks.
+    `summary` has the counts, accuracy and log loss so far. A pickled copy starts afresh.
+    """
+
+    def __init__(
+        self,
+        network: "Network",
+        targets: Names | None = None,
+        keep_going: bool = False,
+        memory: int | None = None,
+        rows: int | None = None,
+    ) -> None:
+        self._network = network
+        self._options = (optional_names(targets), keep_going, memory, rows)
+        self._lock = threading.Lock()
+        self._planned: tuple[list[str], _core.Predictor] | None = None
+        self.summary = Summary(0, 0, 0, {})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Predictor, (self._network, *self._options)
+
+    def predict(self, frame: Any) -> Any:
+        """Answers a table. One with other columns than the last starts a new summary."""
+        table = _frames.to_arrow(frame)
+        header = table.column_names
+        with self._lock:
+            if self._planned is None or self._planned[0] != header:
+                native = _core.Predictor(self._network._native, header, *self._options)
+                self._planned = header, native
+            native = self._planned[1]
+        results, (rows, impossible, skipped, scores) = native.predict(table)
+        by_name = {name: Score(accuracy, loss, n) for name, accuracy, loss, n in scores}
+        self.summary = Summary(rows, impossible, skipped, by_name)
+        return _frames.beside(frame, table, native.kept, results)

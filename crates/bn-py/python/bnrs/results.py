@@ -1,0 +1,132 @@
+"""Answers. Their fields are those of the `bn` command's JSON."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+Marginal: TypeAlias = dict[str, Any]
+"""Each state's probability, or a Gaussian variable's `mean` and `variance`."""
+
+
+@dataclass
+class Beliefs:
+    """Posteriors. `joint` and `families` are there if they were asked for."""
+
+    engine: str
+    exact: bool
+    log_likelihood: float
+    marginals: dict[str, Marginal]
+    joint: dict[str, Any] | None = None
+    families: dict[str, Any] | None = None
+    converged: bool | None = None
+    iterations: int | None = None
+    standard_errors: dict[str, Marginal] | None = None
+    effective_samples: float | None = None
+
+
+@dataclass
+class Explanation:
+    """The most probable states, and log P(those states, findings)."""
+
+    engine: str
+    exact: bool
+    log_probability: float
+    assignment: dict[str, Any]
+
+
+@dataclass
+class Information:
+    """Each variable's mutual information with a target in bits, the largest first."""
+
+    target: str
+    entropy: float | None
+    information: dict[str, float]
+    left_out: list[str]
+    per_cost: dict[str, float] | None = None
+
+
+@dataclass
+class Influences:
+    """A target's posterior `without` each finding, those that move it most first."""
+
+    target: str
+    posterior: Marginal
+    without: dict[str, Marginal | None]
+    shift: dict[str, float | None]
+    conflict: dict[str, float | None]
+    conflicting: list[str]
+    total_conflict: float
+
+
+@dataclass
+class Sensitivity:
+    """A probability's derivative by each parameter, the steepest first."""
+
+    probability: float
+    derivatives: dict[str, float]
+
+
+@dataclass
+class Score:
+    """How well a target was predicted, over the rows that give its true state."""
+
+    accuracy: float
+    log_loss: float
+    rows: int
+
+
+@dataclass
+class Summary:
+    """What became of the rows that a `Predictor` has seen."""
+
+    rows: int
+    impossible: int
+    skipped: int
+    scores: dict[str, Score]
+
+
+@dataclass
+class Separation:
+    """It is true if two nodes are d-separated. If not, `path` is open."""
+
+    separated: bool
+    path: list[str] | None
+
+    def __bool__(self) -> bool:
+        return self.separated
+
+
+@dataclass
+class Adjustment:
+    """A set that is valid in every DAG, or the `reason` why there is none."""
+
+    adjustment_set: list[str] | None
+    optimal: bool
+    no_effect: bool
+    reason: str | None = None
+    path: list[str] | None = None
+    checked: dict[str, Any] | None = None
+
+
+@dataclass
+class Comparison:
+    """The structural Hamming distance, its parts, and `precision` and `recall`."""
+
+    shd: int
+    extra: int
+    missing: int
+    misoriented: int
+    adjacencies: dict[str, float | None]
+    arrows: dict[str, float | None]
+
+
+@dataclass(repr=False)
+class Picture:
+    """The `text` of an SVG, HTML or DOT file. A notebook shows an SVG."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return f"<Picture of {len(self.text)} characters>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.text if self.text.startswith("<svg") else None

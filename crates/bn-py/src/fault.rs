@@ -1,0 +1,123 @@
+//! The toolkit's errors as the exceptions in `bnrs.errors`.
+
+use std::fmt::Display;
+
+use bn_toolkit::{
+    causal, data, draw, fit, graph, io, learn, net, pearl, predict, search, structure,
+};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
+use pyo3::prelude::*;
+
+pub(crate) type Result<T> = std::result::Result<T, Fault>;
+
+/// It can be made without the GIL.
+pub(crate) enum Fault {
+    Python(PyErr),
+    /// A class's name, its message, and its details.
+    Ours(&'static str, String, Vec<String>),
+}
+
+impl Fault {
+    pub(crate) fn new(class: &'static str, cause: impl Display) -> Self {
+        Self::Ours(class, cause.to_string(), Vec::new())
+    }
+
+    /// A bad argument.
+    pub(crate) fn value(cause: impl Display) -> Self {
+        Self::Python(PyValueError::new_err(cause.to_string()))
+    }
+}
+
+impl From<Fault> for PyErr {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Python(error) => error,
+            Fault::Ours(class, message, details) => Python::attach(|py| {
+                let made = || py.import("bnrs.errors")?.getattr(class)?.call1((message, details));
+                made().map_or_else(|error| error, Self::from_value)
+            }),
+        }
+    }
+}
+
+/// `impl From<Source> for Fault`, for each source in turn.
+macro_rules! faults {
+    ($($source:ty => |$error:ident| $fault:expr;)*) => {$(
+        impl From<$source> for Fault {
+            fn from($error: $source) -> Self {
+                $fault
+            }
+        }
+    )*};
+}
+
+faults! {
+    PyErr => |error| Self::Python(error);
+    pythonize::PythonizeError => |error| Self::Python(error.into());
+    std::io::Error => |error| Self::Python(error.into());
+    graph::EdgeError => |error| Self::new("GraphError", error);
+    structure::Conflict => |error| Self::new("ConflictError", format!("no DAG fits the graph: {error}"));
+    structure::KnowledgeConflict => |error| Self::new("ConflictError", format!("the knowledge cannot hold: {error}"));
+    structure::TooHard => |error| Self::new("TooLargeError", error);
+    draw::Error => |error| Self::new("TooLargeError", error);
+    io::Error => |error| match error.kind() {
+        io::ErrorKind::Io(kind) => std::io::Error::new(kind, error).into(),
+        io::ErrorKind::TooLarge => Self::new("TooLargeError", error),
+        _ => Self::new("FormatError", error),
+    };
+    net::Error => |error| match error {
+        net::Error::UnknownVariable { .. } | net::Error::UnknownState { .. } => Self::new("UnknownNameError", error),
+        _ => Self::new("NetworkError", error),
+    };
+    pearl::Error => |error| match error {
+        pearl::Error::Network(error) => error.into(),
+        pearl::Error::Interrupted => Self::Python(PyKeyboardInterrupt::new_err(())),
+        pearl::Error::Impossible { ref findings, .. } => Self::Ours("ImpossibleError", error.to_string(), findings.clone()),
+        pearl::Error::TooLarge { .. } | pearl::Error::Cutset { .. } => Self::new("TooLargeError", error),
+        _ => Self::new("InferenceError", error),
+    };
+    causal::Error => |error| match error {
+        causal::Error::UnknownNode { .. } => Self::new("UnknownNameError", error),
+        causal::Error::TooMany(_) | causal::Error::TooHard(_) => Self::new("TooLargeError", error),
+        _ => Self::new("GraphError", error),
+    };
+    data::ReadError => |error| match error {
+        data::ReadError::Io(error) => error.into(),
+        _ => Self::new("DataError", error),
+    };
+    predict::Error => |error| match error {
+        predict::Error::Inference(error) => error.into(),
+        _ => Self::new("DataError", error),
+    };
+    search::Error => |error| match error {
+        search::Error::NoDag(conflict) => (*conflict).into(),
+        search::Error::Search(learn::Error::Knowledge(conflict)) => conflict.into(),
+        search::Error::Search(learn::Error::Setting(cause)) => Self::value(cause),
+        _ => Self::new("DataError", error),
+    };
+    learn::fit::Error => |error| match error {
+        learn::fit::Error::Inference(error) => error.into(),
+        learn::fit::Error::Network(error) => error.into(),
+        learn::fit::Error::Setting(cause) => Self::value(cause),
+        _ => Self::new("DataError", error),
+    };
+    fit::Error => |error| match error {
+        fit::Error::Read(error) => error.into(),
+        fit::Error::Fit(error) => error.into(),
+        fit::Error::Network(error) => error.into(),
+        fit::Error::Graph(error) => error.into(),
+        _ => Self::new("DataError", error),
+    };
+    bn_serve::Error => |error| match error {
+        bn_serve::Error::Inference(error) => error.into(),
+        bn_serve::Error::Picture(error) => error.into(),
+        _ => std::io::Error::other(error).into(),
+    };
+}
+
+/// Issues each note as a `bnrs.Note` warning.
+pub(crate) fn warn(py: Python<'_>, notes: impl IntoIterator<Item: Display>) -> PyResult<()> {
+    notes.into_iter().try_for_each(|note| {
+        py.import("bnrs.errors")?.call_method1("warn", (note.to_string(),)).map(drop)
+    })
+}

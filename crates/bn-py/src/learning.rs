@@ -1,0 +1,231 @@
+//! Learning a graph, and fitting its parameters.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use bn_toolkit::data::table::Type;
+use bn_toolkit::fit::{self, Job, Model, Report};
+use bn_toolkit::graph::Names;
+use bn_toolkit::learn::fit::Fitter;
+use bn_toolkit::pearl::Interrupt;
+use bn_toolkit::search::{Criterion, Options, Prepared};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+
+use crate::fault::{Fault, Result, warn};
+use crate::graph::{Graph, Knowledge};
+use crate::network::Network;
+use crate::reading::choice;
+use crate::table::Table;
+use crate::work::{plain, run};
+
+/// The columns of each type.
+#[derive(FromPyObject)]
+pub(crate) struct Columns {
+    discrete: Vec<String>,
+    continuous: Vec<String>,
+    ignore: Vec<String>,
+    bins: Vec<(String, usize)>,
+}
+
+impl Columns {
+    fn types(self) -> Vec<(String, Type)> {
+        let plain = [
+            (self.discrete, Type::Discrete),
+            (self.continuous, Type::Continuous),
+            (self.ignore, Type::Ignored),
+        ];
+        let plain =
+            plain.into_iter().flat_map(|(all, to)| all.into_iter().map(move |name| (name, to)));
+        plain.chain(self.bins.into_iter().map(|(name, n)| (name, Type::Binned(n)))).collect()
+    }
+
+    fn prepare(self, table: &Bound<'_, PyAny>, nodes: Option<&Names>) -> Result<Prepared> {
+        let (py, reader) = (table.py(), Table::new(table)?.open()?);
+        let prepared = run(py, |_| Ok(Prepared::read(reader, self.types(), nodes)?))?;
+        warn(py, prepared.notes())?;
+        Ok(prepared)
+    }
+}
+
+#[derive(FromPyObject)]
+pub(crate) struct Scoring(String, Option<f64>, Option<f64>);
+
+impl Scoring {
+    fn criterion(&self) -> Result<Criterion> {
+        Criterion::named(&self.0, self.1, self.2).map_err(Fault::value)
+    }
+}
+
+#[derive(FromPyObject)]
+pub(crate) struct Search {
+    method: String,
+    alpha: Option<f64>,
+    restarts: Option<usize>,
+    bootstrap: Option<usize>,
+    time_limit: Option<f64>,
+    seed: u64,
+}
+
+#[pyfunction]
+pub(crate) fn learn(
+    table: &Bound<'_, PyAny>,
+    columns: Columns,
+    scoring: Scoring,
+    search: Search,
+    knowledge: Option<&Knowledge>,
+) -> Result<(Graph, Py<PyAny>)> {
+    let (py, defaults) = (table.py(), Options::default());
+    let time_limit = search.time_limit.map(Duration::try_from_secs_f64).transpose();
+    let options = Options {
+        method: choice(&search.method)?,
+        criterion: scoring.criterion()?,
+        alpha: search.alpha.unwrap_or(defaults.alpha),
+        restarts: search.restarts,
+        seed: search.seed,
+        time_limit: time_limit.map_err(Fault::value)?,
+        ..defaults
+    };
+    let prepared = columns.prepare(table, None)?;
+    let knowledge = knowledge.map(|known| known.about(py, prepared.data().names())).transpose()?;
+    let found = run(py, |interrupt| {
+        let watcher = |_| interrupt.check().map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        let options = Options { knowledge, watcher: Some(&watcher), ..options };
+        Ok(match search.bootstrap {
+            Some(samples) => prepared.bootstrap(&options, samples)?,
+            None => prepared.learn(&options)?,
+        })
+    })?;
+    let (report, mut graph) = (plain(py, &found)?, Graph::from(found.graph));
+    graph.strengths =
+        found.strengths.iter().map(|each| ([each.from, each.to], each.frequency)).collect();
+    Ok((graph, report))
+}
+
+#[pyfunction]
+pub(crate) fn score(
+    table: &Bound<'_, PyAny>,
+    columns: Columns,
+    scoring: Scoring,
+    graph: &Graph,
+) -> Result<f64> {
+    let (prepared, criterion) =
+        (columns.prepare(table, Some(graph.graph.names()))?, scoring.criterion()?);
+    run(table.py(), |_| Ok(prepared.score(&graph.graph, criterion)?.score))
+}
+
+#[derive(FromPyObject)]
+struct Fitting {
+    columns: Columns,
+    hidden: Vec<(String, Vec<String>)>,
+    folds: Option<usize>,
+    targets: Vec<String>,
+    pseudocount: f64,
+    tolerance: Option<f64>,
+    max_iterations: Option<usize>,
+    seed: u64,
+    memory: Option<u64>,
+}
+
+#[derive(FromPyObject)]
+enum Given<'py> {
+    Graph(Bound<'py, Graph>),
+    Network(Bound<'py, Network>),
+}
+
+impl Given<'_> {
+    fn model(&self) -> Model<'_> {
+        match self {
+            Self::Graph(graph) => Model::Graph(&graph.get().graph),
+            Self::Network(network) => Model::Network(&network.get().net),
+        }
+    }
+}
+
+/// A fit, whole or in parts.
+#[pyclass(frozen, module = "bnrs._core")]
+pub(crate) struct Fit(Job);
+
+impl Fit {
+    fn job(&self, interrupt: &Interrupt) -> Job {
+        let mut job = self.0.clone();
+        job.options.interrupt = interrupt.clone();
+        job
+    }
+}
+
+fn fitted(py: Python<'_>, report: Report) -> Result<(Network, Py<PyAny>)> {
+    warn(py, &report.notes)?;
+    Ok((report.network.clone().into(), plain(py, &report)?))
+}
+
+#[pymethods]
+impl Fit {
+    #[new]
+    fn new(given: Fitting) -> Self {
+        let Fitting { hidden, folds, targets, pseudocount, seed, .. } = given;
+        let defaults = fit::Options::default();
+        let options = fit::Options {
+            pseudocount,
+            seed,
+            tolerance: given.tolerance.unwrap_or(defaults.tolerance),
+            max_iterations: given.max_iterations.unwrap_or(defaults.max_iterations),
+            memory: given.memory.unwrap_or(defaults.memory),
+            ..defaults
+        };
+        Self(Job { options, types: given.columns.types(), hidden, folds, targets })
+    }
+
+    fn run(
+        &self,
+        py: Python<'_>,
+        model: Given<'_>,
+        table: &Bound<'_, PyAny>,
+    ) -> Result<(Network, Py<PyAny>)> {
+        let (model, table) = (model.model(), Table::new(table)?);
+        fitted(
+            py,
+            run(py, |interrupt| Ok(self.job(interrupt).run(model, || table.open(), |_| {})?))?,
+        )
+    }
+
+    fn template(
+        &self,
+        py: Python<'_>,
+        model: Given<'_>,
+        table: &Bound<'_, PyAny>,
+    ) -> Result<Network> {
+        let (model, table) = (model.model(), Table::new(table)?);
+        let (template, notes) = run(py, |_| Ok(self.0.template(model, || table.open())?))?;
+        warn(py, notes)?;
+        Ok(template.into())
+    }
+
+    fn tally(
+        &self,
+        py: Python<'_>,
+        template: &Network,
+        table: &Bound<'_, PyAny>,
+    ) -> Result<Vec<u8>> {
+        let table = Table::new(table)?;
+        run(py, |interrupt| {
+            let part = self.job(interrupt).tally(&template.net, || table.open())?;
+            postcard::to_stdvec(&part).map_err(Fault::value)
+        })
+    }
+
+    /// Merges what [`Self::tally`] gave, one part at a time, and fits it.
+    fn finish(
+        &self,
+        py: Python<'_>,
+        template: &Network,
+        parts: &Bound<'_, PyAny>,
+    ) -> Result<(Network, Py<PyAny>)> {
+        let mut whole = Fitter::new(&template.net)?;
+        for part in parts.try_iter()? {
+            let part = part?.extract::<PyBackedBytes>().map_err(PyErr::from)?;
+            whole.merge(&postcard::from_bytes(&part).map_err(Fault::value)?)?;
+        }
+        fitted(py, run(py, |interrupt| Ok(self.job(interrupt).finish(&template.net, &whole)?))?)
+    }
+}

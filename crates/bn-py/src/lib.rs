@@ -1,0 +1,36 @@
+//! `bnrs._core`: the toolkit's calls, with plain Python values in and out.
+//!
+//! The public interface, with its defaults and its documentation, is in `python/bnrs`.
+#![cfg(feature = "python")]
+
+mod builder;
+mod fault;
+mod graph;
+mod learning;
+mod network;
+mod predictor;
+mod reading;
+mod table;
+mod work;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::builder::build;
+    #[pymodule_export]
+    use crate::graph::{Graph, Knowledge};
+    #[pymodule_export]
+    use crate::learning::{Fit, learn, score};
+    #[pymodule_export]
+    use crate::network::Network;
+    #[pymodule_export]
+    use crate::predictor::{Predictor, fill};
+    #[pymodule_export]
+    use crate::work::set_threads;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,107 @@
+//! Scoring tables, and filling their blanks.
+
+use std::sync::{Mutex, PoisonError};
+
+use bn_toolkit::pearl::Interrupt;
+use bn_toolkit::predict::{self, Filler, Options};
+use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+
+use crate::fault::{Result, warn};
+use crate::network::Network;
+use crate::table::{self, Table};
+use crate::work::{plain, run, run_with};
+
+/// It keeps its plan from one table to the next.
+#[pyclass(frozen, module = "bnrs._core")]
+pub(crate) struct Predictor {
+    net: bn_toolkit::Network,
+    inner: Mutex<predict::Predictor>,
+    interrupt: Interrupt,
+    #[pyo3(get)]
+    result_names: Vec<String>,
+    /// The positions of the columns that are copied to the result.
+    #[pyo3(get)]
+    kept: Vec<usize>,
+}
+
+fn options(keep_going: bool, memory: Option<u64>, interrupt: &Interrupt) -> Options {
+    let (defaults, interrupt) = (Options::default(), interrupt.clone());
+    Options { keep_going, memory: memory.unwrap_or(defaults.memory), interrupt, ..defaults }
+}
+
+#[pymethods]
+impl Predictor {
+    /// With `rows`, it plans once for that many, whichever cells turn out blank.
+    #[new]
+    fn new(
+        network: &Network,
+        header: Vec<String>,
+        targets: Option<Vec<String>>,
+        keep_going: bool,
+        memory: Option<u64>,
+        rows: Option<u64>,
+    ) -> Result<Self> {
+        let (net, interrupt) = (network.net.clone(), Interrupt::lowered());
+        let options = Options {
+            targets: network.variables(targets)?,
+            ..options(keep_going, memory, &interrupt)
+        };
+        let mut inner = predict::Predictor::new(&net, &header, &options)?;
+        if let Some(rows) = rows {
+            inner.expect(rows);
+            inner.expect_blanks();
+        }
+        let kept = (0..header.len()).filter(|&at| inner.roles()[at].is_kept()).collect();
+        Ok(Self {
+            net,
+            result_names: inner.result_names().to_vec(),
+            kept,
+            inner: inner.into(),
+            interrupt,
+        })
+    }
+
+    /// The results as a record batch, and the summary of every row so far.
+    fn predict(&self, py: Python<'_>, table: &Bound<'_, PyAny>) -> Result<(Py<PyAny>, Py<PyAny>)> {
+        let table = Table::new(table)?;
+        // The lock is taken here, since a thread of the pool that waited for it could be its holder.
+        let inner = &mut *self.inner.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        let before = inner.summary().clone();
+        let columns = run_with(py, &self.interrupt, || {
+            Ok(Vec::from_iter(inner.collect(table.open()?)?.into_iter().map(table::numbers)))
+        })?;
+        let summary = inner.summary();
+        if (summary.impossible, summary.skipped) != (before.impossible, before.skipped) {
+            warn(py, summary.notes(&self.net, "blank"))?;
+        }
+        let scores = summary.scores.iter().filter(|score| score.rows > 0).map(|score| {
+            (self.net.name(score.variable), score.accuracy(), score.log_loss(), score.rows)
+        });
+        let summary = (summary.rows, summary.impossible, summary.skipped, Vec::from_iter(scores));
+        Ok((table::export(py, self.result_names.iter().zip(columns))?, plain(py, &summary)?))
+    }
+}
+
+/// The completed columns as text, and then the log-probabilities.
+#[pyfunction]
+pub(crate) fn fill(
+    py: Python<'_>,
+    network: &Network,
+    table: &Bound<'_, PyAny>,
+    keep_going: bool,
+    memory: Option<u64>,
+) -> Result<Py<PyAny>> {
+    let (net, reader) = (&network.net, Table::new(table)?.open()?);
+    let header = reader.header().to_vec();
+    let ((columns, log_probabilities), notes) = run(py, |interrupt| {
+        let mut filler = Filler::new(net, &header, &options(keep_going, memory, interrupt))?;
+        Ok((filler.collect(reader)?, filler.summary().notes(net, "as given")))
+    })?;
+    warn(py, notes)?;
+    let filled = header
+        .iter()
+        .zip(&columns)
+        .filter_map(|(name, all)| Some((&**name, table::texts(all.as_ref()?))));
+    table::export(py, filled.chain([(Filler::RESULT, table::numbers(log_probabilities))]))
+}

@@ -1,0 +1,69 @@
+"""Graphs and their questions."""
+
+import math
+import pickle
+from itertools import combinations
+
+import bnrs
+import networkx as nx
+import pytest
+
+
+def test_completion_gives_its_reasons_and_conflicts():
+    done = pickle.loads(pickle.dumps(bnrs.complete(bnrs.Graph.parse("a -> b -- c"))))
+    assert done.directed == [("a", "b"), ("b", "c")]
+    assert [step["rule"] for step in done.steps] == ["R1"]
+    assert ">R1<" in done._repr_svg_()
+    clash = bnrs.Graph.parse("a -> b -- c <- d")
+    with pytest.raises(bnrs.ConflictError, match="no DAG fits"):
+        bnrs.complete(clash)
+    with pytest.warns(bnrs.Note):
+        assert len(bnrs.complete(clash, best_effort=True).conflicts) == 1
+    with pytest.raises(bnrs.ConflictError, match="knowledge"):
+        bnrs.complete(done, bnrs.Knowledge(required=[("c", "b")]))
+
+
+def test_questions_about_a_class(examples):
+    dag, tiers = bnrs.load_graph(examples / "trial.txt"), examples / "trial-tiers.txt"
+    graph = bnrs.cpdag(dag)
+    assert set(bnrs.extend_all(graph)) == set(bnrs.extend_random(graph, 50)) >= {dag}
+    assert (bnrs.count(graph), bnrs.extend(graph, tiers)) == (3, dag)
+    assert bnrs.count(nx.complete_graph(25)) == math.factorial(25)
+    assert bnrs.adjust(graph, "dose", "recovery").adjustment_set is None
+    found = bnrs.adjust(graph, "dose", "recovery", tiers, check="diet")
+    assert (found.adjustment_set, found.checked["valid"]) == (["age", "diet"], False)
+    assert bnrs.dsep(graph, "dose", "diet") and not bnrs.dsep(
+        graph, "dose", "diet", "recovery"
+    )
+    assert bnrs.blanket(graph, "dose") == ["age", "level"]
+    assert bnrs.compare(graph, dag).shd == 0
+    with pytest.raises(bnrs.UnknownNameError, match="did you mean `dose`"):
+        bnrs.blanket(graph, "doze")
+    with pytest.raises(bnrs.TooLargeError):
+        bnrs.extend_all(bnrs.Graph(undirected=combinations(range(12), 2)))
+
+
+@pytest.mark.parametrize(
+    ("convention", "matrix"),
+    [
+        ("adjacency", [[0, 1, 0], [0, 0, 1], [0, 1, 0]]),
+        ("pcalg", [[0, 0, 0], [1, 0, 1], [0, 1, 0]]),
+        ("bnt", [[0, -1, 0], [0, 0, 1], [0, 1, 0]]),
+        ("causal-learn", [[0, -1, 0], [1, 0, -1], [0, -1, 0]]),
+    ],
+)
+def test_matrices(convention, matrix):
+    graph = bnrs.Graph([("z", "a,b")], [("a,b", "1")])
+    assert graph.to_numpy(convention).tolist() == matrix
+    assert bnrs.Graph.from_numpy(matrix, convention, graph.nodes) == graph
+    with pytest.raises(bnrs.FormatError, match="found `0.5`"):
+        bnrs.Graph.from_numpy([[0, 0.5], [0, 0]], convention)
+
+
+def test_networkx_and_files(tmp_path):
+    graph = bnrs.Graph([("a", "b")], [("b", "c")], ["alone"])
+    assert set(graph.to_networkx().edges) == {("a", "b"), ("b", "c"), ("c", "b")}
+    assert bnrs.Graph.from_networkx(graph.to_networkx()) == graph
+    for name in "g.txt", "g.dot", "g.json.gz":
+        graph.save(tmp_path / name)
+        assert bnrs.load_graph(tmp_path / name) == graph
