@@ -56,9 +56,10 @@ fn install(environment: PathBuf) -> Result<PathBuf> {
         } else {
             return Err("the peers need Python 3.13: install python3.13, uv or micromamba".into());
         }
-        run(Command::new(python).args(["-m", "pip", "install", "--quiet", "-r", REQUIREMENTS]))?;
+        run(Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r", REQUIREMENTS]))?;
         std::fs::write(stamp, pins)?;
     }
+    run(Command::new(python).args(["-m", "pip", "install", "--quiet", "./crates/bn-py"]))?;
     if !environment.join("r/bin/Rscript").exists() {
         if works("micromamba") {
             micromamba(&environment.join("r"), BNLEARN)?;

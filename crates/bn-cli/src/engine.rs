@@ -2,6 +2,7 @@
 
 use bn_toolkit::pearl::{Engine, Loopy, Options, Sampling};
 use bytesize::ByteSize;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::failure::Failure;
 
@@ -27,40 +28,32 @@ impl Memory {
 #[command(next_help_heading = "Engine")]
 pub(crate) struct EngineChoice {
     /// How to compute the answer; only loopy and sampling approximate, and they give only marginals
-    #[arg(long, value_enum, default_value = "auto")]
-    engine: EngineName,
+    #[arg(long, value_parser = engine(), default_value = "auto")]
+    engine: Engine,
 
     #[command(flatten)]
     memory: Memory,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum EngineName {
-    /// The exact engine that suits the network
-    Auto,
-    /// Pearl's propagation; a network with a loop is refused
-    Polytree,
-    /// A junction tree compiled for this query, run in slices if it exceeds --memory
-    JunctionTree,
-    /// Pearl's propagation for each combination of states that cuts the loops
-    Cutset,
-    /// Loopy belief propagation, which is approximate
-    Loopy,
-    /// Likelihood weighting, which is approximate
-    Sampling,
+fn engine() -> impl TypedValueParser<Value = Engine> {
+    let names = [
+        ("auto", "The exact engine that suits the network"),
+        ("polytree", "Pearl's propagation; a network with a loop is refused"),
+        (
+            "junction-tree",
+            "A junction tree compiled for this query, run in slices if it exceeds --memory",
+        ),
+        ("cutset", "Pearl's propagation for each combination of states that cuts the loops"),
+        ("loopy", "Loopy belief propagation, which is approximate"),
+        ("sampling", "Likelihood weighting, which is approximate"),
+    ];
+    PossibleValuesParser::new(names.map(|(name, help)| PossibleValue::new(name).help(help)))
+        .try_map(|name| name.parse::<Engine>())
 }
 
 impl EngineChoice {
     pub(crate) fn options(&self) -> Options {
-        let engine = match self.engine {
-            EngineName::Auto => Engine::Auto,
-            EngineName::Polytree => Engine::Polytree,
-            EngineName::JunctionTree => Engine::JunctionTree,
-            EngineName::Cutset => Engine::Cutset,
-            EngineName::Loopy => Engine::Loopy,
-            EngineName::Sampling => Engine::Sampling,
-        };
-        Options { engine, ..self.memory.options() }
+        Options { engine: self.engine, ..self.memory.options() }
     }
 }
 

@@ -232,6 +232,7 @@ fn thresholds(rows: &[f64], states: usize) -> Vec<u64> {
 /// One of the endless sequence of standard normal numbers that `seed` stands for, by Box and Muller.
 #[doc(hidden)]
 #[inline]
+#[doc(hidden)]
 pub fn standard_normal(seed: u64, index: u64) -> f64 {
     let uniform = |half: u64| {
         let bits = mix(seed.wrapping_add(GAMMA.wrapping_mul(index << 1 | half)));

@@ -9,7 +9,7 @@ use crate::plan::compiled::{LANES, Memory};
 use crate::request::{Request, Role};
 use crate::reusable::{Tried, roles_in};
 use crate::{
-    Cases, Error, Evidence, Method, Network, Options, Plan, Posteriors, Workload, Workspace,
+    Cases, Error, Evidence, Network, Options, Plan, PlanKind, Posteriors, Workload, Workspace,
 };
 
 /// After this many blanks where a plan had none, no column is taken to be complete.
@@ -80,8 +80,8 @@ impl Batch {
     }
 
     /// How the latest table was answered.
-    pub fn method(&self) -> Option<Method> {
-        self.plan.as_ref().map(Plan::method)
+    pub fn plan_kind(&self) -> Option<PlanKind> {
+        self.plan.as_ref().map(Plan::kind)
     }
 
     /// Answers the next table. `posteriors` is overwritten, and its memory reused.

@@ -28,7 +28,7 @@
 //! | A table of cases | [`Query::query_batch`] |
 //! | A stream of such tables | [`Batch`] |
 //! | Many cases, one at a time, on any thread | [`Plan`] |
-//! | The most probable states | [`Query::most_probable`], or [`Explainer`] for many cases |
+//! | The most probable states | [`Query::mpe`], or [`Explainer`] for many cases |
 //! | What to observe, why, and how robustly | [`Query::next`], [`Query::why`], [`Query::sensitivity`] |
 //! | Exact samples given findings | [`PosteriorSampler`] |
 //! | One case whose findings come and go | [`Session`] |
@@ -56,7 +56,9 @@ mod sampler;
 mod schedule;
 mod weighting;
 
-pub use analysis::{Derivative, Influence, Influences, Information, Marginal, Row, Sensitivity};
+pub use analysis::{
+    Derivative, Influence, Influences, Information, Marginal, ParameterRow, Sensitivity,
+};
 pub use batch::Batch;
 pub use beliefs::Beliefs;
 pub use bn_cpd::{Absent, Deterministic, Discrete, Gaussian, NoisyMax, Regression, Wide};
@@ -68,6 +70,6 @@ pub use mpe::{Explainer, Explanation};
 pub use plan::session::Session;
 pub use posteriors::{Column, Posteriors};
 pub use query::{Engine, Estimate, Options, Query};
-pub use reusable::{Method, Plan, Workload, Workspace};
+pub use reusable::{Plan, PlanKind, Workload, Workspace};
 pub use sampler::PosteriorSampler;
 pub use weighting::Sampling;

@@ -84,7 +84,7 @@ fn request<'n>(
     })
 }
 
-pub(crate) fn most_probable(
+pub(crate) fn mpe(
     net: &Network,
     evidence: &Evidence,
     options: &Options,
@@ -109,7 +109,7 @@ fn solve(request: &Request<'_>) -> Result<Explanation, Error> {
     Ok(Explanation { log_probability: best.log_probability + request.log_scale, ..best })
 }
 
-/// [`Query::most_probable`](crate::Query::most_probable) for many cases, with one plan for them all
+/// [`Query::mpe`](crate::Query::mpe) for many cases, with one plan for them all
 /// where that is faster. A clone shares the plan, so give each thread one.
 pub struct Explainer {
     net: Network,

@@ -30,7 +30,7 @@ pub trait Query {
 
     /// The most probable states of all the variables given the findings or, if `options` names
     /// targets, of those with the others summed out (marginal MAP). Ties are broken arbitrarily.
-    fn most_probable(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error>;
+    fn mpe(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error>;
 
     /// How much each unobserved variable would tell about `target`. It takes one propagation for
     /// each state of the target. Like [`why`](Self::why) and [`sensitivity`](Self::sensitivity), it
@@ -177,15 +177,14 @@ impl Query for Network {
         Ok(posteriors)
     }
 
-    fn most_probable(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error> {
+    fn mpe(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error> {
         let (discrete, Some(part)) =
             gaussian::split(self, &Options { joint: false, ..options.clone() })?
         else {
-            return mpe::most_probable(self, evidence, options);
+            return mpe::mpe(self, evidence, options);
         };
         let mode = part.mode(evidence)?;
-        Ok(mpe::most_probable(self.discrete_part(), &evidence.discrete_part(), &discrete)?
-            .with_mode(mode))
+        Ok(mpe::mpe(self.discrete_part(), &evidence.discrete_part(), &discrete)?.with_mode(mode))
     }
 
     fn next(

@@ -28,7 +28,7 @@ pub struct Workload<'a> {
 /// How a [`Plan`] answers a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Method {
+pub enum PlanKind {
     /// It compiles a plan cut down to the case's own findings.
     PerCase,
     /// It runs one junction tree of dense tables, with vector lanes along the tables.
@@ -37,7 +37,7 @@ pub enum Method {
     Circuit,
 }
 
-impl fmt::Display for Method {
+impl fmt::Display for PlanKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::PerCase => "a plan for each case",
@@ -118,11 +118,11 @@ impl Plan {
     }
 
     /// What the planner chose.
-    pub fn method(&self) -> Method {
+    pub fn kind(&self) -> PlanKind {
         match &self.0.compiled {
-            Some(compiled) if compiled.takes_lanes() => Method::Circuit,
-            Some(_) => Method::Dense,
-            None => Method::PerCase,
+            Some(compiled) if compiled.takes_lanes() => PlanKind::Circuit,
+            Some(_) => PlanKind::Dense,
+            None => PlanKind::PerCase,
         }
     }
 
@@ -133,8 +133,8 @@ impl Plan {
     }
 }
 
-/// Runs a [`Plan`] on one case at a time, without allocating unless its method is
-/// [`Method::PerCase`].
+/// Runs a [`Plan`] on one case at a time, without allocating unless its kind is
+/// [`PlanKind::PerCase`].
 pub struct Workspace {
     plan: Plan,
     /// By variable.

@@ -24,7 +24,7 @@ use crate::{Cases, Engine, Error, Evidence, Network, Options};
 ///
 /// let feverish = Evidence::from_iter([(fever, 1)]);
 /// let sampler = PosteriorSampler::new(&net.build()?, &feverish, &Options::default())?;
-/// assert_eq!(sampler.sample(7, 0..10).evidence(3).get(flu), Some(1));
+/// assert_eq!(sampler.cases(7, 0..10).evidence(3).get(flu), Some(1));
 /// # Ok::<(), bn_pearl::Error>(())
 /// ```
 pub struct PosteriorSampler {
@@ -66,7 +66,7 @@ impl PosteriorSampler {
 
     /// Some rows of the endless table that `seed` stands for. A row is the same whatever the range
     /// and the number of threads.
-    pub fn sample(&self, seed: u64, rows: Range<u64>) -> Cases<'static> {
+    pub fn cases(&self, seed: u64, rows: Range<u64>) -> Cases<'static> {
         const CHUNK: usize = 1024;
         let len = rows.end.saturating_sub(rows.start) as usize;
         let mut columns = vec![vec![0; len]; self.targets.len()];

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use bn_toolkit::net::Cases;
 use bn_toolkit::pearl::{Interrupt, Loopy, Options, Plan, Sampling, Workload, Workspace};
 use bn_toolkit::report::{
-    ExplanationReport, NetworkReport, NextReport, QueryReport, SensitivityReport, WhyReport,
+    MpeReport, NetworkReport, NextReport, QueryReport, SensitivityReport, WhyReport,
 };
 use bn_toolkit::{Evidence, Query, Sample, causal, io, picture};
 use pyo3::prelude::*;
@@ -203,11 +203,7 @@ impl Network {
     }
 
     fn mpe(&self, py: Python<'_>, findings: Findings, settings: Settings) -> Result<Py<PyAny>> {
-        plain(
-            py,
-            &self
-                .ask(py, findings, settings, |e, o| Ok(ExplanationReport::new(&self.net, e, o)?))?,
-        )
+        plain(py, &self.ask(py, findings, settings, |e, o| Ok(MpeReport::new(&self.net, e, o)?))?)
     }
 
     fn next(

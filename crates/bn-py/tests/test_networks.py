@@ -20,7 +20,7 @@ def test_every_question_has_the_commands_answer(net, bn):
         "query -t Flow -t Beans --joint": net.query(
             targets=["Flow", "Beans"], joint=True, **findings
         ),
-        "query --family": net.query(families=True, **findings),
+        "query --families": net.query(families=True, **findings),
         "query --engine loopy --damping 0.5": net.query(
             engine="loopy", damping=0.5, **findings
         ),

@@ -53,7 +53,7 @@ mod worklist;
 pub use adjustment::{Adjustment, Obstacle, ObstacleKind, display_path};
 pub use best_effort::{BestEffort, complete_best_effort};
 pub use bn_graph::{Block, Cycle, Dag, Edge, EdgeError, Names, Pdag, Row};
-pub use class::{Sampler, TooHard};
+pub use class::{DagSampler, TooHard};
 pub use comparison::{Comparison, Overlap, compare};
 pub use completion::{Completion, OrientError, complete};
 pub use conflict::{Conflict, ConflictKind};

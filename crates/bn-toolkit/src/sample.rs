@@ -45,7 +45,7 @@ impl Sample {
     pub fn cases(&self, rows: Range<u64>) -> Result<Cases<'static>, Error> {
         let cases = match &self.source {
             Source::Forward(sampler) => sampler.cases(rows),
-            Source::Posterior(sampler, seed) => sampler.sample(*seed, rows),
+            Source::Posterior(sampler, seed) => sampler.cases(*seed, rows),
         };
         let is_finite = cases.value_columns().all(|(_, all)| all.iter().all(|x| x.is_finite()));
         if is_finite { Ok(cases) } else { Err(Error::Overflow) }

@@ -22,7 +22,7 @@ pub(crate) struct Args {
 
     /// Check a set of your own; with no name, the empty set
     #[arg(long, value_name = "Z", num_args = 0..)]
-    set: Option<Vec<String>>,
+    check: Option<Vec<String>>,
 
     #[command(flatten)]
     known: KnowledgeFile,
@@ -37,7 +37,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     let class = args.known.narrow(args.file.class()?, &args.file.reading.options())?;
-    let report = adjust(&class, &args.treatment, &args.outcome, args.set.as_deref())?;
+    let report = adjust(&class, &args.treatment, &args.outcome, args.check.as_deref())?;
     printer.print(&report, |out, palette| write_text(out, args, &report, palette))
 }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use bn_toolkit::pearl::Options;
-use bn_toolkit::report::{ExplanationReport, component_names};
+use bn_toolkit::report::{MpeReport, component_names};
 
 use crate::bars::write_pairs;
 use crate::engine::EngineChoice;
@@ -38,7 +38,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let network = args.file.read()?;
     let evidence = args.findings.read(&network, &args.file.reading.options())?;
     let options = Options { targets: targets(&network, &args.targets)?, ..args.engine.options() };
-    let report = ExplanationReport::new(&network, &evidence, &options)?;
+    let report = MpeReport::new(&network, &evidence, &options)?;
     printer.print(&report, |out, palette| {
         let named = |(v, value): (_, &[f64])| {
             Vec::from_iter(component_names(&network, v).zip(value.iter().copied().map(number)))

@@ -27,7 +27,7 @@ pub(crate) struct Args {
 
     /// Also report each variable's joint posterior with its parents
     #[arg(long)]
-    family: bool,
+    families: bool,
 
     #[command(flatten)]
     file: NetworkFile,
@@ -47,7 +47,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let network = args.file.read()?;
     let evidence = args.findings.read(&network, &args.file.reading.options())?;
     let targets = targets(&network, &args.targets)?;
-    let options = Options { targets, families: args.family, joint: args.joint, ..engine };
+    let options = Options { targets, families: args.families, joint: args.joint, ..engine };
     let report = QueryReport::new(&network, &evidence, &options).map_err(|error| match error {
         // The approximate engines take neither Gaussian variables nor joint queries.
         Error::TooLarge { .. } if !(network.has_continuous() || args.joint) => Failure::from(error)

@@ -13,7 +13,7 @@ fn json(line: &str) -> serde_json::Value {
 #[test]
 fn answers_and_refusals() {
     let lines = [
-        "query NET -t Flow -t Taste -e Taste=sour --family",
+        "query NET -t Flow -t Taste -e Taste=sour --families",
         "info NET",
         "query NET -e Tast=sour",
         "query NET -e Taste=sweet",
@@ -31,7 +31,7 @@ fn answers_and_refusals() {
 fn questions_beyond_marginals() {
     let lines = [
         "query NET -t Crema -t Beans --joint -e Taste=sour",
-        "query NET -t Flow -t Beans --family --do Flow=fast",
+        "query NET -t Flow -t Beans --families --do Flow=fast",
         "query NET -t Beans --likelihood Beans=0.2,0.8",
         "mpe NET -e Taste=sour",
         "mpe NET -e Taste=sour -t Grind -t Beans",

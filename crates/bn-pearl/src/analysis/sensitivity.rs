@@ -27,7 +27,7 @@ pub struct Derivative {
     /// Whose parameter it is. Tied variables share theirs, which stand under the first of them.
     pub variable: usize,
     /// The distribution that it is part of.
-    pub row: Row,
+    pub row: ParameterRow,
     /// The state whose probability it is.
     pub state: usize,
     /// Its value.
@@ -38,7 +38,7 @@ pub struct Derivative {
 
 /// One of the distributions in a table or a gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Row {
+pub enum ParameterRow {
     /// A table's row, by its number. The last parent changes fastest.
     Table(usize),
     /// The effect of one of a gate's parents alone.
@@ -130,15 +130,15 @@ fn fold_links(
 fn covary(net: &Network, variable: usize, slopes: &[f64], out: &mut Vec<Derivative>) {
     let (cpd, states) = (net.cpd(variable), net.state_counts()[variable].max(1));
     let mut causes = net.parents(variable).iter().flat_map(|&parent| {
-        (0..net.state_counts()[parent]).map(move |state| Row::Cause { parent, state })
+        (0..net.state_counts()[parent]).map(move |state| ParameterRow::Cause { parent, state })
     });
     let mut after = vec![[0.0; 2]; states + 1];
     for (at, (values, slopes)) in
         parameters(cpd).chunks(states).zip(slopes.chunks(states)).enumerate()
     {
         let row = match cpd {
-            Cpd::NoisyMax(_) => causes.next().unwrap_or(Row::Leak),
-            _ => Row::Table(at),
+            Cpd::NoisyMax(_) => causes.next().unwrap_or(ParameterRow::Leak),
+            _ => ParameterRow::Table(at),
         };
         // Sums from both ends give the rest of the row without cancellation.
         let add =

@@ -1,7 +1,8 @@
 //! `next`, `why` and `sensitivity` against enumeration.
 
 use bn_pearl::{
-    Cpd, Derivative, Discrete, Evidence, Marginal, Network, NoisyMax, Options, Query, Row, Table,
+    Cpd, Derivative, Discrete, Evidence, Marginal, Network, NoisyMax, Options, ParameterRow, Query,
+    Table,
 };
 use rand::RngExt;
 
@@ -97,12 +98,13 @@ fn nudged(net: &Network, by: &Derivative, step: f64) -> Network {
         values
     };
     let new: Cpd = match (old, by.row) {
-        (Cpd::Table(table), Row::Table(row)) => {
+        (Cpd::Table(table), ParameterRow::Table(row)) => {
             Table::new(states, shape, moved(table.values(), row)).unwrap().into()
         }
         (Cpd::NoisyMax(gate), row) => {
             let mut causes = net.parents(by.variable).iter().flat_map(|&parent| {
-                (0..net.state_counts()[parent]).map(move |state| Row::Cause { parent, state })
+                (0..net.state_counts()[parent])
+                    .map(move |state| ParameterRow::Cause { parent, state })
             });
             let at = causes.position(|cause| cause == row).unwrap_or(shape.iter().sum());
             let effects = moved(gate.effects(), at);
@@ -143,7 +145,7 @@ fn sensitivity_gives_the_slopes_at_zeros_too() {
             assert!((each.slope - slope).abs() < 1e-8 * slope.abs().max(1.0), "{each:?} {slope}");
             if slope.abs() > 1e-3 {
                 at_zeros += usize::from(each.value == 0.0);
-                of_gates += usize::from(!matches!(each.row, Row::Table(_)));
+                of_gates += usize::from(!matches!(each.row, ParameterRow::Table(_)));
                 of_impossible_states += usize::from(part == 0.0);
             }
         }

@@ -165,8 +165,7 @@ fn every_engine_agrees_with_dense_conditioning() {
         assert_close(joint.joint_mean().unwrap(), &mean, 1e-9);
         assert_close(joint.joint_covariance().unwrap(), &covariance, 1e-9);
 
-        let (best, mut completed) =
-            (net.most_probable(&evidence, &options).unwrap(), evidence.clone());
+        let (best, mut completed) = (net.mpe(&evidence, &options).unwrap(), evidence.clone());
         for v in few.into_iter().filter(|&v| evidence.value(v).is_none()) {
             assert_close(best.value(v).unwrap(), &dense.moments(&[v]).0, 1e-9);
             completed.observe_value(v, best.value(v).unwrap());
@@ -214,8 +213,8 @@ fn samples_have_the_posterior_moments() {
         let net = random_network(rng, false);
         let mut evidence = random_evidence(rng, &net, 0.1);
         let sampler = PosteriorSampler::new(&net, &evidence, &Options::default()).unwrap();
-        let mut cases = sampler.sample(seed, 0..ROWS as u64);
-        assert_eq!(cases.evidence(77), sampler.sample(seed, 77..78).evidence(0));
+        let mut cases = sampler.cases(seed, 0..ROWS as u64);
+        assert_eq!(cases.evidence(77), sampler.cases(seed, 77..78).evidence(0));
         if seed % 2 == 0 {
             evidence = evidence.discrete_part();
             cases = bn_net::Sampler::new(&net, seed)

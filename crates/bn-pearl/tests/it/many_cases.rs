@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use bn_pearl::{
-    Batch, Cases, Error, Evidence, Method, Network, Options, Plan, Posteriors, Query, Session,
+    Batch, Cases, Error, Evidence, Network, Options, Plan, PlanKind, Posteriors, Query, Session,
     Workload,
 };
 use rand::RngExt;
@@ -71,7 +71,7 @@ fn every_method_equals_enumeration_on_cases_that_it_was_and_was_not_planned_for(
             &Workload { examples: &examples, cases, in_batches: rng.random() },
         )
         .unwrap();
-        *methods.entry(plan.method().to_string()).or_insert(0) += 1;
+        *methods.entry(plan.kind().to_string()).or_insert(0) += 1;
         let (mut posteriors, mut workspace) = (Posteriors::default(), plan.workspace());
         for cases in [examples, others] {
             plan.run(&cases, &mut posteriors).unwrap();
@@ -156,7 +156,7 @@ fn one_case_that_underflows_is_right_among_others() {
     let (plan, mut posteriors) =
         (Plan::new(&net, &Options::default(), &workload).unwrap(), Posteriors::default());
     plan.run(&cases, &mut posteriors).unwrap();
-    assert_eq!(plan.method(), Method::Circuit);
+    assert_eq!(plan.kind(), PlanKind::Circuit);
     assert_close(&Vec::from_iter(posteriors.probabilities(0, 1).unwrap().iter()), &[0.5, 0.9]);
 }
 

@@ -60,12 +60,7 @@ fn explanations_and_marginal_map_equal_enumeration() {
         let truth = Enumeration::new(&net, &evidence);
         for targets in [some, Vec::from_iter(0..net.len())] {
             let options = Options { targets: Some(targets.clone()), ..Options::default() };
-            assert_most_probable(
-                &net,
-                &truth,
-                &targets,
-                &net.most_probable(&evidence, &options).unwrap(),
-            );
+            assert_most_probable(&net, &truth, &targets, &net.mpe(&evidence, &options).unwrap());
             let mut explainer = Explainer::new(&net, &options, 100).unwrap().clone();
             explainer.explain(&Evidence::new()).unwrap();
             assert_most_probable(
@@ -85,9 +80,9 @@ fn samples_follow_the_posterior() {
         targets.sort_unstable();
         let options = Options { targets: Some(targets.clone()), ..Options::default() };
         let sampler = PosteriorSampler::new(&net, &evidence, &options).unwrap();
-        let cases = sampler.sample(1, 0..ROWS);
+        let cases = sampler.cases(1, 0..ROWS);
         assert_follow(&net, &cases, &Enumeration::new(&net, &evidence), &targets);
-        assert_eq!(sampler.sample(1, 1500..1600).evidence(7), cases.evidence(1507));
+        assert_eq!(sampler.cases(1, 1500..1600).evidence(7), cases.evidence(1507));
         let forward = bn_net::Sampler::new(&net, 1).cases(0..ROWS);
         assert_follow(&net, &forward, &Enumeration::new(&net, &Evidence::new()), &targets);
     }
@@ -131,8 +126,7 @@ fn a_tight_memory_limit_changes_no_answer() {
     assert_close(&[sliced.log_likelihood()], &[whole.log_likelihood()]);
     (0..net.len())
         .for_each(|v| assert_close(sliced.marginal(v).unwrap(), whole.marginal(v).unwrap()));
-    let [whole, sliced] =
-        [&roomy, &tight].map(|options| net.most_probable(&evidence, options).unwrap());
+    let [whole, sliced] = [&roomy, &tight].map(|options| net.mpe(&evidence, options).unwrap());
     assert_close(&[sliced.log_probability()], &[whole.log_probability()]);
     let hopeless = Options { memory: 100, ..Options::default() };
     assert!(matches!(

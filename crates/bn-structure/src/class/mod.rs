@@ -9,7 +9,7 @@ use bn_graph::Dag;
 use num_bigint::BigUint;
 
 pub use orders::TooHard;
-pub use sampler::Sampler;
+pub use sampler::DagSampler;
 
 use self::picking::Picking;
 use crate::Completion;
@@ -38,8 +38,8 @@ impl Completion {
     ///
     /// # Errors
     /// Those of [`count`](Self::count).
-    pub fn sampler(&self) -> Result<Sampler<'_>, TooHard> {
-        Picking::new(&self.graph, true).map(Sampler)
+    pub fn sampler(&self) -> Result<DagSampler<'_>, TooHard> {
+        Picking::new(&self.graph, true).map(DagSampler)
     }
 
     /// Each DAG that the graph stands for, once. They are made one at a time, with no dead ends.

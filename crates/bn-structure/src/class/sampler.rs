@@ -12,9 +12,9 @@ use crate::extension::ranked;
 /// Draws from the DAGs that a graph stands for, each with exactly the same probability.
 /// [`Completion::sampler`](crate::Completion::sampler) makes one.
 #[derive(Debug)]
-pub struct Sampler<'a>(pub(super) Picking<'a>);
+pub struct DagSampler<'a>(pub(super) Picking<'a>);
 
-impl Sampler<'_> {
+impl DagSampler<'_> {
     /// Independent draws without end. The same seed gives the same DAGs.
     pub fn draws(&self, seed: u64) -> impl Iterator<Item = Dag> + Clone {
         (0..).map(move |stream| {

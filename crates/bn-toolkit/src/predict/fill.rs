@@ -100,9 +100,8 @@ impl Filler {
         self.fill_with_values(rows, columns, &[[]; 0], skipped)
     }
 
-    /// [`fill`](Self::fill) with Gaussian columns, given as to
-    /// [`Predictor::predict_with_values`](super::Predictor::predict_with_values).
-    pub fn fill_with_values(
+    /// [`fill`](Self::fill) with Gaussian columns, which follow the header too.
+    fn fill_with_values(
         &mut self,
         rows: usize,
         columns: &[impl AsRef<[u32]>],
@@ -242,7 +241,7 @@ impl Filler {
         // A row that is out of reach with a share of the memory gets all of it, alone.
         let settle = |(result, &row)| match result {
             Err(bn_pearl::Error::TooLarge { .. }) => {
-                match self.net.most_probable(&cases.evidence(row), &self.engine) {
+                match self.net.mpe(&cases.evidence(row), &self.engine) {
                     Err(bn_pearl::Error::Impossible { .. }) => Ok(None),
                     alone => alone.map(Some),
                 }

@@ -193,7 +193,8 @@ impl Predictor {
     /// Answers the next `rows` rows, except those listed in `skipped`.
     ///
     /// `columns` follows the header, and holds state indices or [`Cases::BLANK`]. A column that
-    /// names no variable is not read, and may be empty.
+    /// names no variable is not read, and may be empty. For Gaussian findings, use
+    /// [`collect`](Self::collect).
     pub fn predict(
         &mut self,
         rows: usize,
@@ -205,7 +206,7 @@ impl Predictor {
 
     /// [`predict`](Self::predict) with Gaussian findings. `values` follows the header too, and is
     /// read for their columns alone, as by [`Cases::with_values`].
-    pub fn predict_with_values(
+    fn predict_with_values(
         &mut self,
         rows: usize,
         columns: &[impl AsRef<[u32]>],

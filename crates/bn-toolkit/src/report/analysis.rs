@@ -2,7 +2,7 @@
 
 use bn_net::{Evidence, Network};
 use bn_pearl::{
-    Derivative, Error, Influences, Information, Marginal, Options, Query, Row, Sensitivity,
+    Derivative, Error, Influences, Information, Marginal, Options, ParameterRow, Query, Sensitivity,
 };
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -138,7 +138,7 @@ impl<'a> SensitivityReport<'a> {
         };
         push("P(", of.variable, of.state);
         match of.row {
-            Row::Table(row) => {
+            ParameterRow::Table(row) => {
                 let parents = net.parents(of.variable);
                 let mut stride = parents.iter().map(|&p| net.state_counts()[p]).product::<usize>();
                 for (at, &parent) in parents.iter().enumerate() {
@@ -147,8 +147,8 @@ impl<'a> SensitivityReport<'a> {
                     push(if at == 0 { " | " } else { ", " }, parent, row / stride % count);
                 }
             }
-            Row::Cause { parent, state } => push(" | only ", parent, state),
-            Row::Leak => name += " | leak",
+            ParameterRow::Cause { parent, state } => push(" | only ", parent, state),
+            ParameterRow::Leak => name += " | leak",
         }
         name + ")"
     }

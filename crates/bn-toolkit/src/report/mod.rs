@@ -4,8 +4,8 @@
 
 mod analysis;
 mod causal;
-mod explanation;
 mod graph;
+mod mpe;
 mod network;
 mod query;
 
@@ -17,8 +17,8 @@ pub use causal::{
     AdjustmentReport, BlanketReport, CheckReport, ComparisonReport, CountReport, DagsReport,
     ObstacleReport, SeparationReport,
 };
-pub use explanation::ExplanationReport;
 pub use graph::{CompletionReport, GraphReport};
+pub use mpe::MpeReport;
 pub use network::NetworkReport;
 pub use query::QueryReport;
 

@@ -105,7 +105,7 @@ fn beside_peers(model: &Model, in_batches: bool, ours: f64, answers: &Answers) -
     let mut outcome = model.field()?.against(ours, answers, TOLERANCE)?;
     let (planning, plan) = model.plan(in_batches)?;
     outcome.setup.get_or_insert_default()[0] = *planning;
-    outcome.note = format!("{}; {}", plan.method(), outcome.note).trim_end_matches("; ").into();
+    outcome.note = format!("{}; {}", plan.kind(), outcome.note).trim_end_matches("; ").into();
     Ok(outcome)
 }
 

@@ -3,8 +3,10 @@
 mod cases;
 mod completion;
 mod equivalence;
+mod explain;
 mod files;
 mod fitting;
+mod module;
 mod mpe;
 mod predict;
 mod sampling;
@@ -41,6 +43,8 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         completion::rows(),
         equivalence::rows(),
         search::rows(models),
+        explain::rows(models),
+        module::rows(models),
     ];
     kinds.into_iter().flatten().collect()
 }

@@ -17,10 +17,10 @@ const CASES: usize = 16;
 const COMPILED: usize = 7;
 
 pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
-    each("mpe", models, |_| Some(2.0), most_probable)
+    each("mpe", models, |_| Some(2.0), mpe)
 }
 
-fn most_probable(model: &Model) -> Result<Outcome> {
+fn mpe(model: &Model) -> Result<Outcome> {
     let (net, cases) = (&*model.net, &model.cases()[..CASES]);
     let (planning, explainer) = once(|| Explainer::new(net, &Options::default(), PLANNED_CASES));
     let mut explainer = explainer?;

@@ -9,7 +9,7 @@ use bn_structure::{Edge, compare, cpdag, extend};
 
 use super::Row;
 use crate::Result;
-use crate::measure::{Outcome, median, process};
+use crate::measure::{Outcome, median, middle, once, process};
 use crate::model::{Model, remember};
 use crate::peer::Field;
 use crate::sampled::Sampled;
@@ -27,7 +27,7 @@ struct Contest {
 type Side = fn(&Sampled, Method) -> Result<(f64, Pdag)>;
 
 pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
-    let mut rows = Vec::new();
+    let (mut rows, mut on_threads) = (Vec::new(), Vec::new());
     let mut add = |input: &str, table, peer, kinds: &[(&'static str, f64, Method, Side)]| {
         let contest = Rc::new(Contest { table, peer, field: OnceCell::new() });
         for &(kind, target, method, side) in kinds {
@@ -39,6 +39,16 @@ pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
     for model in models {
         let (name, shared) = (model.name.as_str(), model.clone());
         let table = lazy(Box::new(move || Sampled::discrete(&shared.net)));
+        if name == "andes" {
+            for (kind, method) in [
+                ("pc-threads", Method::Pc),
+                ("ges-threads", Method::Ges),
+                ("default-threads", Method::Auto),
+            ] {
+                let table = table.clone();
+                on_threads.push(Row::new(kind, name, 1.8, move || threads(&table, method)));
+            }
+        }
         if ["alarm", "win95pts", "andes"].contains(&name) {
             add(
                 name,
@@ -71,7 +81,20 @@ pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
     }
     let kinds = ["pc", "pc-process", "ges", "ges-process", "tabu", "default-search", "order"];
     rows.sort_by_key(|row| kinds.iter().position(|&kind| kind == row.kind));
+    rows.extend(on_threads);
     rows
+}
+
+fn threads(table: &Sampled, method: Method) -> Result<Outcome> {
+    let (data, mut times) = (&table.data()?, [Vec::new(), Vec::new()]);
+    for turn in 0..6 {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1 + turn % 2).build()?;
+        let (seconds, found) =
+            pool.install(|| once(|| learn(data, &Options { method, ..Default::default() })));
+        times[turn % 2].push(found.map(|_| seconds)?);
+    }
+    let [one, two] = times.map(middle);
+    Ok(Outcome::new(two, "ours on one thread", one))
 }
 
 fn library(table: &Sampled, method: Method) -> Result<(f64, Pdag)> {

@@ -11,13 +11,13 @@ use super::{Either, Map, Value, reported};
 /// It serialises as `engine`, `exact`, `log_probability` and `assignment: {VARIABLE: STATE}`.
 /// A Gaussian variable has a number, or an array of them, in place of a state.
 #[derive(Clone, Debug)]
-pub struct ExplanationReport<'a> {
+pub struct MpeReport<'a> {
     network: &'a Network,
     explanation: Explanation,
     variables: Vec<usize>,
 }
 
-impl<'a> ExplanationReport<'a> {
+impl<'a> MpeReport<'a> {
     /// Finds the most probable states of every unobserved variable or, if `options` names targets,
     /// of those with the others summed out.
     pub fn new(
@@ -25,7 +25,7 @@ impl<'a> ExplanationReport<'a> {
         evidence: &Evidence,
         options: &Options,
     ) -> Result<Self, Error> {
-        let explanation = network.most_probable(evidence, options)?;
+        let explanation = network.mpe(evidence, options)?;
         let variables =
             reported(network.len(), options.targets.as_deref(), |v| evidence.is_known(v));
         Ok(Self { network, explanation, variables })
@@ -55,7 +55,7 @@ impl<'a> ExplanationReport<'a> {
     }
 }
 
-impl Serialize for ExplanationReport<'_> {
+impl Serialize for MpeReport<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(4))?;
         map.serialize_entry("engine", &self.engine().to_string())?;
