@@ -1,7 +1,7 @@
 """What a peer reports, and how it is timed."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ SECONDS_LIMIT = 200
 @dataclass
 class Cell:
     seconds: float
-    answers: list[list[float]]
+    answers: Sequence[Sequence[float]]
     setup: float = 0.0
 
 

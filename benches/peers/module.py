@@ -1,11 +1,14 @@
-"""Our own Python module."""
+"""Our own Python module, and pyAgrum asked the same."""
 
+from functools import partial
 from typing import Any
 
+import agrum
 import bnrs
 import numpy as np
 import pandas as pd
 from cell import Cell, Job, median
+from marginals import hidden
 
 bnrs.set_threads(1)
 
@@ -17,7 +20,6 @@ def query(job: Job) -> Cell:
     seconds, found = median(job, lambda: [net.query(evidence=case) for case in cases])
     answers = [
         [
-            each.log_likelihood,
             *(p for own in each.marginals.values() for p in own.values()),
         ]
         for each in found[: job["compared"]]
@@ -44,4 +46,23 @@ def predict(job: Job) -> Cell:
     return Cell(seconds, found[: job["compared"]].to_numpy().tolist())
 
 
-PEERS = {"query": query, "predict": predict}
+def pyagrum(prune: bool, job: Job) -> Cell:
+    inference = agrum.engine(agrum.network(job), prune)
+
+    def ask(case: list[list[int]]) -> list[Any]:
+        inference.setEvidence({v: state for v, state in case})
+        inference.makeInference()
+        return [inference.posterior(v) for v in hidden(job, case)]
+
+    cases = job["cases"][:128]
+    seconds, found = median(job, lambda: [ask(case) for case in cases])
+    answers = [[p for own in each for p in own.tolist()] for each in found]
+    return Cell(seconds / len(cases), answers[: job["compared"]])
+
+
+PEERS = {
+    "pyAgrum": partial(pyagrum, False),
+    "pyAgrum, pruning": partial(pyagrum, True),
+    "query": query,
+    "predict": predict,
+}

@@ -28,7 +28,7 @@ def table(job: Job) -> Any:
     return values.reshape(job["columns"], -1).T.astype(np.float64, order="C")
 
 
-def ends(directed: Any, undirected: Any) -> list[list[float]]:
+def ends(directed: Any, undirected: Any) -> list[list[int]]:
     return [np.argwhere(m).ravel().tolist() for m in (directed, np.triu(undirected))]
 
 

@@ -8,6 +8,7 @@ use arrow_array::types::{Float64Type, UInt32Type};
 use arrow_array::{Array, ArrowPrimitiveType, PrimitiveArray, RecordBatch};
 use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType};
+use fearless_simd::{Level, dispatch};
 
 use crate::reader::Stored;
 use crate::{Chunk, MISSING, ReadError, Texts};
@@ -82,7 +83,11 @@ fn store(
         }
         return Ok(());
     } else if array.data_type().is_integer() || array.data_type().is_floating() {
-        let floats = cast(array, &DataType::Float64)?;
+        // A single-precision 0.1 means what it prints as.
+        let floats = match array.data_type() {
+            DataType::Float32 => cast(&cast(array, &DataType::Utf8)?, &DataType::Float64)?,
+            _ => cast(array, &DataType::Float64)?,
+        };
         append(floats.as_primitive::<Float64Type>(), numbers, |number| number, f64::NAN);
         if array.data_type().is_floating() || !numbers.iter().any(|number| number.abs() >= EXACT) {
             return Ok(());
@@ -113,10 +118,10 @@ fn append<A: ArrowPrimitiveType, T: Copy>(
     out.extend(array.values().iter().map(|&value| convert(value)));
     if let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) {
         // Without a branch, as nulls fall at random.
-        for (cells, valid) in out.chunks_mut(64).zip(nulls.inner().bit_chunks().iter_padded()) {
+        dispatch!(Level::new(), _ => for (cells, valid) in out.chunks_mut(64).zip(nulls.inner().bit_chunks().iter_padded()) {
             for (bit, cell) in cells.iter_mut().enumerate() {
                 *cell = std::hint::select_unpredictable(valid >> bit & 1 == 1, *cell, null);
             }
-        }
+        });
     }
 }

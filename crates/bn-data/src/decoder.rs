@@ -1,5 +1,7 @@
 //! Turns chunks into blocks of typed columns.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::block::Column;
 use crate::csv::{cell, lookup::Lookup, split::cell_ends};
 use crate::reader::Stored;
@@ -126,9 +128,7 @@ impl Decoder {
                 const UNKNOWN: u32 = MISSING - 1;
                 codes.clear();
                 codes.extend(values.iter().map(|text| states.code(text).unwrap_or(UNKNOWN)));
-                codes.push(MISSING);
-                let code = |&at: &u32| codes[values.len().min(at as usize)];
-                column.codes.extend(positions.iter().map(code));
+                recode(positions, codes, &mut column.codes);
                 if !(codes.contains(&UNKNOWN) && column.codes.contains(&UNKNOWN)) {
                     continue;
                 }
@@ -278,6 +278,21 @@ impl Job {
     fn unknown(&self, text: &str, row: usize, line: u64) -> Unknown {
         Unknown { row, line, column: self.column, name: self.name.clone(), value: text.to_owned() }
     }
+}
+
+/// Fills the empty `out` with the code at each position, or [`MISSING`] past their end.
+fn recode(positions: &[u32], codes: &[u32], out: &mut Vec<u32>) {
+    /// Up to this many, a vector comparison for each beats looking them up.
+    const FEW: usize = 8;
+    if codes.len() > FEW {
+        return out.extend(positions.iter().map(|&at| *codes.get(at as usize).unwrap_or(&MISSING)));
+    }
+    out.resize(positions.len(), MISSING);
+    dispatch!(Level::new(), _ => for (own, &code) in (0..).zip(codes) {
+        for (out, &at) in out.iter_mut().zip(positions) {
+            *out &= if at == own { code } else { MISSING };
+        }
+    });
 }
 
 /// `decimal_comma` says that a comma cannot be a mark of thousands, as in a file with semicolons.

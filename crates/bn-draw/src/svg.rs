@@ -26,6 +26,10 @@ impl Layout {
                 "<g class=\"node\" data-node=\"{index}\" transform=\"translate({x:.0} {y:.0})\">{card}</g>\n"
             );
         }
+        // A straight link may pass behind a node, and must not seem to end there.
+        let straight = links().filter(|(_, route)| route.points.len() == 2);
+        let hidden: String = straight.map(|(link, route)| line(link, route)).collect();
+        out.extend((!hidden.is_empty()).then(|| format!("<g class=\"through\">\n{hidden}</g>\n")));
         out + &legend + "</svg>\n"
     }
 

@@ -29,6 +29,8 @@ mod _core {
     #[pymodule_export]
     use crate::predictor::{Predictor, fill};
     #[pymodule_export]
+    use crate::table::spell;
+    #[pymodule_export]
     use crate::work::set_threads;
 
     #[pymodule_export]

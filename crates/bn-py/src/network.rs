@@ -11,7 +11,7 @@ use bn_toolkit::report::{
 use bn_toolkit::{Evidence, Query, Sample, causal, io, picture};
 use pyo3::prelude::*;
 
-use crate::fault::{Result, warn};
+use crate::fault::{Fault, Result, warn};
 use crate::graph::{Drawing, Graph};
 use crate::reading::{Reading, choice};
 use crate::table;
@@ -265,6 +265,12 @@ impl Network {
         let (net, seed) = (&self.net, settings.seed);
         let block = (8_000_000 / net.len().max(1)).max(1024);
         let blocks = self.ask(py, findings, settings, |evidence, options| {
+            let row_bytes = (0..net.len()).map(|v| 4.max(8 * net.dimension(v)) as f64).sum::<f64>();
+            if rows as f64 * row_bytes > options.memory as f64 {
+                let cause =
+                    format!("{rows} rows would take more than `memory`; raise it, or draw fewer");
+                return Err(Fault::new("TooLargeError", cause));
+            }
             let sample = Sample::new(net, evidence, seed, options)?;
             let draw = |start: u64| {
                 options.interrupt.check()?;

@@ -7,7 +7,7 @@ use arrow_array::{
     ArrayRef, DictionaryArray, Float64Array, Int32Array, LargeStringArray, RecordBatch,
 };
 use bn_toolkit::Network;
-use bn_toolkit::data::{Encoding, ReadError, ReadOptions, Reader, Texts};
+use bn_toolkit::data::{Encoding, ReadError, ReadOptions, Reader, Texts, Want};
 use bn_toolkit::net::Cases;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyRecordBatch, PyTable};
@@ -43,6 +43,18 @@ impl Table {
             }
         }
     }
+}
+
+/// The text that each cell of the first column is read as.
+#[pyfunction]
+pub(crate) fn spell(table: &Bound<'_, PyAny>) -> Result<Vec<String>> {
+    let (mut reader, mut cells) = (Table::new(table)?.open()?, Vec::new());
+    let (decoder, (mut chunk, mut block)) = (reader.decoder(vec![Want::Text]), Default::default());
+    while reader.read_chunk(&mut chunk, 1 << 16)? {
+        decoder.decode(&chunk, &mut block)?;
+        cells.extend(block.texts(0).iter().map(String::from));
+    }
+    Ok(cells)
 }
 
 pub(crate) fn export(

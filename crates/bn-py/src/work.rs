@@ -12,7 +12,9 @@ use crate::fault::{Fault, Result};
 
 /// How many threads are wanted, and the pool with the process that made it. It is locked only
 /// under the GIL, so never across a fork.
-static POOL: Mutex<(usize, Option<(u32, Arc<ThreadPool>)>)> = Mutex::new((0, None));
+static POOL: Mutex<(usize, Option<Owned>)> = Mutex::new((0, None));
+
+type Owned = (u32, Arc<ThreadPool>);
 
 /// 0 is one for each core.
 #[pyfunction]

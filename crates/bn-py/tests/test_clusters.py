@@ -85,3 +85,14 @@ def test_each_worker_prepares_once(client, net, gappy):
     client.run(count_predictors)
     net.predict(dd.from_pandas(gappy, npartitions=30)).compute()
     assert max(client.run(lambda: len(bnrs.made)).values()) == 1
+
+
+def test_partitions_spell_states_as_one_process_does(client):
+    columns = {
+        "a": pd.to_datetime([0, 10**18]),
+        "b": np.float32([0, 0.1]),
+        "c": [-0.0, 1e10],
+    }
+    frame, graph = pd.concat([pd.DataFrame(columns)] * 9), bnrs.Graph(nodes=columns)
+    parts = dd.from_pandas(frame, npartitions=2)
+    assert bnrs.fit(graph, parts, discrete="b") == bnrs.fit(graph, frame, discrete="b")

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import bnrs
 import networkx as nx
+import pandas as pd
 import pytest
 
 
@@ -67,3 +68,8 @@ def test_networkx_and_files(tmp_path):
     for name in "g.txt", "g.dot", "g.json.gz":
         graph.save(tmp_path / name)
         assert bnrs.load_graph(tmp_path / name) == graph
+
+
+def test_a_labelled_matrix_goes_by_its_labels():
+    matrix = pd.DataFrame([[0, 0, 1], [0] * 3, [0] * 3], list("bac"), list("abc"))
+    assert bnrs.Graph.from_numpy(matrix, "adjacency").directed == [("b", "c")]

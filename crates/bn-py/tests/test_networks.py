@@ -1,11 +1,13 @@
 """Networks and their questions."""
 
+import json
 import math
 import pickle
 from dataclasses import asdict
 
 import bnrs
 import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -39,7 +41,7 @@ def test_every_question_has_the_commands_answer(net, bn):
         assert fields == bn(
             f"{line} espresso.bif -e Taste=sour --likelihood Crema=1,3 --do Grind=fine"
         )
-    assert net.info() == bn("info espresso.bif")
+    assert json.loads(json.dumps(net.info())) == bn("info espresso.bif")
 
 
 def test_repeated_queries_keep_their_answers(net):
@@ -124,3 +126,15 @@ def test_files_and_pictures(net, tmp_path):
     assert (tmp_path / "net.html").read_text() == picture.text
     assert "Flow" in picture.text and "Beans" not in picture.text
     assert "70.0%" in net._repr_svg_()
+
+
+def test_labelled_numbers_go_by_their_labels():
+    net = bnrs.Builder().node(7, [0, 1], {1: 0.75, 0: 0.25}).build()
+    assert net.parameters(7) == [[0.25, 0.75]]
+    for weights in {1: 1, 0: 3}, pd.Series({"1": 1, "0": 3}), [3, 1]:
+        assert net.query(likelihood={7: weights}, memory=4e9).marginals["7"]["0"] == 0.5
+    assert net.query({7: True}).log_likelihood == math.log(0.75)
+    with pytest.raises(ValueError, match="expected the labels"):
+        net.query(likelihood={7: {"yes": 1, "no": 3}})
+    with pytest.raises(bnrs.TooLargeError):
+        net.sample(2**62)

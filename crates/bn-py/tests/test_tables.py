@@ -126,3 +126,35 @@ def test_gaussian_columns_keep_every_digit(examples):
     assert len(bnrs.learn(frame, ignore="Sky").undirected) == 2
     with pytest.raises(bnrs.DataError, match="`inf` is not a finite number"):
         net.predict(frame.assign(Sensor=math.inf))
+
+
+def test_categories_are_discrete_and_never_silently_blank():
+    numbers = pd.Series(range(300)) % 20
+    frame = pd.DataFrame({"a": numbers.astype("category"), "b": pd.cut(numbers, 2)})
+    assert bnrs.learn(frame).data == "discrete"
+    assert bnrs.fit(bnrs.Graph([("a", "b")]), frame).states("b") == [
+        "(-0.019, 9.5]",
+        "(9.5, 19.0]",
+    ]
+    with pytest.raises(bnrs.DataError, match="the category `NA`"):
+        bnrs.learn(frame.assign(a=pd.Categorical(["NA", "EU"] * 150)))
+
+
+def test_filling_keeps_types_and_spellings():
+    builder = bnrs.Builder().node("size", ["low", "mid", "high"], [0.1, 0.1, 0.8])
+    builder.node("code", ["01", "02"], [0.9, 0.1]).node(
+        "dose", ["0.1", "0.2"], [0.3, 0.7]
+    )
+    net = builder.node("n", ["1", "2"], [0.1, 0.9]).build()
+    size = pd.Categorical(["low", None], ["low", "mid", "high"], ordered=True)
+    frame = pd.DataFrame(
+        {"size": size, 7: 1, "code": math.nan, "dose": [0.1, None], "n": [1, None]}
+    )
+    frame = frame.astype({"dose": "float32", "n": "Int64"})
+    expected = frame.fillna({"size": "high", "dose": 0.2, "n": 2}).assign(code="01")
+    pd.testing.assert_frame_equal(net.fill(frame).iloc[:, :-1], expected)
+    enum = pl.Enum(size.categories.tolist())
+    assert (
+        net.fill(pl.DataFrame({"size": ["low", None]}, {"size": enum}))["size"].dtype
+        == enum
+    )

@@ -109,24 +109,39 @@ fn separate(
         (size > 0 || y > x) && !constraints.requires(x, y) && !constraints.requires(y, x)
     };
     let mut open = Vec::from_iter(neighbours.iter().copied().filter(is_in_doubt));
-    let (mut found, mut others) = (Vec::new(), Vec::new());
-    let mut picks = Vec::from_iter(0..size);
-    while size < neighbours.len() && !open.is_empty() && (size == 0 || watch.goes_on()) {
-        let given = Set::from_iter(picks.iter().map(|&pick| neighbours[pick]));
-        others.clear();
-        // The lower of two variables tries the sets that are open to both.
-        let is_theirs = |y: usize| y < x && given.iter().all(|v| all[y].binary_search(v).is_ok());
-        others.extend(open.iter().filter(|&y| !given.contains(y) && !is_theirs(*y)));
-        let parted =
-            if others.is_empty() { Vec::new() } else { test.independent_of(x, &others, &given) };
-        if !parted.is_empty() {
-            open.retain(|y| parted.binary_search(y).is_err());
-            found.push((parted, given));
-        }
-        let Some(turning) = (0..size).rfind(|&i| picks[i] + size - i < neighbours.len()) else {
+    let (mut found, mut sets, mut tried) = (Vec::new(), subsets(neighbours, size), 0);
+    while !open.is_empty() && (size == 0 || watch.goes_on()) {
+        // A hub can hold most of a level's work, so its later sets are tried several at a time.
+        let count = if Threads::Pool.count() > 1 { (tried / 4).clamp(1, 256) } else { 1 };
+        let mut round = Vec::from_iter(sets.by_ref().take(count).map(|given| (Vec::new(), given)));
+        let threads = if count > 1 { Threads::Pool } else { Threads::One };
+        threads.for_each(&mut round, |(parted, given)| {
+            // The lower of two variables tries the sets that are open to both.
+            let is_theirs =
+                |y: usize| y < x && given.iter().all(|v| all[y].binary_search(v).is_ok());
+            let others = open.iter().copied().filter(|&y| !given.contains(&y) && !is_theirs(y));
+            let others = Vec::from_iter(others);
+            if !others.is_empty() {
+                *parted = test.independent_of(x, &others, given);
+            }
+        });
+        if round.is_empty() {
             break;
-        };
-        (picks[turning] + 1..).zip(&mut picks[turning..]).for_each(|(next, pick)| *pick = next);
+        }
+        tried += count;
+        round.retain(|(parted, _)| !parted.is_empty());
+        round.iter().for_each(|(parted, _)| open.retain(|y| parted.binary_search(y).is_err()));
+        found.append(&mut round);
     }
     found
+}
+
+/// In lexicographic order, and none if nothing would be left out.
+fn subsets(all: &[usize], size: usize) -> impl Iterator<Item = Set> {
+    let next = move |picks: &Set| {
+        let turning = (0..size).rfind(|&i| picks[i] + size - i < all.len())?;
+        Some(picks[..turning].iter().copied().chain(picks[turning] + 1..).take(size).collect())
+    };
+    let first = (size < all.len()).then(|| (0..size).collect());
+    std::iter::successors(first, next).map(|picks| picks.iter().map(|&pick| all[pick]).collect())
 }

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Iterable[str]
@@ -14,7 +14,33 @@ Scoring: TypeAlias = tuple[str, float | None, float | None]
 
 def names(given: Names) -> list[str]:
     """One name alone is a list of one, not of its letters."""
-    return [given] if isinstance(given, str) else [str(name) for name in given]
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    return [str(given)] if is_one else [str(name) for name in given]
+
+
+def numbers(given: Any, states: Sequence[str] = ()) -> list[float]:
+    """Nested numbers in one list. Those that have labels are put in the order of `states`."""
+    if hasattr(given, "columns"):
+        given = [dict(zip(given.columns, row, strict=True)) for row in given.to_numpy()]
+    if hasattr(given, "items"):
+        labelled = {str(state): value for state, value in given.items()}
+        if len(labelled) != len(given) or set(labelled) != set(states):
+            raise ValueError(
+                f"expected the labels {list(states)} or none, found {list(labelled)}"
+            )
+        return [float(labelled[state]) for state in states]
+    if (
+        isinstance(given, Iterable)
+        and not isinstance(given, str)
+        and getattr(given, "shape", None) != ()
+    ):
+        return [number for each in given for number in numbers(each, states)]
+    return [float(given)]
+
+
+def whole(number: float | None) -> int | None:
+    """A size may be written as 4e9."""
+    return None if number is None else int(number)
 
 
 def optional_names(given: Names | None) -> list[str] | None:
@@ -53,6 +79,13 @@ class Settings:
     samples: int | None = None
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        self.memory, self.samples, self.seed = (
+            whole(self.memory),
+            whole(self.samples),
+            int(self.seed),
+        )
+
 
 @dataclass
 class Drawing:
@@ -71,7 +104,10 @@ class Columns:
         bins: Mapping[str, int] | None,
     ) -> None:
         self.discrete, self.continuous = names(discrete), names(continuous)
-        self.ignore, self.bins = names(ignore), list((bins or {}).items())
+        self.ignore, self.bins = (
+            names(ignore),
+            [(str(name), n) for name, n in (bins or {}).items()],
+        )
 
 
 @dataclass

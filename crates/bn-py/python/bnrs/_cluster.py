@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from . import _frames
+from . import _core, _frames
 from .predictor import Predictor
 
 Shared = TypeVar("Shared")
@@ -89,7 +89,7 @@ def _work_on(work: Callable[[Shared, Any], Part], shared: Shared, part: Any) -> 
 
 
 def miniature(frame: Any, wanted: set[str]) -> Any:
-    """A small table with the values of the `wanted` columns, in about their shares.
+    """A small table with the values of the `wanted` (lower-case) columns, in about their shares.
 
     It has the same types and states as the whole, so the usual typing can read it.
     """
@@ -97,7 +97,7 @@ def miniature(frame: Any, wanted: set[str]) -> Any:
 
     rows = 10_000
     counts: dict[str, Counter[str]] = {str(name): Counter() for name in frame.columns}
-    for part in gather(frame, _count_values, {name.strip().lower() for name in wanted}):
+    for part in gather(frame, _count_values, wanted):
         for name, own in part.items():
             counts[name].update(own)
     columns = []
@@ -113,15 +113,19 @@ def miniature(frame: Any, wanted: set[str]) -> Any:
     return pa.table(padded, names=list(counts))
 
 
-def _count_values(wanted: set[str], table: Any) -> dict[str, dict[str, int]]:
+def _count_values(wanted: set[str], table: Any) -> dict[str, Counter[str]]:
     import pyarrow as pa
 
+    _frames.categorical(table, lambda name: name.strip().lower() in wanted)
     # A column with more values than this cannot be states.
     enough = 4096
-    found = {}
+    found: dict[str, Counter[str]] = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
         if name.strip().lower() in wanted and table.num_rows:
             values, counts = column.drop_null().value_counts()[:enough].flatten()
-            texts = values.cast(pa.large_string()).to_pylist()
-            found[name] = dict(zip(texts, counts.to_pylist(), strict=True))
+            found[name] = Counter()
+            for text, n in zip(
+                _core.spell(pa.table({name: values})), counts.to_pylist(), strict=True
+            ):
+                found[name][text] += n
     return found

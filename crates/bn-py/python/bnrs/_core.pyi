@@ -26,6 +26,7 @@ __all__ = [
     "learn",
     "score",
     "set_threads",
+    "spell",
 ]
 
 _Marks: TypeAlias = list[tuple[int, int, tuple[str, str] | None, float | None]]
@@ -161,4 +162,5 @@ def learn(
     knowledge: Knowledge | None,
 ) -> tuple[Graph, _Report]: ...
 def score(table: object, columns: Columns, scoring: Scoring, graph: Graph) -> float: ...
+def spell(table: object) -> list[str]: ...
 def set_threads(count: int) -> None: ...

@@ -1,9 +1,11 @@
 """pandas, Polars and Arrow tables, to and from Arrow. Libraries load when needed."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
+
+from .errors import DataError
 
 
 def library(frame: object) -> str:
@@ -22,7 +24,10 @@ def to_arrow(frame: Any) -> Any:
         return pa.table(arrays, names=[str(name) for name in frame.columns])
     if library(frame) in ("dask", "pyspark"):
         raise TypeError("only `predict` and `fit` run on a cluster; collect a sample")
-    if not (hasattr(frame, "__arrow_c_stream__") or isinstance(frame, dict)):
+    is_series = type(frame).__name__ == "Series"
+    if is_series or not (
+        hasattr(frame, "__arrow_c_stream__") or isinstance(frame, dict)
+    ):
         kind = type(frame).__name__
         raise TypeError(f"expected a pandas, Polars or Arrow table, found {kind}")
     return pa.table(frame)
@@ -31,11 +36,54 @@ def to_arrow(frame: Any) -> Any:
 def _column(column: Any) -> Any:
     import pyarrow as pa
 
+    if column.dtype.name == "category":
+        return _categories(column.array)
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):
         # Objects of mixed types read as they print.
         return pa.array(column.astype("string"))
+
+
+def _categories(column: Any) -> Any:
+    """The codes are shared. pyarrow's own conversion takes as long as scoring them."""
+    import numpy as np
+    import pyarrow as pa
+
+    labels, codes = column.categories, np.ascontiguousarray(column.codes)
+    values = _column(
+        labels.astype(str) if labels.dtype.name.startswith("interval") else labels
+    )
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    kind = pa.dictionary(pa.from_numpy_dtype(codes.dtype), values.type)
+    buffers = [
+        pa.py_buffer(each)
+        for each in (np.packbits(codes >= 0, bitorder="little"), codes)
+    ]
+    return pa.DictionaryArray.from_buffers(kind, len(codes), buffers, values)
+
+
+def categorical(table: Any, wanted: Callable[[str], bool]) -> list[str]:
+    """The `wanted` columns that are declared as categories, and so are discrete."""
+    import pyarrow as pa
+
+    fields = table.schema if isinstance(table, pa.Table) else ()
+    found = [
+        (at, f.name)
+        for at, f in enumerate(fields)
+        if pa.types.is_dictionary(f.type) and wanted(f.name)
+    ]
+    for at, name in found:
+        for chunk in table.column(at).chunks:
+            marks = {"?", "*", "NA", "NaN", "nan"}.intersection(
+                chunk.dictionary.to_pylist()
+            )
+            if marks and (used := marks.intersection(chunk.unique().to_pylist())):
+                raise DataError(
+                    f"the column `{name}` has the category `{min(used)}`, which files use for a "
+                    "blank; rename it if it is a state, and otherwise make it null"
+                )
+    return [name for _, name in found]
 
 
 def source(table: Any, encoding: str | None) -> object:
@@ -83,13 +131,79 @@ def beside(frame: Any, table: Any, kept: Sequence[int], results: Any) -> Any:
     return joined
 
 
-def like(text: Any, original: Any) -> Any:
-    """A filled column of text in the type that the original had, if it fits."""
+def is_alike(state: str, printed: str) -> bool:
+    """Whether a number or a truth value, as it prints, equals a state."""
+    truths = {"true": "1", "false": "0"}
+    a, b = (truths.get(text.lower(), text) for text in (state, printed))
+    with suppress(ValueError):
+        return float(a) == float(b)
+    return a == b
+
+
+def refill(frame: Any, table: Any, filled: Any, real: set[str]) -> Any:
+    """`frame` with the `filled` text in its columns' own types, and the last column added."""
     import pyarrow as pa
 
-    kind = original.type
+    kind, header = library(frame), table.column_names
+    *own, added = filled.schema.names
+    typed = {
+        name: _typed(filled[name], table[name].type, name.strip().lower() in real)
+        for name in own
+    }
+    others = [at for at, name in enumerate(header) if name not in typed]
+    joined = beside(frame, table, others, pa.table({**typed, added: filled[added]}))
+    places = [*others, *map(header.index, own), len(header)]
+    order = sorted(range(len(places)), key=places.__getitem__)
+    if kind == "polars":
+        for name in own:
+            if frame[name].dtype.base_type().__name__ == "Enum":
+                cast = joined[name].cast(str).cast(frame[name].dtype, strict=False)
+                if cast.null_count() == joined[name].null_count():
+                    joined = joined.with_columns(cast)
+        return joined.select([*header, added])
+    if kind != "pandas":
+        return joined.select(order)
+    joined = joined.iloc[:, order].set_axis([*frame.columns, added], axis=1)
+    for at in map(header.index, own):
+        joined.isetitem(at, _in_dtype(joined.iloc[:, at], frame.dtypes.iloc[at]))
+    return joined
+
+
+def _typed(text: Any, kind: Any, is_real: bool) -> Any:
+    """It stays text if the type would change a state, as a number would `01`."""
+    import pyarrow as pa
+
     if pa.types.is_dictionary(kind):
-        return like(text, pa.array([], kind.value_type)).dictionary_encode()
+        return _typed(text, kind.value_type, is_real).dictionary_encode()
     with suppress(pa.ArrowException):
-        return text.cast(kind)
+        if is_real:
+            return text.cast(pa.float64())
+        states = text.drop_null().unique()
+        both = states.to_pylist(), states.cast(kind).cast(pa.large_string()).to_pylist()
+        if all(
+            a.lower().removesuffix(".0") == b.lower()
+            for a, b in zip(*both, strict=True)
+        ):
+            return text.cast(kind)
     return text
+
+
+def _in_dtype(column: Any, dtype: Any) -> Any:
+    """Categories keep their order, and a nullable type stays one, if the values fit."""
+    import pandas as pd
+
+    if dtype.name == "category":
+        known = {str(label): label for label in dtype.categories}
+        column = column.astype("category").cat.rename_categories(
+            lambda x: known.get(str(x), x)
+        )
+        new = [label for label in column.cat.categories if str(label) not in known]
+        return column.cat.set_categories(
+            [*dtype.categories, *new], ordered=dtype.ordered
+        )
+    if (
+        isinstance(dtype, pd.api.extensions.ExtensionDtype)
+        and dtype.kind == column.dtype.kind
+    ):
+        return column.astype(dtype)
+    return column

@@ -1,20 +1,12 @@
 """Building a network in code."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 from . import _core
-from ._arguments import Names, names
+from ._arguments import Names, names, numbers
 from .errors import UnknownNameError
 from .network import Network
-
-
-def _flat(numbers: Any) -> Iterator[float]:
-    if isinstance(numbers, Iterable) and not isinstance(numbers, str):
-        for each in numbers:
-            yield from _flat(each)
-    else:
-        yield float(numbers)
 
 
 class Builder:
@@ -41,21 +33,24 @@ class Builder:
             "parents": names(parents),
             "dimension": dimension,
         }
-        self._nodes[name] = {"name": name, "cpd": cpd, **node}
+        self._nodes[str(name)] = {"name": str(name), "cpd": cpd, **node}
         return self
 
     def node(
         self, name: str, states: Names, table: Iterable[Any], parents: Names = ()
     ) -> Self:
-        """A variable with a table: nested or flat, a list or an array."""
-        return self._add(name, states, parents, table=list(_flat(table)))
+        """A variable with a table: nested or flat, a list or an array. A row may be keyed by state."""
+        return self._add(name, states, parents, table=numbers(table, names(states)))
 
     def noisy_or(
         self, name: str, states: Names, links: Mapping[str, float], leak: float = 0.0
     ) -> Self:
         """Each parent's second state causes this variable's, with its probability in `links`."""
         return self._add(
-            name, states, links, noisy_or=(float(leak), list(_flat(links.values())))
+            name,
+            states,
+            links.keys(),
+            noisy_or=(float(leak), numbers([p for _, p in links.items()])),
         )
 
     def noisy_max(
@@ -74,7 +69,7 @@ class Builder:
             name,
             states,
             causes,
-            noisy_max=(absent, list(_flat([causes.values(), leak]))),
+            noisy_max=(absent, numbers([causes.values(), leak], names(states))),
         )
 
     def deterministic(
@@ -91,12 +86,13 @@ class Builder:
         weights: Mapping[str, float] | None = None,
     ) -> Self:
         """A number that is linear in the parents that `weights` names, with normal noise."""
+        weights = {} if weights is None else dict(weights)
         own = {
             "intercept": intercept,
             "covariance": variance,
-            "weights": (weights or {}).values(),
+            "weights": weights.values(),
         }
-        return self.regressions(name, [own], weights or ())
+        return self.regressions(name, [own], weights)
 
     def regressions(
         self, name: str, rows: Sequence[Mapping[str, Any]], parents: Names = ()
@@ -106,12 +102,13 @@ class Builder:
         A row has `intercept`, `covariance` and, if there are continuous parents, `weights`.
         """
         keys = ("intercept", "weights", "covariance")
-        flat = [{key: list(_flat(row.get(key, ()))) for key in keys} for row in rows]
+        flat = [{key: numbers(row.get(key, ())) for key in keys} for row in rows]
         dimension = max([1, *(len(row["intercept"]) for row in flat)])
         return self._add(name, (), parents, dimension, gaussian=flat)
 
     def tie(self, name: str, original: str, parents: Names = ()) -> Self:
         """A variable that shares the states and the parameters of an earlier one."""
+        original = str(original)
         if original not in self._nodes:
             raise UnknownNameError(
                 f"unknown variable `{original}`; add it before `{name}`"

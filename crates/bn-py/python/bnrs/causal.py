@@ -134,12 +134,12 @@ def count(graph: Any, knowledge: Known = None) -> int:
 
 def dsep(graph: Any, x: str, y: str, given: Names = ()) -> Separation:
     """Whether `x` and `y` are d-separated, with an open path if they are not."""
-    return Separation(**native_graph(graph).dsep(x, y, names(given)))
+    return Separation(**native_graph(graph).dsep(str(x), str(y), names(given)))
 
 
 def blanket(graph: Any, node: str) -> list[str]:
     """A node's Markov blanket."""
-    return native_graph(graph).blanket(node)
+    return native_graph(graph).blanket(str(node))
 
 
 def adjust(
@@ -152,7 +152,9 @@ def adjust(
 ) -> Adjustment:
     """The optimal adjustment set that is valid in every DAG, and a verdict on `check`."""
     known, own = native_knowledge(knowledge), optional_names(check)
-    return Adjustment(**native_graph(graph).adjust(known, treatment, outcome, own))
+    return Adjustment(
+        **native_graph(graph).adjust(known, str(treatment), str(outcome), own)
+    )
 
 
 def compare(estimate: Any, reference: Any) -> Comparison:

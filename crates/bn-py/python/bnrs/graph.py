@@ -79,6 +79,8 @@ class Graph:
         """
         import numpy as np
 
+        if hasattr(matrix, "loc") and set(matrix.index) == set(matrix.columns):
+            matrix = matrix.loc[matrix.columns]
         entries = np.asarray(matrix, dtype=float)
         labels = names(
             getattr(matrix, "columns", map(str, range(len(entries))))

@@ -1,7 +1,8 @@
 """Learning a graph from a table, and fitting its parameters.
 
 A table is a pandas, Polars or Arrow table, or the path of a CSV or Parquet file.
-Text and at most 12 distinct integers are discrete, and other numbers continuous.
+Categories, words and at most 12 distinct integers are discrete. Other numbers, also
+as text, are continuous.
 `discrete`, `continuous` and `ignore` name columns to treat otherwise, and `bins`
 gives the number of states to cut a column of numbers into.
 """
@@ -10,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from . import _cluster, _core, _frames
-from ._arguments import Columns, Fitting, Names, Search, names
+from ._arguments import Columns, Fitting, Names, Search, names, whole
 from .causal import Known, native_graph, native_knowledge
 from .errors import warn
 from .graph import Graph
@@ -67,9 +68,12 @@ def learn(
     `bootstrap` gives the consensus of that many resamplings, with each edge's frequency.
     After `time_limit` seconds it returns the best graph so far.
     """
+    source = _frames.source(table, encoding)
+    columns = Columns(discrete, continuous, ignore, bins)
+    _declare(columns, source)
     native, report = _core.learn(
-        _frames.source(table, encoding),
-        Columns(discrete, continuous, ignore, bins),
+        source,
+        columns,
         (score, penalty, prior_rows),
         Search(method, alpha, restarts, bootstrap, time_limit, seed),
         native_knowledge(knowledge),
@@ -98,6 +102,7 @@ def score(
         _frames.source(table, encoding),
         Columns(discrete, continuous, (), bins),
     )
+    _declare(columns, source, native_graph(graph))
     return _core.score(
         source, columns, (score, penalty, prior_rows), native_graph(graph)
     )
@@ -127,7 +132,7 @@ def fit(
     or none if it is continuous or a network's. `folds` cross-validates, with the accuracy
     of each of `targets`.
     """
-    unseen = [(name, names(states)) for name, states in (hidden or {}).items()]
+    unseen = [(str(name), names(states)) for name, states in (hidden or {}).items()]
     columns = Columns(discrete, continuous, ignore, bins)
     fitting = Fitting(
         columns,
@@ -138,7 +143,7 @@ def fit(
         tolerance,
         max_iterations,
         seed,
-        memory,
+        whole(memory),
     )
     if fitting.targets and folds is None:
         raise ValueError("targets need folds")
@@ -146,7 +151,10 @@ def fit(
     if _cluster.is_distributed(table):
         native, report = _fit_in_parts(fitting, model, table)
     else:
-        native, report = _core.Fit(fitting).run(model, _frames.source(table, encoding))
+        source = _frames.source(table, encoding)
+        if isinstance(model, _core.Graph):
+            _declare(columns, source, model)
+        native, report = _core.Fit(fitting).run(model, source)
     fitted = Fitted(native)
     vars(fitted).update(report)
     return fitted
@@ -158,7 +166,8 @@ def _fit_in_parts(
     if fitting.folds is not None or fitting.columns.bins:
         raise ValueError("folds and bins need the whole table in one process")
     if isinstance(model, _core.Graph):
-        outline = _cluster.miniature(frame, set(model.nodes()))
+        _declare(fitting.columns, _frames.to_arrow(_cluster.empty(frame)), model)
+        outline = _cluster.miniature(frame, _loosely(model))
     else:
         outline = _frames.to_arrow(_cluster.empty(frame))
     job = _core.Fit(fitting)
@@ -171,3 +180,19 @@ def _fit_in_parts(
 def _tally(shared: tuple[Fitting, Network], part: Any) -> bytes:
     fitting, template = shared
     return _core.Fit(fitting).tally(template._native, part)
+
+
+def _loosely(graph: _core.Graph) -> set[str]:
+    return {node.strip().lower() for node in graph.nodes()}
+
+
+def _declare(columns: Columns, table: object, graph: _core.Graph | None = None) -> None:
+    """Makes each categorical column in use discrete, unless it was given another type."""
+    typed = {*columns.continuous, *columns.ignore, *dict(columns.bins)}
+    nodes = None if graph is None else _loosely(graph)
+    columns.discrete += _frames.categorical(
+        table,
+        lambda name: (
+            name not in typed and (nodes is None or name.strip().lower() in nodes)
+        ),
+    )

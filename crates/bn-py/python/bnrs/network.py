@@ -13,7 +13,9 @@ from ._arguments import (
     Reading,
     Settings,
     names,
+    numbers,
     optional_names,
+    whole,
 )
 from .errors import TooLargeError
 from .graph import MOST_SHOWN, Graph
@@ -56,7 +58,7 @@ class Network:
 
     - `evidence`: a state or a number for each observed variable. `None` and NaN
       are no finding.
-    - `likelihood`: a weight for each state. It does not fix the marginal.
+    - `likelihood`: a weight for each state, in order or by name. It does not fix the marginal.
     - `do`: the states that interventions force.
     - `memory`: the bytes that inference may take, 4 GiB by default.
     """
@@ -76,18 +78,18 @@ class Network:
 
     def states(self, variable: str) -> list[str]:
         """The names of a variable's states. A Gaussian one has none."""
-        return self._native.states(variable)
+        return self._native.states(str(variable))
 
     def parents(self, variable: str) -> list[str]:
         """A variable's parents, in the order of its table."""
-        return self._native.parents(variable)
+        return self._native.parents(str(variable))
 
     def parameters(self, variable: str) -> list[Any]:
         """A row for each combination of the discrete parents, the last changing fastest.
 
         It holds probabilities, or a Gaussian's `intercept`, `weights` and `covariance`.
         """
-        return self._native.parameters(variable)
+        return self._native.parameters(str(variable))
 
     def info(self) -> dict[str, Any]:
         """Its size, and the engine and memory that a query for every marginal takes."""
@@ -145,8 +147,8 @@ class Network:
         settings.damping, settings.tolerance = damping, tolerance
         settings.max_iterations, settings.samples, settings.seed = (
             max_iterations,
-            samples,
-            seed,
+            whole(samples),
+            int(seed),
         )
         return Beliefs(**self._native.query(findings, settings))
 
@@ -178,10 +180,10 @@ class Network:
         """What to observe next to learn about `target`. A variable not in `costs` costs 1."""
         findings, priced = (
             self._findings(evidence, likelihood, do),
-            list((costs or {}).items()),
+            [] if costs is None else [(str(v), cost) for v, cost in costs.items()],
         )
         return Information(
-            **self._native.next(findings, Settings(memory), target, priced)
+            **self._native.next(findings, Settings(memory), str(target), priced)
         )
 
     def why(
@@ -195,7 +197,7 @@ class Network:
     ) -> Influences:
         """How far each finding moves `target`, and which conflict with the rest."""
         findings = self._findings(evidence, likelihood, do)
-        return Influences(**self._native.why(findings, Settings(memory), target))
+        return Influences(**self._native.why(findings, Settings(memory), str(target)))
 
     def sensitivity(
         self,
@@ -213,7 +215,7 @@ class Network:
             self._spell(target, state),
         )
         return Sensitivity(
-            **self._native.sensitivity(findings, Settings(memory), target, spelt)
+            **self._native.sensitivity(findings, Settings(memory), str(target), spelt)
         )
 
     def predict(
@@ -242,24 +244,12 @@ class Network:
         self, frame: Any, *, keep_going: bool = False, memory: int | None = None
     ) -> Any:
         """The table with each row's most probable completion, and its `log_probability`."""
-        import pyarrow as pa
-
         table = _frames.to_arrow(frame)
-        filled = _core.fill(self._native, table, keep_going, memory)
-        *own, added = filled.schema.names
-        columns = {name: _frames.like(filled[name], table[name]) for name in own}
-        others = [
-            at for at, name in enumerate(table.column_names) if name not in columns
-        ]
-        joined = _frames.beside(
-            frame, table, others, pa.table({**columns, added: filled[added]})
-        )
-        order = [*table.column_names, added]
-        return (
-            joined[order]
-            if _frames.library(frame) == "pandas"
-            else joined.select(order)
-        )
+        filled = _core.fill(self._native, table, keep_going, whole(memory))
+        real = {
+            name.strip().lower() for name in self.variables if not self.states(name)
+        }
+        return _frames.refill(frame, table, filled, real)
 
     def sample(
         self,
@@ -272,11 +262,11 @@ class Network:
         kind: Literal["pandas", "polars", "pyarrow"] = "pandas",
         memory: int | None = None,
     ) -> Any:
-        """A table of independent cases, drawn exactly given the findings."""
+        """A table of independent cases, exact given the findings, that fits in `memory`."""
         import pyarrow as pa
 
         findings = self._findings(evidence, likelihood, do)
-        batches = self._native.sample(findings, Settings(memory, seed=seed), rows)
+        batches = self._native.sample(findings, Settings(memory, seed=seed), int(rows))
         return _frames.from_arrow(pa.Table.from_batches(batches), kind)
 
     def draw(
@@ -323,29 +313,25 @@ class Network:
     def _findings(
         self, evidence: Evidence, likelihood: Likelihoods, do: Evidence
     ) -> Findings:
-        weights = (
-            [] if likelihood is None else [(v, list(w)) for v, w in likelihood.items()]
-        )
+        weighted = () if likelihood is None else likelihood.items()
+        weights = [(str(v), numbers(own, self.states(v))) for v, own in weighted]
         return self._spell_all(evidence), weights, self._spell_all(do)
 
     def _spell_all(self, given: Evidence) -> list[tuple[str, str]]:
         return [
-            (name, state if type(state) is str else self._spell(name, state))
+            (str(name), state if type(state) is str else self._spell(name, state))
             for name, state in (() if given is None else given.items())
             if type(state) is str or str(state) not in ("None", "nan", "<NA>")
         ]
 
     def _spell(self, variable: str, value: object) -> str:
-        """`True` may stand for the state `true`, and 1.0 for the state `1`."""
+        """A number or a truth value stands for the one state that equals it."""
         if isinstance(value, str):
             return value
-        if isinstance(value, Iterable):
-            return ",".join(map(str, value))
-        text, states = str(value), self.states(variable)
-        alike = [
-            s for s in states if s.lower() in (text.lower(), text.removesuffix(".0"))
-        ]
-        return alike[0] if len(alike) == 1 else text
+        if not (states := self.states(variable)):
+            return ",".join(map(str, numbers(value)))
+        alike = [state for state in states if _frames.is_alike(state, str(value))]
+        return alike[0] if len(alike) == 1 else str(value)
 
     def __len__(self) -> int:
         return len(self.variables)

@@ -4,7 +4,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from . import _core, _frames
-from ._arguments import Names, optional_names
+from ._arguments import Names, optional_names, whole
 from .results import Score, Summary
 
 if TYPE_CHECKING:
@@ -27,7 +27,12 @@ class Predictor:
         rows: int | None = None,
     ) -> None:
         self._network = network
-        self._options = (optional_names(targets), keep_going, memory, rows)
+        self._options = (
+            optional_names(targets),
+            keep_going,
+            whole(memory),
+            whole(rows),
+        )
         self._lock = threading.Lock()
         self._planned: tuple[list[str], _core.Predictor] | None = None
         self.summary = Summary(0, 0, 0, {})

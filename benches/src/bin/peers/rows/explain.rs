@@ -6,7 +6,7 @@ use bn_pearl::{Evidence, Network, Options, Query};
 
 use super::{Row, each};
 use crate::Result;
-use crate::measure::{Outcome, median, middle, once, process};
+use crate::measure::{Outcome, median, once, process};
 use crate::model::Model;
 
 const TARGETS: usize = 40;
@@ -33,9 +33,18 @@ pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
     rows
 }
 
-/// The target that takes longest, among some spread over the network, with no findings.
-fn slowest(model: &Model, ask: fn(&Network, &Evidence, usize) -> Result) -> Result<Outcome> {
-    let (net, case, mut times) = (&*model.net, &Evidence::new(), Vec::new());
+type Ask = fn(&Network, &Evidence, usize) -> Result;
+
+/// The worse of no findings and a case's.
+fn slowest(model: &Model, ask: Ask) -> Result<Outcome> {
+    let (bare, seen) =
+        (given(&model.net, &Evidence::new(), ask)?, given(&model.net, &model.cases()[0], ask)?);
+    Ok(if bare.ours / bare.theirs > seen.ours / seen.theirs { bare } else { seen })
+}
+
+/// The target that takes longest, among some spread over the network.
+fn given(net: &Network, case: &Evidence, ask: Ask) -> Result<Outcome> {
+    let mut times = Vec::new();
     for target in (0..net.len()).step_by(net.len() / TARGETS) {
         let (seconds, result) = once(|| ask(net, case, target));
         times.push(result.map(|()| (seconds, target))?);
@@ -43,8 +52,6 @@ fn slowest(model: &Model, ask: fn(&Network, &Evidence, usize) -> Result) -> Resu
     let (_, target) =
         *times.iter().max_by(|a, b| a.0.total_cmp(&b.0)).ok_or("there is no target")?;
     let (ours, query) = (median(|| ask(net, case, target))?.0, median(|| Ok(net.query(case)?))?.0);
-    let usual = 1e3 * middle(times.iter().map(|time| time.0).collect());
-    let note =
-        format!("{} states; the median target takes {usual:.0} ms", net.state_counts()[target]);
+    let note = format!("{} findings; {} states", case.len(), net.state_counts()[target]);
     Ok(Outcome { note, ..Outcome::new(ours, "our query", query) })
 }

@@ -23,7 +23,8 @@ fn query(model: &Model) -> Result<Outcome> {
     job["path"] = json!(model.bif()?);
     let ours = Field::run("module", &["query"], &job)?;
     let (seconds, answers) = ours.sole()?;
-    Field::run("marginals", &["pyAgrum"], &job)?.against(seconds, answers, TOLERANCE)
+    Field::run("module", &["pyAgrum", "pyAgrum, pruning"], &job)?
+        .against(seconds, answers, TOLERANCE)
 }
 
 fn predict(model: &Model) -> Result<Outcome> {
