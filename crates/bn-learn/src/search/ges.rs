@@ -55,25 +55,26 @@ pub(crate) fn search(
     escapes: bool,
     watch: &Watch<'_>,
 ) -> Structure {
-    /// The escapes that run at once. It is fixed, so that the threads do not change the result.
+    /// The escapes that compete. It is fixed, so that the threads do not change the result.
     const ROUND: usize = 4;
     let mut best = Class::new(families, start, &[]).climb(families, None, watch);
     let edges = Vec::from_iter(best.graph.edges().map(Edge::ends).filter(|_| escapes));
-    for (round, tried) in edges.chunks(ROUND).enumerate() {
-        if !watch.report("escapes", round * ROUND, Some(edges.len())) {
-            break;
-        }
+    // Few escapes succeed, so threads run rounds ahead, and drop those that follow a success.
+    let (ahead, mut done) = (ROUND * (8 * (Threads::Pool.count() - 1)).max(1), 0);
+    while done < edges.len() && watch.report("escapes", done, Some(edges.len())) {
+        let tried = &edges[done..edges.len().min(done + ahead)];
         let mut results = vec![None; tried.len()];
         Threads::Pool.for_each(tried.iter().zip(&mut results), |(&edge, result)| {
-            *result = best.escape(families, edge, watch)
+            *result = best.escape(families, edge, watch).filter(|other| other.score > best.score);
         });
-        if let Some(better) = results
-            .into_iter()
-            .flatten()
-            .filter(|other| other.score > best.score)
-            .max_by_key(|other| other.score)
-        {
-            best = better.climb(families, None, watch);
+        for round in results.chunks_mut(ROUND) {
+            done += round.len();
+            if let Some(better) =
+                round.iter_mut().filter_map(Option::take).max_by_key(|other| other.score)
+            {
+                best = better.climb(families, None, watch);
+                break;
+            }
         }
     }
     best.structure

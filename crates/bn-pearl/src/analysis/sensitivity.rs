@@ -62,7 +62,8 @@ pub(crate) fn sensitivity(
     net.check(&Evidence::from_iter([(target, state)]))?;
     let beliefs = net.query_with(evidence, &about(&[target], options))?;
     let marginal = beliefs.marginal(target).ok_or(Error::Target(target))?;
-    let mut slopes = Vec::from_iter(net.cpds().iter().map(|cpd| vec![0.0; parameters(cpd).len()]));
+    // By distribution, and empty where they are all zero.
+    let mut slopes = vec![Vec::new(); net.cpds().len()];
     let mut requisite = Relevance::new(net, evidence, target).requisite;
     requisite.retain(|&v| !parameters(net.cpd(v)).is_empty());
     if !requisite.is_empty() {
@@ -79,25 +80,22 @@ pub(crate) fn sensitivity(
         for tables in probe.owners.chunk_by(|a, b| a.0 == b.0) {
             let (variable, entries) = tables[0].clone();
             let own = &mut slopes[net.cpd_index(variable)];
+            own.resize(parameters(net.cpd(variable)).len(), 0.0);
             match net.cpd(variable) {
                 Cpd::NoisyMax(gate) => fold_links(gate, tables, slope, own),
                 _ => own.iter_mut().zip(entries).for_each(|(own, entry)| *own += slope(entry)),
             }
         }
     }
-    let mut derivatives = Vec::with_capacity(slopes.iter().map(Vec::len).sum());
-    for variable in 0..net.len() {
-        covary(
-            net,
-            variable,
-            &std::mem::take(&mut slopes[net.cpd_index(variable)]),
-            &mut derivatives,
-        );
-    }
-    // Most are zero, and need no sorting.
-    let mut steep = Vec::from_iter(derivatives.extract_if(.., |each| each.slope != 0.0));
-    steep.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
-    derivatives.splice(..0, steep);
+    let mut derivatives =
+        Vec::with_capacity(net.cpds().iter().map(|cpd| parameters(cpd).len()).sum());
+    let mut is_new = vec![true; slopes.len()];
+    let firsts = (0..net.len()).filter(|&v| std::mem::take(&mut is_new[net.cpd_index(v)]));
+    let (idle, steep): (Vec<_>, Vec<_>) =
+        firsts.partition(|&v| slopes[net.cpd_index(v)].is_empty());
+    steep.into_iter().for_each(|v| covary(net, v, &slopes[net.cpd_index(v)], &mut derivatives));
+    derivatives.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
+    idle.into_iter().for_each(|v| covary(net, v, &[], &mut derivatives));
     Ok(Sensitivity { probability: marginal[state], derivatives })
 }
 
@@ -127,18 +125,24 @@ fn fold_links(
 }
 
 /// Turns the slopes by single entries into those along each row's proportional changes.
+/// No slopes stand for zeros.
 fn covary(net: &Network, variable: usize, slopes: &[f64], out: &mut Vec<Derivative>) {
     let (cpd, states) = (net.cpd(variable), net.state_counts()[variable].max(1));
     let mut causes = net.parents(variable).iter().flat_map(|&parent| {
         (0..net.state_counts()[parent]).map(move |state| ParameterRow::Cause { parent, state })
     });
     let mut after = vec![[0.0; 2]; states + 1];
-    for (at, (values, slopes)) in
-        parameters(cpd).chunks(states).zip(slopes.chunks(states)).enumerate()
-    {
+    for (at, values) in parameters(cpd).chunks(states).enumerate() {
         let row = match cpd {
             Cpd::NoisyMax(_) => causes.next().unwrap_or(ParameterRow::Leak),
             _ => ParameterRow::Table(at),
+        };
+        let Some(slopes) = slopes.get(at * states..(at + 1) * states) else {
+            let possible = values.iter().filter(|&&value| value > 0.0).count();
+            let flat = |(state, &value)| Derivative { variable, row, state, value, slope: 0.0 };
+            let all = values.iter().enumerate().map(flat);
+            out.extend(all.filter(|each| possible > 1 || each.value == 0.0));
+            continue;
         };
         // Sums from both ends give the rest of the row without cancellation.
         let add =
