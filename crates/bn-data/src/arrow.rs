@@ -115,7 +115,10 @@ fn append<A: ArrowPrimitiveType, T: Copy>(
     convert: impl Fn(A::Native) -> T,
     null: T,
 ) {
-    out.extend(array.values().iter().map(|&value| convert(value)));
+    out.resize(array.len(), null);
+    dispatch!(Level::new(), _ => for (cell, &value) in out.iter_mut().zip(&array.values()[..]) {
+        *cell = convert(value);
+    });
     if let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) {
         // Without a branch, as nulls fall at random.
         dispatch!(Level::new(), _ => for (cells, valid) in out.chunks_mut(64).zip(nulls.inner().bit_chunks().iter_padded()) {
