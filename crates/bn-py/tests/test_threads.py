@@ -2,6 +2,7 @@
 
 import _thread
 import multiprocessing
+import signal
 import subprocess
 import sys
 import threading
@@ -23,6 +24,8 @@ ENDLESS = 10**15
     ],
 )
 def test_an_endless_call_lets_python_run_and_stops_on_ctrl_c(net, call):
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     net.sample(1)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, _thread.interrupt_main).start()
