@@ -287,8 +287,7 @@ impl Predictor {
         let rows = self.begin(&reader)?.min((1 << 30) / self.result_names.len() as u64) as usize;
         let mut columns =
             Vec::from_iter(self.result_names.iter().map(|_| Vec::with_capacity(rows)));
-        // A cell is held as a position and twice as a code, and a block of them should fit the cache.
-        let row_bytes = 16 * self.result_names.len() + 48 * self.header.len();
+        let row_bytes = 16 * self.result_names.len() + 12 * self.header.len();
         let source =
             Source::new(reader, &self.net, &self.roles, |_| false, self.keep_going, row_bytes);
         drain(source, |rows| {
