@@ -24,8 +24,9 @@ impl Threads {
     pub fn for_each<T: Send>(self, items: impl IntoIterator<Item = T>, job: impl Fn(T) + Sync) {
         #[cfg(feature = "rayon")]
         if self.count() > 1 {
-            use rayon::iter::{IntoParallelIterator, ParallelIterator};
-            return Vec::from_iter(items).into_par_iter().for_each(&job);
+            use rayon::prelude::*;
+            // Items differ in cost, and rayon would deal them in a few long runs that cannot be stolen.
+            return Vec::from_iter(items).into_par_iter().with_max_len(1).for_each(&job);
         }
         items.into_iter().for_each(job);
     }
