@@ -112,34 +112,53 @@ impl<'a> Families<'a> {
         self.get(family.child, without(&family.parents, parent))
     }
 
+    #[inline]
     pub(crate) fn additions<'f>(&self, family: &'f Family) -> &'f Additions {
+        family.additions.get().unwrap_or_else(|| {
+            // Outside the lock, since a thread that waits for its helpers may come here again.
+            let found = self.rank_additions(family);
+            family.additions.get_or_init(|| found)
+        })
+    }
+
+    fn rank_additions(&self, family: &Family) -> Additions {
         /// Tabu search needs some moves downhill.
         const NEAR_MISSES: usize = 4;
-        family.additions.get_or_init(|| {
-            let is_open = |&parent: &usize| {
-                self.constraints.allows(parent, family.child) && !family.parents.contains(&parent)
-            };
-            let mut ranked = self.score.gains(
-                family.child,
-                &family.parents,
-                &Vec::from_iter((0..self.len()).filter(is_open)),
-            );
-            let best_first =
-                |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-            let mut improving = vec![0; self.len().div_ceil(64)];
-            let mut kept = NEAR_MISSES;
-            for &(parent, _) in ranked.iter().filter(|addition| addition.1 > 0.0) {
-                improving[parent as usize / 64] |= 1 << (parent % 64);
-                kept += 1;
-            }
-            if kept < ranked.len() {
-                ranked.select_nth_unstable_by(kept, best_first);
-                ranked.truncate(kept);
-            }
-            ranked.sort_unstable_by(best_first);
-            self.hold(8 * (ranked.len() + improving.len()));
-            Additions { ranked: ranked.into(), improving: improving.into() }
-        })
+        let mut ranked = self.gains(family);
+        let best_first = |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        let mut improving = vec![0; self.len().div_ceil(64)];
+        let mut kept = NEAR_MISSES;
+        for &(parent, _) in ranked.iter().filter(|addition| addition.1 > 0.0) {
+            improving[parent as usize / 64] |= 1 << (parent % 64);
+            kept += 1;
+        }
+        if kept < ranked.len() {
+            ranked.select_nth_unstable_by(kept, best_first);
+            ranked.truncate(kept);
+        }
+        ranked.sort_unstable_by(best_first);
+        self.hold(8 * (ranked.len() + improving.len()));
+        Additions { ranked: ranked.into(), improving: improving.into() }
+    }
+
+    /// A few large families hold most of a search's work, so idle threads may take part of one.
+    fn gains(&self, Family { child, parents, .. }: &Family) -> Vec<(u32, f32)> {
+        let is_open =
+            |&parent: &usize| self.constraints.allows(parent, *child) && !parents.contains(&parent);
+        let candidates = Vec::from_iter((0..self.len()).filter(is_open));
+        // Each parent about doubles the counting, until it goes row by row.
+        let cost = self.set_cost() / f64::from(256 >> parents.len().min(8));
+        let worth = (candidates.len() as f64 * cost / 4e5) as usize;
+        let count = if worth < 2 { 1 } else { worth.min(Threads::Pool.count()) };
+        if count == 1 {
+            return self.score.gains(*child, parents, &candidates);
+        }
+        let mut parts = vec![Vec::new(); count];
+        let shares = candidates.chunks(candidates.len().div_ceil(count));
+        Threads::Pool.for_each(shares.zip(&mut parts), |(share, part)| {
+            *part = self.score.gains(*child, parents, share);
+        });
+        parts.concat()
     }
 
     /// Each parent that is not required, with what removing it would gain.

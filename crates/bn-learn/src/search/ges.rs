@@ -2,6 +2,8 @@
 //! and with forced deletions at the end, as in XGES (Nazaret and Blei, arXiv 2502.19551).
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bn_cpd::kernel::Threads;
 use bn_structure::{Edge, extend};
@@ -55,27 +57,11 @@ pub(crate) fn search(
     escapes: bool,
     watch: &Watch<'_>,
 ) -> Structure {
-    /// The escapes that compete. It is fixed, so that the threads do not change the result.
-    const ROUND: usize = 4;
     let mut best = Class::new(families, start, &[]).climb(families, None, watch);
     let edges = Vec::from_iter(best.graph.edges().map(Edge::ends).filter(|_| escapes));
-    // Few escapes succeed, so threads run rounds ahead, and drop those that follow a success.
-    let (ahead, mut done) = (ROUND * (8 * (Threads::Pool.count() - 1)).max(1), 0);
-    while done < edges.len() && watch.report("escapes", done, Some(edges.len())) {
-        let tried = &edges[done..edges.len().min(done + ahead)];
-        let mut results = vec![None; tried.len()];
-        Threads::Pool.for_each(tried.iter().zip(&mut results), |(&edge, result)| {
-            *result = best.escape(families, edge, watch).filter(|other| other.score > best.score);
-        });
-        for round in results.chunks_mut(ROUND) {
-            done += round.len();
-            if let Some(better) =
-                round.iter_mut().filter_map(Option::take).max_by_key(|other| other.score)
-            {
-                best = better.climb(families, None, watch);
-                break;
-            }
-        }
+    let mut from = 0;
+    while let Some((better, next)) = best.first_escape(families, &edges, from, watch) {
+        (best, from) = (better.climb(families, None, watch), next);
     }
     best.structure
 }
@@ -144,6 +130,36 @@ impl Class {
             }
         }
         self
+    }
+
+    /// The best escape of the first round that has one, and where the next round starts.
+    fn first_escape(
+        &self,
+        families: &Families<'_>,
+        edges: &[(usize, usize)],
+        from: usize,
+        watch: &Watch<'_>,
+    ) -> Option<(Self, usize)> {
+        /// The escapes that compete. It is fixed, so that the threads do not change the result.
+        const ROUND: usize = 4;
+        let (next, end) = (AtomicUsize::new(from), AtomicUsize::new(edges.len()));
+        let mut found = vec![Vec::new(); Threads::Pool.count()];
+        // Few escapes succeed, so threads take them in turn and run ahead of an unfinished round.
+        Threads::Pool.for_each(&mut found, |found| {
+            let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for at in turns.take_while(|&at| {
+                at < end.load(Relaxed) && watch.report("escapes", at, Some(edges.len()))
+            }) {
+                let escape = self.escape(families, edges[at], watch);
+                if let Some(better) = escape.filter(|other| other.score > self.score) {
+                    end.fetch_min((at + 1).next_multiple_of(ROUND), Relaxed);
+                    found.push((at, better));
+                }
+            }
+        });
+        let end = end.into_inner();
+        let round = found.into_iter().flatten().filter(|(at, _)| *at < end);
+        round.max_by_key(|(at, better)| (better.score, *at)).map(|(_, better)| (better, end))
     }
 
     fn escape(
