@@ -74,7 +74,7 @@ impl IndependenceTest for GSquared<'_> {
         thread_local! {
             static SCRATCH: RefCell<(Strata, Vec<u32>)> = RefCell::default();
         }
-        let entropy = |counts: &[u32]| counts.iter().map(|&n| self.entropies.of(n)).sum::<f64>();
+        let entropy = |counts: &[u32]| self.entropies.of(counts);
         SCRATCH.with_borrow_mut(|(strata, counts)| {
             self.counter.stratify(given, strata);
             let whole = entropy(strata.sizes());

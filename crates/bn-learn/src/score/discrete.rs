@@ -14,18 +14,34 @@ thread_local! {
 pub(crate) struct Entropies(Vec<f64>);
 
 impl Entropies {
+    const LAST: usize = 1 << 16;
+
     pub(crate) fn new(rows: usize) -> Self {
-        Self((0..=rows.min(1 << 16) as u32).map(Self::compute).collect())
+        Self((0..=rows.min(Self::LAST) as u32).map(Self::compute).collect())
     }
 
     fn compute(count: u32) -> f64 {
         f64::from(count) * f64::from(count.max(1)).ln()
     }
 
+    /// The sum over `counts`, none of which exceeds the rows.
     #[inline]
-    pub(crate) fn of(&self, count: u32) -> f64 {
-        self.0.get(count as usize).copied().unwrap_or_else(|| Self::compute(count))
+    pub(crate) fn of(&self, counts: &[u32]) -> f64 {
+        // A loop that may call `ln` keeps its sums in memory, so the usual case has its own.
+        if self.0.len() <= Self::LAST {
+            return sum(counts, |n| self.0[n as usize]);
+        }
+        sum(counts, |n| self.0.get(n as usize).copied().unwrap_or_else(|| Self::compute(n)))
     }
+}
+
+/// In four parts, so that an addition need not wait for the last.
+#[inline(always)]
+fn sum(counts: &[u32], term: impl Fn(u32) -> f64) -> f64 {
+    let (fours, rest) = counts.as_chunks::<4>();
+    let add = |sums: [f64; 4], four: &[u32; 4]| std::array::from_fn(|i| sums[i] + term(four[i]));
+    let [a, b, c, d] = fours.iter().fold([0.0; 4], add);
+    rest.iter().fold((a + b) + (c + d), |sum, &n| sum + term(n))
 }
 
 pub(crate) struct Discrete<'d> {
@@ -52,9 +68,7 @@ impl<'d> Discrete<'d> {
     #[inline]
     fn of_counts(&self, counts: &[u32], cells: f64) -> f64 {
         match self.criterion {
-            Criterion::Bic { .. } => {
-                counts.iter().map(|&n| self.entropies.of(n)).sum::<f64>() - self.charge * cells
-            }
+            Criterion::Bic { .. } => self.entropies.of(counts) - self.charge * cells,
             Criterion::Bdeu { prior_rows } => {
                 let (prior, occupied) = (prior_rows / cells, counts.iter().filter(|&&n| n > 0));
                 let empty = libm::lgamma(prior);
