@@ -62,21 +62,24 @@ impl ArrowRows {
 fn store(
     array: &dyn Array,
     dictionary: &mut Option<Arc<Texts>>,
-    Stored { values, positions, numbers }: &mut Stored,
+    Stored { values, positions, narrow, numbers }: &mut Stored,
 ) -> Result<(), ArrowError> {
     /// Beyond this, different integers can be one `f64`.
     const EXACT: f64 = (1_u64 << 53) as f64;
     positions.clear();
+    narrow.clear();
     numbers.clear();
     if let Some(coded) = array.as_any_dictionary_opt() {
         *values = match dictionary {
             Some(known) => known.clone(),
             None => dictionary.insert(texts(coded.values())?).clone(),
         };
-        // pandas' usual codes are worth a loop of their own.
+        // pandas' usual codes stay bytes, which is a quarter of the traffic.
         match coded.keys().as_primitive_opt::<arrow_array::types::Int8Type>() {
-            Some(keys) => append(keys, positions, |key| key as u32, MISSING),
-            None => {
+            Some(keys) if values.len() <= u8::MAX.into() => {
+                append(keys, narrow, |key| key as u8, u8::MAX)
+            }
+            _ => {
                 let keys = cast(coded.keys(), &DataType::UInt32)?;
                 append(keys.as_primitive::<UInt32Type>(), positions, |key| key, MISSING);
             }

@@ -113,7 +113,8 @@ impl Decoder {
     fn decode_columns(&self, chunk: &Chunk, block: &mut Block) -> Result<(), ReadError> {
         let Block { lines, columns, unknown, ends: codes } = block;
         for job in &self.jobs {
-            let Some(Stored { values, positions, numbers }) = chunk.columns.get(job.column) else {
+            let Some(Stored { values, positions, narrow, numbers }) = chunk.columns.get(job.column)
+            else {
                 continue;
             };
             let column = &mut columns[job.column];
@@ -122,19 +123,21 @@ impl Decoder {
                 continue;
             }
             if let Form::Codes(states, _) = &job.form
-                && values.len() <= positions.len()
+                && values.len() <= lines.len()
             {
                 // Each distinct value is looked up once, unless a row has an unknown one to report.
                 const UNKNOWN: u32 = MISSING - 1;
                 codes.clear();
                 codes.extend(values.iter().map(|text| states.code(text).unwrap_or(UNKNOWN)));
                 recode(positions, codes, &mut column.codes);
+                recode(narrow, codes, &mut column.codes);
                 if !(codes.contains(&UNKNOWN) && column.codes.contains(&UNKNOWN)) {
                     continue;
                 }
                 column.codes.clear();
             }
-            for (row, (&at, &line)) in positions.iter().zip(&*lines).enumerate() {
+            let positions = positions.iter().copied().chain(narrow.iter().map(|&at| at.into()));
+            for (row, (at, &line)) in positions.zip(&*lines).enumerate() {
                 let text = if at as usize >= values.len() { "" } else { values.get(at as usize) };
                 self.push(job, text, row, line, column, unknown)?;
             }
@@ -280,19 +283,24 @@ impl Job {
     }
 }
 
-/// Fills the empty `out` with the code at each position, or [`MISSING`] past their end.
-fn recode(positions: &[u32], codes: &[u32], out: &mut Vec<u32>) {
+/// Appends the code at each position, or [`MISSING`] past their end.
+fn recode<P: Copy + Into<u32>>(mut positions: &[P], codes: &[u32], out: &mut Vec<u32>) {
     /// Up to this many, a vector comparison for each beats looking them up.
     const FEW: usize = 8;
-    if codes.len() > FEW {
-        return out.extend(positions.iter().map(|&at| *codes.get(at as usize).unwrap_or(&MISSING)));
+    if codes.len() <= FEW {
+        let tiles;
+        (tiles, positions) = positions.as_chunks::<64>();
+        dispatch!(Level::new(), _ => for tile in tiles {
+            let mut found = [MISSING; 64];
+            for (own, &code) in (0..).zip(codes) {
+                for (found, &at) in found.iter_mut().zip(tile) {
+                    *found &= if at.into() == own { code } else { MISSING };
+                }
+            }
+            out.extend_from_slice(&found);
+        });
     }
-    out.resize(positions.len(), MISSING);
-    dispatch!(Level::new(), _ => for (own, &code) in (0..).zip(codes) {
-        for (out, &at) in out.iter_mut().zip(positions) {
-            *out &= if at == own { code } else { MISSING };
-        }
-    });
+    out.extend(positions.iter().map(|&at| *codes.get(at.into() as usize).unwrap_or(&MISSING)));
 }
 
 /// `decimal_comma` says that a comma cannot be a mark of thousands, as in a file with semicolons.

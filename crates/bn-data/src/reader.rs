@@ -44,7 +44,9 @@ pub struct Chunk {
 pub(crate) struct Stored {
     pub(crate) values: Arc<Texts>,
     pub(crate) positions: Vec<u32>,
-    /// In place of those, a column that holds numbers, with NaN where one is missing.
+    /// In place of those, positions that fit a byte. A missing one is past the values.
+    pub(crate) narrow: Vec<u8>,
+    /// In place of all those, a column that holds numbers, with NaN where one is missing.
     pub(crate) numbers: Vec<f64>,
 }
 
