@@ -1,5 +1,7 @@
 //! Contingency tables by AND and popcount over one bitset for each state.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use fearless_simd::{Level, dispatch};
 
 /// Counts the rows in each combination of states, over complete discrete columns.
@@ -15,6 +17,8 @@ use fearless_simd::{Level, dispatch};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Counter {
+    /// Tells apart the counters that share a [`Strata`].
+    id: u64,
     rows: usize,
     /// How many lines a bitset takes.
     lines: usize,
@@ -33,26 +37,47 @@ struct Line([u64; 8]);
 /// The rows, divided by the combinations of some columns' states that occur. It is reusable.
 #[derive(Clone, Debug, Default)]
 pub struct Strata {
+    own: Partition,
+    spare: Partition,
+    /// The partition by all but the last column, which the next call often shares.
+    stem: Partition,
+    stem_of: (u64, Vec<usize>),
+    counts: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Partition {
     sizes: Vec<u32>,
     origins: Vec<u32>,
     /// Each stratum's bitset while there are few, and after that each row's stratum.
     masks: Vec<Line>,
     ids: Vec<u32>,
-    counts: Vec<u32>,
-    spare: Vec<Line>,
 }
 
 impl Strata {
     /// How many rows each stratum has, in the order of their states. None is empty.
     #[inline]
     pub fn sizes(&self) -> &[u32] {
-        &self.sizes
+        &self.own.sizes
     }
 
     /// For each stratum, the one that it was part of before the last column split it. They ascend.
     #[inline]
     pub fn origins(&self) -> &[u32] {
-        &self.origins
+        &self.own.origins
+    }
+
+    /// Sums the last split out of what [`Counter::cross`] gave for a column of `states`.
+    #[inline]
+    pub fn merge(&self, counts: &[u32], states: usize, merged: &mut Vec<u32>) {
+        merged.clear();
+        merged.resize(self.origins().last().map_or(0, |&last| last as usize + 1) * states, 0);
+        // States are few, so the long loop is the inner one.
+        for state in 0..states {
+            for (stratum, &origin) in self.origins().iter().enumerate() {
+                merged[origin as usize * states + state] += counts[stratum * states + state];
+            }
+        }
     }
 }
 
@@ -78,7 +103,16 @@ impl Counter {
             }
             starts.push(totals.len());
         }
-        Self { rows, lines, columns, starts, totals, bits }
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self {
+            id: NEXT.fetch_add(1, Ordering::Relaxed),
+            rows,
+            lines,
+            columns,
+            starts,
+            totals,
+            bits,
+        }
     }
 
     /// How many rows there are.
@@ -102,48 +136,79 @@ impl Counter {
         &self.bits[(self.starts[column] + state) * self.lines..][..self.lines]
     }
 
-    /// Divides the rows by `columns`.
+    /// Divides the rows by `columns`. It is faster if only the last differs from the call before.
     pub fn stratify(&self, columns: &[usize], strata: &mut Strata) {
-        strata.ids.clear();
-        grow(&mut strata.masks, self.lines).fill(Line([u64::MAX; 8]));
-        strata.sizes.clear();
-        strata.origins.clear();
-        strata.sizes.extend((self.rows > 0).then_some(self.rows as u32));
-        strata.origins.resize(strata.sizes.len(), 0);
-        columns.iter().for_each(|&column| self.split(strata, column));
+        let Strata { own, spare, stem, stem_of, counts } = strata;
+        let Some((&last, others)) = columns.split_last() else { return self.gather(own) };
+        if stem_of.0 != self.id || stem_of.1 != others {
+            stem_of.0 = 0;
+            self.gather(stem);
+            for &column in others {
+                self.divide(stem, column, spare, counts);
+                std::mem::swap(stem, spare);
+            }
+            others.clone_into(&mut stem_of.1);
+            stem_of.0 = self.id;
+        }
+        self.divide(stem, last, own, counts);
     }
 
     /// Divides each stratum further by `column`.
-    pub fn split(&self, strata: &mut Strata, column: usize) {
-        let (states, mut counts) = (self.states(column), std::mem::take(&mut strata.counts));
-        self.cross(strata, column, &mut counts);
+    pub fn split(&self, Strata { own, spare, counts, .. }: &mut Strata, column: usize) {
+        self.divide(own, column, spare, counts);
+        std::mem::swap(own, spare);
+    }
+
+    /// Puts every row in one stratum.
+    fn gather(&self, Partition { sizes, origins, masks, ids }: &mut Partition) {
+        ids.clear();
+        grow(masks, self.lines).fill(Line([u64::MAX; 8]));
+        sizes.clear();
+        origins.clear();
+        sizes.extend((self.rows > 0).then_some(self.rows as u32));
+        origins.resize(sizes.len(), 0);
+    }
+
+    fn divide(
+        &self,
+        from: &mut Partition,
+        column: usize,
+        to: &mut Partition,
+        counts: &mut Vec<u32>,
+    ) {
+        let states = self.states(column);
+        self.count(from, column, counts);
         let cells = || counts.iter().enumerate().filter(|cell| *cell.1 > 0).map(|cell| cell.0);
-        strata.sizes.clear();
-        strata.sizes.extend(cells().map(|cell| counts[cell]));
-        strata.origins.clear();
-        strata.origins.extend(cells().map(|cell| (cell / states) as u32));
-        if strata.ids.is_empty() && strata.sizes.len() <= Self::MASKS {
-            let Strata { masks, spare, sizes, .. } = strata;
-            grow(spare, sizes.len() * self.lines);
-            dispatch!(Level::new(), _ => for (cell, out) in cells().zip(spare.chunks_exact_mut(self.lines)) {
-                intersect(&masks[cell / states * self.lines..], self.bitset(column, cell % states), out);
+        to.sizes.clear();
+        to.sizes.extend(cells().map(|cell| counts[cell]));
+        to.origins.clear();
+        to.origins.extend(cells().map(|cell| (cell / states) as u32));
+        to.ids.clear();
+        if from.ids.is_empty() && to.sizes.len() <= Self::MASKS {
+            let masks = grow(&mut to.masks, to.sizes.len() * self.lines);
+            dispatch!(Level::new(), _ => for (cell, out) in cells().zip(masks.chunks_exact_mut(self.lines)) {
+                intersect(&from.masks[cell / states * self.lines..], self.bitset(column, cell % states), out);
             });
-            std::mem::swap(masks, spare);
         } else {
-            if strata.ids.is_empty() {
-                self.number_rows(strata, counts.len() / states);
+            if from.ids.is_empty() {
+                self.number_rows(from, &mut to.masks);
             }
             let mut next = 0;
             counts.iter_mut().for_each(|cell| (*cell, next) = (next, next + u32::from(*cell > 0)));
-            for (id, &state) in strata.ids.iter_mut().zip(&self.columns[column]) {
-                *id = counts[*id as usize * states + usize::from(state)];
-            }
+            let rows = from.ids.iter().zip(&self.columns[column]);
+            to.ids.extend(
+                rows.map(|(&id, &state)| counts[id as usize * states + usize::from(state)]),
+            );
         }
-        strata.counts = counts;
     }
 
     /// Finds each row's stratum one binary digit at a time, which takes no branch for a row.
-    fn number_rows(&self, Strata { masks, ids, spare, .. }: &mut Strata, count: usize) {
+    fn number_rows(
+        &self,
+        Partition { sizes, masks, ids, .. }: &mut Partition,
+        spare: &mut Vec<Line>,
+    ) {
+        let count = sizes.len();
         ids.resize(self.lines * 512, 0);
         let digits: &mut [u64] = bytemuck::cast_slice_mut(grow(spare, self.lines));
         dispatch!(Level::new(), _ => for digit in 0..count.next_power_of_two().ilog2() {
@@ -164,6 +229,10 @@ impl Counter {
 
     /// Counts the rows of each stratum in each state of `column`, the state changing fastest.
     pub fn cross(&self, strata: &Strata, column: usize, counts: &mut Vec<u32>) {
+        self.count(&strata.own, column, counts);
+    }
+
+    fn count(&self, strata: &Partition, column: usize, counts: &mut Vec<u32>) {
         let states = self.states(column);
         counts.clear();
         counts.resize(strata.sizes.len() * states, 0);

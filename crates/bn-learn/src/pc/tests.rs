@@ -1,16 +1,15 @@
 //! G² for counts, and Fisher's z for correlations.
 
-use std::cell::RefCell;
 use std::sync::OnceLock;
 
-use bn_data::stats::{Correlations, Counter, Strata};
+use bn_data::stats::{Correlations, Counter};
 use statrs::function::erf::erfc_inv;
 use statrs::function::gamma::gamma_ur;
 
 use super::IndependenceTest;
 use crate::Data;
 use crate::data::Columns;
-use crate::score::discrete::Entropies;
+use crate::score::discrete::{Entropies, SCRATCH};
 use crate::score::gaussian::Residuals;
 
 /// The usual test for the data, at significance level `alpha`.
@@ -71,30 +70,22 @@ impl IndependenceTest for GSquared<'_> {
     }
 
     fn independent_of(&self, x: usize, others: &[usize], given: &[usize]) -> Vec<usize> {
-        thread_local! {
-            static SCRATCH: RefCell<(Strata, Vec<u32>)> = RefCell::default();
-        }
         let entropy = |counts: &[u32]| self.entropies.of(counts);
-        SCRATCH.with_borrow_mut(|(strata, counts)| {
+        SCRATCH.with_borrow_mut(|(strata, counts, totals)| {
             self.counter.stratify(given, strata);
             let whole = entropy(strata.sizes());
             self.counter.split(strata, x);
-            let (margins, mut totals) = (whole - entropy(strata.sizes()), Vec::new());
+            let margins = whole - entropy(strata.sizes());
             let is_independent = |&y: &usize| {
+                let states = self.counter.states(y);
                 self.counter.cross(strata, y, counts);
-                let (mut half, mut freedom) = (margins + entropy(counts), 0);
-                let mut rows = counts.chunks_exact(self.counter.states(y));
-                for stratum in strata.origins().chunk_by(|a, b| a == b) {
-                    totals.clear();
-                    totals.resize(self.counter.states(y), 0);
-                    for row in rows.by_ref().take(stratum.len()) {
-                        totals.iter_mut().zip(row).for_each(|(total, n)| *total += n);
-                    }
-                    half -= entropy(&totals);
-                    freedom +=
-                        (stratum.len() - 1) * (totals.iter().filter(|&&n| n > 0).count() - 1);
-                }
-                self.accepts(2.0 * half, freedom)
+                strata.merge(counts, states, totals);
+                let tables =
+                    strata.origins().chunk_by(|a, b| a == b).zip(totals.chunks_exact(states));
+                let freedom = tables.map(|(rows, columns)| {
+                    (rows.len() - 1) * (columns.iter().filter(|&&n| n > 0).count() - 1)
+                });
+                self.accepts(2.0 * (margins + entropy(counts) - entropy(totals)), freedom.sum())
             };
             others.iter().copied().filter(is_independent).collect()
         })

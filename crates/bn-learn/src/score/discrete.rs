@@ -7,7 +7,8 @@ use bn_data::stats::{Counter, Strata};
 use super::{Criterion, POINTS_PER_NAT, Points, Score, points};
 
 thread_local! {
-    static SCRATCH: RefCell<(Strata, Vec<u32>, Vec<u32>)> = RefCell::default();
+    /// Strata, their counts against a column, and those merged.
+    pub(crate) static SCRATCH: RefCell<(Strata, Vec<u32>, Vec<u32>)> = RefCell::default();
 }
 
 /// n·ln(n), from a table while n is small.
@@ -96,7 +97,7 @@ impl Score for Discrete<'_> {
         SCRATCH.with_borrow_mut(|(strata, counts, merged)| {
             let (rows, own) = (self.cells(parents), self.counter.states(child) as f64);
             self.counter.stratify(parents, strata);
-            let (groups, given) = (strata.sizes().len(), self.of_counts(strata.sizes(), rows));
+            let given = self.of_counts(strata.sizes(), rows);
             self.counter.split(strata, child);
             let before = self.of_counts(strata.sizes(), rows * own) - given;
             let mut gains = Vec::with_capacity(candidates.len());
@@ -108,14 +109,7 @@ impl Score for Discrete<'_> {
                     continue;
                 }
                 self.counter.cross(strata, candidate, counts);
-                merged.clear();
-                merged.resize(groups * states, 0);
-                for (row, &origin) in counts.chunks_exact(states).zip(strata.origins()) {
-                    merged[origin as usize * states..]
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(sum, n)| *sum += n);
-                }
+                strata.merge(counts, states, merged);
                 let after = self.of_counts(counts, rows * own) - self.of_counts(merged, rows);
                 gains.push((candidate as u32, (after - before) as f32));
             }

@@ -8,24 +8,34 @@ use crate::tables::{names, rng};
 
 #[test]
 fn counts_equal_a_tally_with_few_strata_or_many() {
+    // One serves every counter, so what it remembers must not leak from one to the next.
+    let (mut strata, mut counts) = (Strata::default(), Vec::new());
     for seed in 0..60 {
         let rng = &mut rng(seed);
-        let (rows, width) = (rng.random_range(1..3000), rng.random_range(1..9));
+        let (rows, stem) = (rng.random_range(1..3000), seed as usize / 8);
         let column = |_| {
             let states = rng.random_range(1..7);
             Vec::from_iter((0..rows).map(|_| rng.random_range(0..states)))
         };
-        let counter = Counter::new(rows, (0..width).map(column).collect());
-        let mut tally = BTreeMap::new();
-        for row in 0..rows {
-            let key = Vec::from_iter(counter.columns()[1..].iter().map(|column| column[row]));
-            tally.entry(key).or_insert(vec![0; counter.states(0)])
-                [usize::from(counter.columns()[0][row])] += 1;
+        let counter = Counter::new(rows, (0..stem + 3).map(column).collect());
+        let tally = |given: &[usize]| {
+            let mut tally = BTreeMap::new();
+            for row in 0..rows {
+                let key = Vec::from_iter(given.iter().map(|&v| counter.columns()[v][row]));
+                tally.entry(key).or_insert(vec![0; counter.states(0)])
+                    [usize::from(counter.columns()[0][row])] += 1;
+            }
+            Vec::from_iter(tally.into_values().flatten())
+        };
+        for last in [stem + 1, stem + 2] {
+            let given = Vec::from_iter((1..=stem).chain([last]));
+            counter.stratify(&given, &mut strata);
+            counter.cross(&strata, 0, &mut counts);
+            assert_eq!(counts, tally(&given));
+            let mut merged = Vec::new();
+            strata.merge(&counts, counter.states(0), &mut merged);
+            assert_eq!(merged, tally(&given[..stem]));
         }
-        let (mut strata, mut counts) = (Strata::default(), Vec::new());
-        counter.stratify(&Vec::from_iter(1..width), &mut strata);
-        counter.cross(&strata, 0, &mut counts);
-        assert_eq!(counts, Vec::from_iter(tally.into_values().flatten()));
     }
 }
 

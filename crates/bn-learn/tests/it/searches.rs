@@ -163,6 +163,23 @@ fn threads_change_nothing_and_a_constant_stays_isolated() {
 }
 
 #[test]
+fn a_large_family_that_threads_share_finds_its_last_parent() {
+    let edges = Vec::from_iter((1..8).chain([23]).map(|parent| (parent, 0)));
+    let (truth, rng) = (Dag::new(names(24), &edges).unwrap(), &mut rng(3));
+    let columns = numbers(&truth, 50_000, rng)
+        .into_iter()
+        .map(|column| Vec::from_iter(column.into_iter().map(|x| u8::from(x > 0.0))));
+    let data = Data::discrete(names(24), columns.collect()).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let mut knowledge = Knowledge::new();
+    (1..8).for_each(|parent| knowledge.require(&data.names()[parent], "v0", 0));
+    (1..24).for_each(|v| knowledge.forbid("v0", &data.names()[v], 0));
+    let options =
+        Options { method: Method::Ges, knowledge: Some(&knowledge), ..Options::default() };
+    assert_eq!(pool.install(|| learn(&data, &options)).unwrap().graph, cpdag(&truth));
+}
+
+#[test]
 fn a_stopped_search_still_gives_a_graph() {
     let rng = &mut rng(1);
     let data = Data::gaussian(names(30), numbers(&dag(30, 0.1, rng), 500, rng)).unwrap();
