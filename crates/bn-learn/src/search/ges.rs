@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use bn_cpd::kernel::Threads;
 use bn_structure::{Edge, extend};
 
-use super::{Structure, to_dag, total};
-use crate::Pdag;
+use super::{Structure, family_in, to_dag, total};
 use crate::score::families::{Families, Family, Set, with, without};
 use crate::score::{POINTS_PER_NAT, Points};
 use crate::watch::Watch;
+use crate::{Dag, Pdag};
 
 /// Each changes the edge between `x` and `y`, in a DAG of the class where the members of `clique`
 /// are those undirected neighbours of `y` that are its parents.
@@ -33,15 +33,23 @@ enum Kind {
 }
 
 /// An equivalence class, narrowed by the knowledge.
-#[derive(Clone)]
 struct Class {
-    structure: Structure,
-    score: Points,
+    member: Member,
     graph: Pdag,
     nodes: Vec<Arc<Node>>,
 }
 
+/// One DAG of a class.
+#[derive(Clone)]
+struct Member {
+    dag: Dag,
+    /// By family, and in all.
+    scores: Vec<Points>,
+    score: Points,
+}
+
 /// What a node can be in the class's DAGs.
+#[derive(Clone)]
 struct Node {
     parents: Set,
     neighbours: Set,
@@ -57,24 +65,30 @@ pub(crate) fn search(
     escapes: bool,
     watch: &Watch<'_>,
 ) -> Structure {
-    let mut best = Class::new(families, start, &[]).climb(families, None, watch);
+    let (dag, score) = (to_dag(&families.constraints.names, &start), total(&start));
+    let member = Member { dag, scores: start.iter().map(|family| family.score).collect(), score };
+    let mut best = Class::new(families, member, &[]).climb(families, None, watch);
     let edges = Vec::from_iter(best.graph.edges().map(Edge::ends).filter(|_| escapes));
     let mut from = 0;
     while let Some((better, next)) = best.first_escape(families, &edges, from, watch) {
         (best, from) = (better.climb(families, None, watch), next);
     }
-    best.structure
+    (0..start.len()).map(|v| family_in(families, &best.member.dag, v)).collect()
 }
 
 impl Class {
-    fn new(families: &Families<'_>, structure: Structure, earlier: &[Arc<Node>]) -> Self {
-        let graph = families.constraints.class_of(&to_dag(&families.constraints.names, &structure));
+    fn new(families: &Families<'_>, member: Member, earlier: &[Arc<Node>]) -> Self {
+        let graph = families.constraints.class_of(&member.dag);
         let node = |y: usize| {
             let (parents, neighbours) =
                 (Set::from_iter(graph.parents(y)), Set::from_iter(graph.undirected(y)));
             // Two or more neighbours may have been joined or parted.
+            let has_same_cliques = |old: &Node| {
+                neighbours.len() < 2
+                    || old.options.iter().map(|option| &option.0).eq(&cliques(&graph, &neighbours))
+            };
             match earlier.get(y).filter(|old| {
-                old.parents == parents && old.neighbours == neighbours && neighbours.len() < 2
+                old.parents == parents && old.neighbours == neighbours && has_same_cliques(old)
             }) {
                 Some(old) => old.clone(),
                 None => {
@@ -90,8 +104,14 @@ impl Class {
                 }
             }
         };
-        let nodes = (0..structure.len()).map(node).collect();
-        Self { score: total(&structure), structure, graph, nodes }
+        let nodes = (0..member.scores.len()).map(node).collect();
+        Self { member, graph, nodes }
+    }
+
+    /// A copy for one thread. Every step counts a reference to every node, which is slow if shared.
+    fn unshared(&self) -> Self {
+        let nodes = self.nodes.iter().map(|node| Arc::new(Node::clone(node))).collect();
+        Self { member: self.member.clone(), graph: self.graph.clone(), nodes }
     }
 
     /// `banned` is a pair that may not be joined again.
@@ -121,10 +141,9 @@ impl Class {
                 .or_else(|| self.best_insertion(families, &is_open));
             let Some(operator) = operator else { break };
             // The gains are estimates, and knowledge can void an operator's guarantee.
-            match self.apply(families, &operator).filter(|structure| total(structure) > self.score)
-            {
-                Some(structure) => {
-                    (self, failed) = (Self::new(families, structure, &self.nodes), Vec::new())
+            match self.apply(families, &operator).filter(|new| new.score > self.member.score) {
+                Some(member) => {
+                    (self, failed) = (Self::new(families, member, &self.nodes), Vec::new())
                 }
                 None => failed.push(operator),
             }
@@ -143,15 +162,16 @@ impl Class {
         /// The escapes that compete. It is fixed, so that the threads do not change the result.
         const ROUND: usize = 4;
         let (next, end) = (AtomicUsize::new(from), AtomicUsize::new(edges.len()));
-        let mut found = vec![Vec::new(); Threads::Pool.count()];
+        let mut found = Vec::from_iter((0..Threads::Pool.count()).map(|_| Vec::new()));
         // Few escapes succeed, so threads take them in turn and run ahead of an unfinished round.
         Threads::Pool.for_each(&mut found, |found| {
+            let own = self.unshared();
             let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             for at in turns.take_while(|&at| {
                 at < end.load(Relaxed) && watch.report("escapes", at, Some(edges.len()))
             }) {
-                let escape = self.escape(families, edges[at], watch);
-                if let Some(better) = escape.filter(|other| other.score > self.score) {
+                let escape = own.escape(families, edges[at], watch);
+                if let Some(better) = escape.filter(|other| other.member.score > own.member.score) {
                     end.fetch_min((at + 1).next_multiple_of(ROUND), Relaxed);
                     found.push((at, better));
                 }
@@ -159,7 +179,7 @@ impl Class {
         });
         let end = end.into_inner();
         let round = found.into_iter().flatten().filter(|(at, _)| *at < end);
-        round.max_by_key(|(at, better)| (better.score, *at)).map(|(_, better)| (better, end))
+        round.max_by_key(|(at, better)| (better.member.score, *at)).map(|(_, better)| (better, end))
     }
 
     fn escape(
@@ -171,8 +191,8 @@ impl Class {
         let own = self
             .deletions(families)
             .filter(|(_, operator)| [(a, b), (b, a)].contains(&(operator.x, operator.y)));
-        let structure = self.apply(families, &own.max_by_key(|best| best.0)?.1)?;
-        Some(Self::new(families, structure, &self.nodes).climb(families, Some((a, b)), watch))
+        let member = self.apply(families, &own.max_by_key(|best| best.0)?.1)?;
+        Some(Self::new(families, member, &self.nodes).climb(families, Some((a, b)), watch))
     }
 
     fn deletions<'a>(
@@ -280,7 +300,7 @@ impl Class {
         &self,
         families: &Families<'_>,
         Operator { kind, x, y, clique }: &Operator,
-    ) -> Option<Structure> {
+    ) -> Option<Member> {
         let (x, y) = (*x, *y);
         let turned = |edge: Edge| {
             let (a, b) = edge.ends();
@@ -307,18 +327,13 @@ impl Class {
         let edges =
             Vec::from_iter(others.chain((*kind != Kind::Delete).then_some(Edge::Directed(x, y))));
         let dag = extend(&Pdag::new(self.graph.names().clone(), &edges).ok()?).ok()?;
-        let is_unchanged = |v: usize| {
-            let (old, new) = (&self.structure[v].parents, dag.parents(v));
-            old.len() == new.len() && new.iter().all(|parent| old.contains(parent))
+        let score_of = |(v, &known): (usize, &Points)| {
+            let (old, new) = (self.member.dag.parents(v), dag.parents(v));
+            let is_same = old.len() == new.len() && new.iter().all(|parent| old.contains(parent));
+            if is_same { known } else { family_in(families, &dag, v).score }
         };
-        let family = |v| {
-            if is_unchanged(v) {
-                self.structure[v].clone()
-            } else {
-                super::family_in(families, &dag, v)
-            }
-        };
-        Some((0..dag.node_count()).map(family).collect())
+        let scores = Vec::from_iter(self.member.scores.iter().enumerate().map(score_of));
+        Some(Member { dag, score: scores.iter().sum(), scores })
     }
 }
 
