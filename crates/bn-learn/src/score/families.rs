@@ -51,6 +51,13 @@ impl Additions {
     pub(crate) fn improves(&self, parent: usize) -> bool {
         self.improving[parent / 64] >> (parent % 64) & 1 == 1
     }
+
+    /// About what a parent would add, if it [`improves`](Self::improves) the score.
+    #[inline]
+    pub(crate) fn gain(&self, parent: usize) -> Option<f32> {
+        self.improves(parent).then_some(())?;
+        self.ranked.iter().find(|addition| addition.0 as usize == parent).map(|addition| addition.1)
+    }
 }
 
 pub(crate) struct Families<'a> {

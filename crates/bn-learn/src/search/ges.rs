@@ -10,7 +10,7 @@ use bn_structure::{Edge, extend};
 
 use super::{Structure, family_in, to_dag, total};
 use crate::score::families::{Families, Family, Set, with, without};
-use crate::score::{POINTS_PER_NAT, Points};
+use crate::score::{POINTS_PER_NAT, Points, points};
 use crate::watch::Watch;
 use crate::{Dag, Pdag};
 
@@ -225,11 +225,12 @@ impl Class {
                 .removals(&node.options[0].1)
                 .filter(|&(y, _)| families.constraints.allows(x, y))
             {
-                for (clique, family) in self.nodes[y]
-                    .options
-                    .iter()
-                    .filter(|option| families.additions(&option.1).improves(x))
-                {
+                // The estimate rules out most, and spares the cache that the threads share.
+                let may_pay = |family: &Family| {
+                    let estimate = families.additions(family).gain(x);
+                    estimate.is_some_and(|gain| loss + points(1.001 * f64::from(gain) + 0.01) > 0)
+                };
+                for (clique, family) in self.nodes[y].options.iter().filter(|own| may_pay(&own.1)) {
                     let gain = loss + families.adding(family, x).score - family.score;
                     let operator = Operator { kind: Kind::Reverse, x, y, clique: clique.clone() };
                     if gain > best.0 && is_open(&operator) && self.can_point(&operator) {
