@@ -117,6 +117,11 @@ impl Score for Discrete<'_> {
         })
     }
 
+    fn gain_cost(&self, child: usize, parents: &[usize]) -> f64 {
+        let strata = self.cells(parents) * self.counter.states(child) as f64;
+        self.counter.rows() as f64 * (strata / 1000.0).min(0.5)
+    }
+
     fn set_cost(&self) -> f64 {
         1000.0 + 8.0 * self.counter.rows() as f64
     }

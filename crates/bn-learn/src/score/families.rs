@@ -150,12 +150,13 @@ impl<'a> Families<'a> {
 
     /// A few large families hold most of a search's work, so idle threads may take part of one.
     fn gains(&self, Family { child, parents, .. }: &Family) -> Vec<(u32, f32)> {
+        /// The nanoseconds that are worth handing over.
+        const SHARE: f64 = 8000.0;
         let is_open =
             |&parent: &usize| self.constraints.allows(parent, *child) && !parents.contains(&parent);
         let candidates = Vec::from_iter((0..self.len()).filter(is_open));
-        // Each parent about doubles the counting, until it goes row by row.
-        let cost = self.set_cost() / f64::from(256 >> parents.len().min(8));
-        let worth = (candidates.len() as f64 * cost / 4e5) as usize;
+        let worth =
+            (candidates.len() as f64 * self.score.gain_cost(*child, parents) / SHARE) as usize;
         let count = if worth < 2 { 1 } else { worth.min(Threads::Pool.count()) };
         if count == 1 {
             return self.score.gains(*child, parents, &candidates);

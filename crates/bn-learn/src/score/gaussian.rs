@@ -150,6 +150,10 @@ impl Score for Gaussian<'_> {
         residuals.squared_correlations().zip(candidates).filter_map(gain).collect()
     }
 
+    fn gain_cost(&self, _child: usize, parents: &[usize]) -> f64 {
+        2.0 * (1 + parents.len()) as f64
+    }
+
     fn set_cost(&self) -> f64 {
         2000.0
     }

@@ -57,6 +57,9 @@ pub(crate) trait Score: Sync {
     /// those that would clearly lose.
     fn gains(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<(u32, f32)>;
 
+    /// About how many nanoseconds [`gains`](Self::gains) takes for each candidate.
+    fn gain_cost(&self, child: usize, parents: &[usize]) -> f64;
+
     /// About how many nanoseconds [`of_set`](Self::of_set) takes on a large set.
     fn set_cost(&self) -> f64;
 
