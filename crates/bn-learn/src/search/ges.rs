@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use bn_cpd::kernel::Threads;
 use bn_structure::{Edge, extend};
 
+use super::ancestors::Ancestors;
 use super::{Structure, family_in, to_dag, total};
 use crate::score::families::{Families, Family, Set, with, without};
 use crate::score::{POINTS_PER_NAT, Points, points};
@@ -249,12 +250,12 @@ impl Class {
     ) -> Option<Operator> {
         let options = || self.nodes.iter().flat_map(|node| &node.options);
         families.prepare(options().map(|option| &option.1));
+        let ancestors = Ancestors::new(self.nodes.len(), |v| &self.nodes[v].parents);
         let mut best = ((1.0 / POINTS_PER_NAT) as f32, None);
         for (clique, family) in options() {
             let (y, bar) = (family.child, best.0);
-            for &(x, gain) in
-                families.additions(family).ranked.iter().take_while(|addition| addition.1 > bar)
-            {
+            let better = families.additions(family).ranked.iter().take_while(|own| own.1 > bar);
+            for &(x, gain) in better.filter(|own| !ancestors.leads(y, own.0 as usize)) {
                 let operator =
                     Operator { kind: Kind::Insert, x: x as usize, y, clique: clique.clone() };
                 if !self.graph.is_adjacent(operator.x, y)

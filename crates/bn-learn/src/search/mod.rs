@@ -1,5 +1,6 @@
 //! Searches for the DAG with the highest score.
 
+mod ancestors;
 pub(crate) mod exact;
 pub(crate) mod ges;
 pub(crate) mod order;

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use super::ancestors::Ancestors;
 use super::{Structure, total};
 use crate::score::families::Families;
 use crate::score::{POINTS_PER_NAT, Points};
@@ -30,6 +31,17 @@ impl Move {
         [self.parent.min(self.child), self.parent.max(self.child)]
     }
 
+    fn stays_acyclic(self, structure: &Structure, ancestors: &Ancestors) -> bool {
+        let Self { parent, child, .. } = self;
+        match self.change {
+            Change::Add => !ancestors.leads(child, parent),
+            Change::Remove => true,
+            Change::Reverse => {
+                !structure[child].parents.iter().any(|&other| ancestors.leads(parent, other))
+            }
+        }
+    }
+
     /// What it does to a graph's hash, which is the XOR of its edges' hashes.
     fn signature(self) -> u64 {
         let edge = |from: usize, to: usize| FixedState::default().hash_one((from, to));
@@ -48,19 +60,20 @@ pub(crate) fn search(families: &Families<'_>, watch: &Watch<'_>) -> Structure {
     let mut current = families.start();
     let (mut best, mut idle, mut steps) = (current.clone(), 0, 0);
     let (mut hash, mut visited) = (0, HashSet::<u64, FixedState>::from_iter([0]));
-    let mut paths = Paths { seen: vec![0; families.len()], turn: 0, stack: Vec::new() };
     families.prepare(current.iter());
     let mut moves =
         Vec::from_iter((0..current.len()).map(|child| moves_of(families, &current, child)));
     while idle < PATIENCE && watch.report("moves", steps, None) {
         let mut chosen: Option<Move> = None;
+        let ancestors = Ancestors::new(current.len(), |v| &current[v].parents);
         let lag = nats(total(&best) - total(&current));
         for own in &moves {
             let bar = chosen.map_or(f32::NEG_INFINITY, |best| best.gain);
             let is_open = |step: &&Move| {
-                (step.gain > lag + 0.01 || thaws.get(&step.pair()).is_none_or(|&at| at <= steps))
+                step.stays_acyclic(&current, &ancestors)
+                    && (step.gain > lag + 0.01
+                        || thaws.get(&step.pair()).is_none_or(|&at| at <= steps))
                     && !visited.contains(&(hash ^ step.signature()))
-                    && paths.stays_acyclic(&current, step)
             };
             chosen =
                 own.iter().take_while(|step| step.gain > bar).find(is_open).copied().or(chosen);
@@ -117,41 +130,4 @@ fn moves_of(families: &Families<'_>, structure: &Structure, child: usize) -> Vec
     }
     moves.sort_by(|a, b| b.gain.total_cmp(&a.gain));
     moves
-}
-
-struct Paths {
-    seen: Vec<u64>,
-    turn: u64,
-    stack: Vec<usize>,
-}
-
-impl Paths {
-    fn stays_acyclic(
-        &mut self,
-        structure: &Structure,
-        &Move { change, parent, child, .. }: &Move,
-    ) -> bool {
-        self.stack.clear();
-        self.turn += 1;
-        let ancestor = match change {
-            Change::Remove => return true,
-            Change::Add => {
-                self.stack.push(parent);
-                child
-            }
-            Change::Reverse => {
-                self.stack
-                    .extend(structure[child].parents.iter().filter(|&&other| other != parent));
-                parent
-            }
-        };
-        while let Some(v) = self.stack.pop() {
-            if v == ancestor {
-                return false;
-            } else if std::mem::replace(&mut self.seen[v], self.turn) != self.turn {
-                self.stack.extend_from_slice(&structure[v].parents);
-            }
-        }
-        true
-    }
 }
