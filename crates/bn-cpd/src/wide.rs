@@ -22,7 +22,8 @@ pub struct Wide {
     exponent: i64,
 }
 
-const fn power_of_two(exponent: i64) -> f64 {
+#[inline(always)]
+pub(crate) const fn power_of_two(exponent: i64) -> f64 {
     f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
@@ -45,6 +46,12 @@ impl Wide {
         } else {
             Self::rescaled(mantissa, exponent)
         }
+    }
+
+    /// `mantissa` · 2^`exponent`, for a mantissa near 1.
+    #[inline]
+    pub(crate) fn scaled(mantissa: f64, exponent: i64) -> Self {
+        Self::new(mantissa * power_of_two(exponent.rem_euclid(512)), exponent.div_euclid(512))
     }
 
     #[cold]

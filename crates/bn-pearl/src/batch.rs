@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use bn_cpd::kernel::Threads;
+use bn_cpd::kernel::{Threads, WideLanes};
 
 use crate::gaussian::{self, GaussianBatch};
 use crate::plan::compiled::{LANES, Memory};
@@ -187,6 +187,7 @@ struct Worker {
     /// By variable.
     findings: Vec<[u32; LANES]>,
     lanes: Option<Memory<f64, LANES>>,
+    wide: Vec<WideLanes<LANES>>,
 }
 
 struct Job<'a> {
@@ -210,6 +211,7 @@ impl Job<'_> {
             alone: self.plan.workspace(),
             findings: Vec::new(),
             lanes: None,
+            wide: Vec::new(),
         });
         worker.findings.clear();
         worker.findings.resize(self.plan.0.net.len(), [Cases::BLANK; LANES]);
@@ -255,9 +257,18 @@ impl Job<'_> {
         let in_lanes = plan.compiled.as_ref().filter(|plan| plan.takes_lanes());
         if let Some(compiled) = in_lanes.filter(|_| tried == [Some(Tried::Nothing); LANES]) {
             let memory = worker.lanes.get_or_insert_with(|| compiled.memory());
-            let likelihoods = compiled.run(&worker.findings, memory, out, Threads::One);
-            *log_likelihoods = likelihoods.map(bn_cpd::Wide::ln);
+            let mut likelihoods = compiled.run(&worker.findings, memory, out, Threads::One);
             tried = likelihoods.map(|likelihood| likelihood.is_zero().then_some(Tried::Narrow));
+            let bytes = compiled.bytes() * ((3 * LANES + 2) * shares) as f64;
+            // Either way gives the same bits, and two cases are cheaper alone.
+            if tried.iter().flatten().count() > 2
+                && compiled.can_widen()
+                && bytes <= plan.options.memory as f64
+            {
+                compiled.widen(&worker.findings, (memory, &mut worker.wide), out, &mut likelihoods);
+                tried = [None; LANES];
+            }
+            *log_likelihoods = likelihoods.map(bn_cpd::Wide::ln);
         }
         for lane in 0..LANES {
             if lane >= count {

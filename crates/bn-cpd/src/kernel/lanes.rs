@@ -17,7 +17,7 @@ pub(super) fn combine<N: Number, const MAX: bool>(x: N, y: N) -> N {
 }
 
 #[inline(always)]
-pub(super) fn zip<N: Number, const W: usize>(
+pub(super) fn zip<N: Copy, const W: usize>(
     mut x: [N; W],
     y: [N; W],
     op: impl Fn(N, N) -> N,

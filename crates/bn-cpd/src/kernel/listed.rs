@@ -1,8 +1,8 @@
 //! Sums of products whose operands are listed one by one, so that zeros need not be.
 #![allow(unsafe_code)]
 
-use super::Number;
 use super::lanes::accumulate;
+use super::{Number, WideLanes};
 
 /// A straight-line program over numbered slots. Each slot holds one number for each lane.
 #[derive(Clone, Debug, Default)]
@@ -77,6 +77,23 @@ impl Sums {
                     [4, 0] => sums([4, 0], job, slots),
                     _ => sums(shape, job, slots),
                 }
+            }
+        }
+    }
+
+    /// [`run`](Self::run) without underflow, at about a third of its speed.
+    #[inline(always)]
+    pub fn run_wide<const W: usize>(&self, coefficients: &[f64], slots: &mut [WideLanes<W>]) {
+        let (mut outs, mut terms) = (self.outs.iter(), &self.terms[..]);
+        for run in &self.runs {
+            for &out in outs.by_ref().take(run.sums as usize) {
+                let (scaled, products);
+                (scaled, terms) = terms.split_at(run.scaled as usize);
+                (products, terms) = terms.split_at(run.products as usize);
+                slots[out as usize] = WideLanes::sum(
+                    scaled.iter().map(|&[a, c]| (&slots[a as usize], coefficients[c as usize])),
+                    products.iter().map(|&[a, b]| [&slots[a as usize], &slots[b as usize]]),
+                );
             }
         }
     }

@@ -15,11 +15,13 @@ mod number;
 mod strided;
 mod sweep;
 mod threads;
+mod wide_lanes;
 
 pub use listed::Sums;
 pub use number::Number;
 pub use strided::{Contractions, Dim, entries, stride};
 pub use threads::Threads;
+pub use wide_lanes::WideLanes;
 
 /// Runs `job` compiled for the widest vectors that this processor has. That covers only the code
 /// inlined into it, so mark the closure, and what it calls, `#[inline(always)]`.

@@ -1,5 +1,7 @@
 use bn_cpd::Wide;
-use bn_cpd::kernel::{Contractions, Dim, Number, Reduce, Sums, Threads, entries, vectorised};
+use bn_cpd::kernel::{
+    Contractions, Dim, Number, Reduce, Sums, Threads, WideLanes, entries, vectorised,
+};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -115,5 +117,41 @@ fn listed_sums_equal_a_plain_loop_in_every_lane() {
             || sums.run(&coefficients, &mut lanes),
         );
         assert_eq!((lanes, alone), (expected, expected.map(|slot| [slot[3]])));
+    }
+}
+
+#[test]
+fn wide_lanes_give_the_bits_of_wide_numbers() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(4);
+    let number = |rng: &mut ChaCha8Rng| {
+        let scales = [0.0, 1.0, 1.0, 1e-3, 1e-150, 1e-290, 1e-315];
+        rng.random::<f64>() * scales[rng.random_range(0..scales.len())]
+    };
+    for _ in 0..300 {
+        let coefficients: [f64; 10] = std::array::from_fn(|_| number(rng));
+        let inputs = [[0.0; 8]; 10].map(|slot| slot.map(|_| number(rng)));
+        let mut sums = Sums::default();
+        for _ in 0..25 {
+            let [scaled, products] = [0, 1].map(|_| {
+                let count = rng.random_range(0..4);
+                Vec::from_iter((0..count).map(|_| [0, 1].map(|_| rng.random_range(0..10_u32))))
+            });
+            sums.push(rng.random_range(0..10), &scaled, &products);
+        }
+        let mut expected = inputs.map(|slot| slot.map(Wide::from));
+        sums.run(&coefficients.map(Wide::from), &mut expected);
+        let mut lanes = inputs.map(WideLanes::from);
+        vectorised(
+            #[inline(always)]
+            || sums.run_wide(&coefficients, &mut lanes),
+        );
+        let total = WideLanes::total(lanes.iter());
+        for (lanes, own) in lanes.iter().zip(expected) {
+            for lane in 0..8 {
+                assert_eq!(lanes.get(lane), own[lane]);
+                let sum: Wide = expected.iter().map(|slot| slot[lane]).sum();
+                assert!(sum.is_zero() || lanes.ratio(&total)[lane] == own[lane].ratio(sum));
+            }
+        }
     }
 }

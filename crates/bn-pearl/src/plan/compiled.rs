@@ -1,7 +1,10 @@
 //! A plan that is ready to run, in either layout.
 
+use std::hint::select_unpredictable;
+use std::ops::Mul;
+
 use bn_cpd::Wide;
-use bn_cpd::kernel::{Number, Sums, Threads, vectorised};
+use bn_cpd::kernel::{Number, Sums, Threads, WideLanes, vectorised};
 
 use super::arena::LINE;
 use super::ports::{Inputs, Outputs};
@@ -110,6 +113,49 @@ impl Compiled {
                 || self.run_inlined(findings, memory, out, threads),
             ),
         }
+    }
+
+    /// Answers again, as [`Wide`] would, the cases of a circuit whose `likelihoods` are zero. One
+    /// that stays zero is impossible, and gets zeros.
+    pub(crate) fn widen(
+        &self,
+        findings: &[[u32; LANES]],
+        (narrow, slots): (&mut Memory<f64, LANES>, &mut Vec<WideLanes<LANES>>),
+        out: &mut [[f64; LANES]],
+        likelihoods: &mut [Wide; LANES],
+    ) {
+        let Steps::Listed { sums, coefficients, .. } = &self.steps else {
+            unreachable!("the plan takes lanes")
+        };
+        slots.resize(self.slots, WideLanes::ZERO);
+        let (inputs, is_open) = (narrow.slots(), likelihoods.map(Wide::is_zero));
+        vectorised(
+            #[inline(always)]
+            || {
+                self.inputs.load(findings, inputs);
+                for slot in (0..self.initial.len() as u32).chain(self.inputs.slots()) {
+                    slots[slot as usize] = inputs[slot as usize].into();
+                }
+                sums.run_wide(coefficients, slots);
+                for lane in (0..LANES).filter(|&lane| is_open[lane]) {
+                    let roots =
+                        self.outputs.roots.iter().map(|&root| slots[root as usize].get(lane));
+                    likelihoods[lane] = roots.fold(self.constant, Mul::mul);
+                }
+                let possible = likelihoods.map(|likelihood| f64::from(!likelihood.is_zero()));
+                for (own, cells) in self.outputs.distributions(out) {
+                    let weights = own.iter().map(|&slot| &slots[slot as usize]);
+                    let total = WideLanes::total(weights.clone());
+                    for (weight, cell) in weights.zip(cells) {
+                        let ratios = weight.ratio(&total);
+                        for lane in 0..LANES {
+                            let found = ratios[lane] * possible[lane];
+                            cell[lane] = select_unpredictable(is_open[lane], found, cell[lane]);
+                        }
+                    }
+                }
+            },
+        );
     }
 
     #[inline(always)]

@@ -158,16 +158,8 @@ impl Outputs {
 
     /// A case whose likelihood is zero gets nonsense.
     #[inline(always)]
-    pub(super) fn store<N: Number, const W: usize>(
-        &self,
-        slots: &[[N; W]],
-        mut out: &mut [[f64; W]],
-    ) {
-        let mut sources = &self.slots[..];
-        for &size in &self.sizes {
-            let (own, cells);
-            (own, sources) = sources.split_at(size as usize);
-            (cells, out) = out.split_at_mut(size as usize);
+    pub(super) fn store<N: Number, const W: usize>(&self, slots: &[[N; W]], out: &mut [[f64; W]]) {
+        for (own, cells) in self.distributions(out) {
             // A known length unrolls both loops.
             match *own {
                 [a, b] => normalise(&[a, b], slots, &mut cells[..2]),
@@ -175,6 +167,24 @@ impl Outputs {
                 _ => normalise(own, slots, cells),
             }
         }
+    }
+
+    /// Each one's slots, and its part of `out`.
+    #[inline(always)]
+    pub(super) fn distributions<'o, T>(
+        &self,
+        mut out: &'o mut [T],
+    ) -> impl Iterator<Item = (&[u32], &'o mut [T])> {
+        let mut sources = &self.slots[..];
+        self.sizes.iter().map(
+            #[inline(always)]
+            move |&size| {
+                let (own, cells);
+                (own, sources) = sources.split_at(size as usize);
+                (cells, out) = std::mem::take(&mut out).split_at_mut(size as usize);
+                (own, cells)
+            },
+        )
     }
 }
 

@@ -149,15 +149,25 @@ fn a_large_batch_equals_single_queries_on_any_number_of_threads() {
 }
 
 #[test]
-fn one_case_that_underflows_is_right_among_others() {
+fn cases_that_underflow_are_right_among_others_and_equal_to_each_alone() {
     let (net, evidence) = tug_of_war(600, true);
-    let cases = Cases::from(&[Evidence::new(), evidence][..]);
+    // Two tiles have many such cases, and the last has one.
+    let underflows = |case: usize| case < 16 || case.is_multiple_of(3);
+    let pick = |case| if underflows(case) { evidence.clone() } else { Evidence::new() };
+    let cases = Cases::from(&Vec::from_iter((0..35).map(pick))[..]);
     let workload = Workload { examples: &cases, cases: 10_000, in_batches: true };
     let (plan, mut posteriors) =
         (Plan::new(&net, &Options::default(), &workload).unwrap(), Posteriors::default());
     plan.run(&cases, &mut posteriors).unwrap();
     assert_eq!(plan.kind(), PlanKind::Circuit);
-    assert_close(&Vec::from_iter(posteriors.probabilities(0, 1).unwrap().iter()), &[0.5, 0.9]);
+    let expected = Vec::from_iter((0..35).map(|case| if underflows(case) { 0.9 } else { 0.5 }));
+    assert_close(&Vec::from_iter(posteriors.probabilities(0, 1).unwrap().iter()), &expected);
+    let mut workspace = plan.workspace();
+    for case in 0..cases.len() {
+        let alone = workspace.query(&pick(case)).unwrap();
+        assert_eq!(alone.log_likelihood(), posteriors.log_likelihoods().get(case));
+        assert!(posteriors.marginal(case, 0).unwrap().eq(alone.marginal(0).unwrap().to_vec()));
+    }
 }
 
 #[test]
