@@ -21,6 +21,8 @@ pub(crate) struct Traceback {
     choices: Vec<Choice>,
     axes: Vec<Axis>,
     free: usize,
+    /// Whether it only multiplies and compares, with tables that no case changes.
+    takes_roots: bool,
     /// For each target: its free variable or [`NONE`], and where its remaining states start.
     targets: Vec<[u32; 2]>,
     states: Vec<u32>,
@@ -43,10 +45,22 @@ struct Axis {
 /// The messages of an inward pass.
 pub(crate) struct Messages {
     narrow: Memory<f64, 1>,
-    /// Made when `f64` first proves too narrow.
+    /// Each of these is made when the one before first proves too narrow.
+    rooted: Option<Memory<f64, 1>>,
     wide: Option<Memory<Wide, 1>>,
-    is_wide: bool,
+    latest: Pass,
 }
+
+/// Which of the [`Messages`] hold the latest pass.
+enum Pass {
+    Narrow,
+    Rooted,
+    Wide,
+}
+
+/// The 64th roots of the tables have the same best states, and reach 64 times as far in `f64`.
+/// They are as precise as logarithms would be.
+const SQUARE_ROOTS: usize = 6;
 
 /// Working space for one walk.
 #[derive(Default)]
@@ -104,15 +118,18 @@ impl Traceback {
             ]);
             states.extend_from_slice(factors.support.of(target as u32));
         }
+        let takes_roots = !factors.maximised.is_empty()
+            && factors.maximised.iter().all(|&is_maximised| is_maximised)
+            && factors.inputs.slices.is_empty();
         let (free, plan) = (factors.states.len(), draft.compile()?);
         for choice in &mut choices {
             choice.starts = choice.starts.map(|table| plan.strided().places[table as usize].start);
         }
-        Ok(Self { plan, choices, axes, free, targets, states })
+        Ok(Self { plan, choices, axes, free, takes_roots, targets, states })
     }
 
     pub(crate) fn messages(&self) -> Messages {
-        Messages { narrow: self.plan.memory(), wide: None, is_wide: false }
+        Messages { narrow: self.plan.memory(), rooted: None, wide: None, latest: Pass::Narrow }
     }
 
     /// Runs the inward pass, and returns its sum or maximum. `afford` may refuse more bytes.
@@ -120,16 +137,38 @@ impl Traceback {
         &self,
         findings: &[[u32; 1]],
         messages: &mut Messages,
-        afford: impl FnOnce(f64) -> Result<(), Error>,
+        afford: impl Fn(f64) -> Result<(), Error>,
     ) -> Result<Wide, Error> {
         let [mut total] = self.plan.run(findings, &mut messages.narrow, &mut [], Threads::Pool);
-        messages.is_wide = total.is_zero();
-        if messages.is_wide {
-            afford(3.0 * self.plan.bytes())?;
+        messages.latest = Pass::Narrow;
+        if total.is_zero() && self.takes_roots {
+            afford(2.0 * self.plan.bytes())?;
+            messages.latest = Pass::Rooted;
+            total = self.run_rooted(findings, &mut messages.rooted);
+        }
+        if total.is_zero() {
+            afford((3.0 + f64::from(self.takes_roots)) * self.plan.bytes())?;
+            messages.latest = Pass::Wide;
             let wide = messages.wide.get_or_insert_with(|| self.plan.memory());
             [total] = self.plan.run(findings, wide, &mut [], Threads::Pool);
         }
         if total.is_zero() { Err(Error::IMPOSSIBLE) } else { Ok(total) }
+    }
+
+    fn run_rooted(&self, findings: &[[u32; 1]], memory: &mut Option<Memory<f64, 1>>) -> Wide {
+        let memory = memory.get_or_insert_with(|| {
+            let mut memory = self.plan.memory::<f64, 1>();
+            for [value] in &mut memory.slots()[..self.plan.initial.len()] {
+                *value = (0..SQUARE_ROOTS).fold(*value, |x, _| x.sqrt());
+            }
+            memory
+        });
+        let ([total], constant) =
+            (self.plan.run(findings, memory, &mut [], Threads::Pool), self.plan.constant);
+        match total.is_zero() {
+            true => total,
+            false => (0..SQUARE_ROOTS).fold(total * constant.reciprocal(), |x, _| x * x) * constant,
+        }
     }
 
     /// Each target's state. `luck` gives a number in [0, 1) for each draw, or `None` for the best.
@@ -139,9 +178,12 @@ impl Traceback {
         walk: &'a mut Walk,
         luck: impl FnMut() -> Option<f64>,
     ) -> impl Iterator<Item = u32> + 'a {
-        match messages.wide.as_ref().filter(|_| messages.is_wide) {
-            Some(wide) => self.choose(wide.values(), walk, luck),
-            None => self.choose(messages.narrow.values(), walk, luck),
+        match messages {
+            Messages { latest: Pass::Wide, wide: Some(wide), .. } => {
+                self.choose(wide.values(), walk, luck)
+            }
+            Messages { latest: Pass::Rooted, rooted: Some(narrow), .. }
+            | Messages { narrow, .. } => self.choose(narrow.values(), walk, luck),
         }
         self.targets.iter().map(|&[free, start]| {
             self.states[(start + walk.chosen.get(free as usize).unwrap_or(&0)) as usize]

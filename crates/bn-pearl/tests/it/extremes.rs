@@ -1,4 +1,4 @@
-use bn_pearl::{Engine, Evidence, Network, Options, Query};
+use bn_pearl::{Engine, Evidence, Explainer, Network, Options, Query};
 
 use crate::enumeration::assert_close;
 
@@ -18,6 +18,24 @@ pub(crate) fn tug_of_war(half: usize, chain: bool) -> (Network, Evidence) {
         }
     }
     (net.build().unwrap(), evidence)
+}
+
+#[test]
+fn the_best_explanation_is_found_however_improbable() {
+    // Within the range of `f64`, within that of its roots, and beyond both.
+    for half in [20, 600, 20_000] {
+        let (net, evidence) = tug_of_war(half, true);
+        let options = Options::default();
+        let mut explainer = Explainer::new(&net, &options, 100).unwrap();
+        let planned = explainer.explain(&evidence).unwrap().unwrap();
+        for best in [planned, net.mpe(&evidence, &options).unwrap()] {
+            assert_close(&[best.log_probability()], &[0.45_f64.ln() + half as f64 * 0.09_f64.ln()]);
+            let mut hidden = (0..net.len()).filter(|&v| evidence.get(v).is_none());
+            assert!(hidden.all(|v| best.state(v) == Some(1)));
+        }
+        let first = explainer.explain(&Evidence::from_iter([(0, 0)])).unwrap().unwrap();
+        assert!(first.assignment().iter().all(|&(_, state)| state == 0));
+    }
 }
 
 #[test]
