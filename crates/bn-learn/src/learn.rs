@@ -128,9 +128,9 @@ pub(crate) fn learn_watched(
         let score = options.criterion.on(data)?;
         let families = &Families::new(&*score, &constraints);
         let greedy = |start, escapes| ges::search(families, start, escapes, watch);
-        // Each restart costs more on a larger problem, so these take at most a few seconds.
-        let restarts =
-            options.restarts.unwrap_or((2 * families.len()).min(16_000 / families.len()));
+        // A restart costs more with more columns or rows, so a large table gets fewer.
+        let affordable = 16_000.0 / families.len() as f64 * (2e5 / families.set_cost()).min(1.0);
+        let restarts = options.restarts.unwrap_or((2 * families.len()).min(affordable as usize));
         let ordered =
             |start| greedy(order::search(families, start, restarts, options.seed, watch), false);
         let structure = match options.method {
