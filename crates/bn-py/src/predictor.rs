@@ -18,8 +18,6 @@ pub(crate) struct Predictor {
     net: bn_toolkit::Network,
     inner: Mutex<predict::Predictor>,
     interrupt: Interrupt,
-    #[pyo3(get)]
-    result_names: Vec<String>,
     /// The positions of the columns that are copied to the result.
     #[pyo3(get)]
     kept: Vec<usize>,
@@ -53,13 +51,7 @@ impl Predictor {
             inner.expect_blanks();
         }
         let kept = (0..header.len()).filter(|&at| inner.roles()[at].is_kept()).collect();
-        Ok(Self {
-            net,
-            result_names: inner.result_names().to_vec(),
-            kept,
-            inner: inner.into(),
-            interrupt,
-        })
+        Ok(Self { net, kept, inner: inner.into(), interrupt })
     }
 
     /// The results as a record batch, and the summary of every row so far.
@@ -79,7 +71,7 @@ impl Predictor {
             (self.net.name(score.variable), score.accuracy(), score.log_loss(), score.rows)
         });
         let summary = (summary.rows, summary.impossible, summary.skipped, Vec::from_iter(scores));
-        Ok((table::export(py, self.result_names.iter().zip(columns))?, plain(py, &summary)?))
+        Ok((table::export(py, inner.result_names().iter().zip(columns))?, plain(py, &summary)?))
     }
 }
 

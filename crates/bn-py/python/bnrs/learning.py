@@ -98,14 +98,10 @@ def score(
     encoding: str | None = None,
 ) -> float:
     """The score of any DAG that the graph stands for. Higher is better."""
-    source, columns = (
-        _frames.source(table, encoding),
-        Columns(discrete, continuous, (), bins),
-    )
-    _declare(columns, source, native_graph(graph))
-    return _core.score(
-        source, columns, (score, penalty, prior_rows), native_graph(graph)
-    )
+    source, native = _frames.source(table, encoding), native_graph(graph)
+    columns = Columns(discrete, continuous, (), bins)
+    _declare(columns, source, native)
+    return _core.score(source, columns, (score, penalty, prior_rows), native)
 
 
 def fit(

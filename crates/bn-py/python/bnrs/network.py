@@ -143,12 +143,17 @@ class Network:
         )
         if is_everyday and (report := self._native.query_quickly(findings)):
             return Beliefs(**report)
-        settings = Settings(memory, optional_names(targets), engine, joint, families)
-        settings.damping, settings.tolerance = damping, tolerance
-        settings.max_iterations, settings.samples, settings.seed = (
-            max_iterations,
-            whole(samples),
-            int(seed),
+        settings = Settings(
+            memory,
+            optional_names(targets),
+            engine,
+            joint,
+            families,
+            damping=damping,
+            tolerance=tolerance,
+            max_iterations=max_iterations,
+            samples=samples,
+            seed=seed,
         )
         return Beliefs(**self._native.query(findings, settings))
 
