@@ -9,7 +9,7 @@ use bn_cpd::kernel::Threads;
 use bn_structure::{Edge, extend};
 
 use super::ancestors::Ancestors;
-use super::{Structure, family_in, to_dag, total};
+use super::{Structure, family_in, to_dag};
 use crate::score::families::{Families, Family, Set, with, without};
 use crate::score::{POINTS_PER_NAT, Points, points};
 use crate::watch::Watch;
@@ -44,9 +44,14 @@ struct Class {
 #[derive(Clone)]
 struct Member {
     dag: Dag,
-    /// By family, and in all.
+    /// By family.
     scores: Vec<Points>,
-    score: Points,
+}
+
+impl Member {
+    fn score(&self) -> Points {
+        self.scores.iter().sum()
+    }
 }
 
 /// What a node can be in the class's DAGs.
@@ -66,12 +71,14 @@ pub(crate) fn search(
     escapes: bool,
     watch: &Watch<'_>,
 ) -> Structure {
-    let (dag, score) = (to_dag(&families.constraints.names, &start), total(&start));
-    let member = Member { dag, scores: start.iter().map(|family| family.score).collect(), score };
+    let dag = to_dag(&families.constraints.names, &start);
+    let member = Member { dag, scores: start.iter().map(|family| family.score).collect() };
     let mut best = Class::new(families, member, &[]).climb(families, None, watch);
     let edges = Vec::from_iter(best.graph.edges().map(Edge::ends).filter(|_| escapes));
     let mut from = 0;
-    while let Some((better, next)) = best.first_escape(families, &edges, from, watch) {
+    while from < edges.len()
+        && let Some((better, next)) = best.first_escape(families, &edges, from, watch)
+    {
         (best, from) = (better.climb(families, None, watch), next);
     }
     (0..start.len()).map(|v| family_in(families, &best.member.dag, v)).collect()
@@ -142,7 +149,7 @@ impl Class {
                 .or_else(|| self.best_insertion(families, &is_open));
             let Some(operator) = operator else { break };
             // The gains are estimates, and knowledge can void an operator's guarantee.
-            match self.apply(families, &operator).filter(|new| new.score > self.member.score) {
+            match self.apply(families, &operator).filter(|new| new.score() > self.member.score()) {
                 Some(member) => {
                     (self, failed) = (Self::new(families, member, &self.nodes), Vec::new())
                 }
@@ -172,7 +179,9 @@ impl Class {
                 at < end.load(Relaxed) && watch.report("escapes", at, Some(edges.len()))
             }) {
                 let escape = own.escape(families, edges[at], watch);
-                if let Some(better) = escape.filter(|other| other.member.score > own.member.score) {
+                if let Some(better) =
+                    escape.filter(|other| other.member.score() > own.member.score())
+                {
                     end.fetch_min((at + 1).next_multiple_of(ROUND), Relaxed);
                     found.push((at, better));
                 }
@@ -180,7 +189,9 @@ impl Class {
         });
         let end = end.into_inner();
         let round = found.into_iter().flatten().filter(|(at, _)| *at < end);
-        round.max_by_key(|(at, better)| (better.member.score, *at)).map(|(_, better)| (better, end))
+        round
+            .max_by_key(|(at, better)| (better.member.score(), *at))
+            .map(|(_, better)| (better, end))
     }
 
     fn escape(
@@ -335,7 +346,7 @@ impl Class {
             if is_same { known } else { family_in(families, &dag, v).score }
         };
         let scores = Vec::from_iter(self.member.scores.iter().enumerate().map(score_of));
-        Some(Member { dag, score: scores.iter().sum(), scores })
+        Some(Member { dag, scores })
     }
 }
 
