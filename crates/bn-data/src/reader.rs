@@ -216,16 +216,18 @@ impl Reader {
     /// first chunk is read: skipped Parquet columns are not read at all.
     pub fn decoder(&mut self, mut wants: Vec<Want>) -> Decoder {
         wants.resize(self.header.len(), Want::Skip);
+        #[cfg(any(feature = "arrow", feature = "parquet"))]
+        let wanted = || wants.iter().map(|want| *want != Want::Skip).collect();
         let separator = match &mut self.source {
             Source::Csv(rows) => Some(rows.separator),
             #[cfg(feature = "arrow")]
             Source::Arrow(rows) => {
-                rows.wanted = wants.iter().map(|want| *want != Want::Skip).collect();
+                rows.wanted = wanted();
                 None
             }
             #[cfg(feature = "parquet")]
             Source::Parquet(file) => {
-                file.select(&wants);
+                file.wanted = wanted();
                 None
             }
         };

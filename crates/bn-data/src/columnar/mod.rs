@@ -13,12 +13,12 @@ use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescPtr;
 
 use crate::reader::Stored;
-use crate::{Chunk, MAX_COLUMNS, MISSING, ReadError, Texts, Want};
+use crate::{Chunk, MAX_COLUMNS, MISSING, ReadError, Texts};
 
 pub(crate) struct ParquetRows {
     file: SerializedFileReader<File>,
     /// Which columns to read.
-    wanted: Vec<bool>,
+    pub(crate) wanted: Vec<bool>,
     next_group: usize,
     left_in_group: usize,
     cursors: Vec<Cursor>,
@@ -59,10 +59,6 @@ impl ParquetRows {
             },
             header,
         ))
-    }
-
-    pub(crate) fn select(&mut self, wants: &[Want]) {
-        self.wanted = wants.iter().map(|want| *want != Want::Skip).collect();
     }
 
     /// `done` is the number of rows read before.
