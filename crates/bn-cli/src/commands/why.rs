@@ -33,10 +33,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         let (found, alarm) = (&report.influences, palette.alarm);
         let means =
             Vec::from_iter(component_names(net, target).map(|name| format!("mean({name})")));
-        let states = net
-            .states(target)
-            .iter()
-            .chain(means.iter().map(|name| &**name).take(net.dimension(target)));
+        let states = net.states(target).iter().chain(means.iter().map(|name| &**name));
         let header =
             Vec::from_iter([&*args.target].into_iter().chain(states).chain(["shift", "conflict"]));
         let cells = |marginal: Option<&Marginal>| match marginal {
