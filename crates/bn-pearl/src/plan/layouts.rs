@@ -1,6 +1,7 @@
 //! Many short lists of dimensions in one buffer.
 
 use bn_cpd::kernel::{Dim, stride};
+use bn_graph::UndirectedGraph;
 use smallvec::SmallVec;
 
 /// A list of dimensions under construction.
@@ -55,4 +56,19 @@ impl std::ops::Index<u32> for Layouts {
     fn index(&self, list: u32) -> &[Dim] {
         &self.dims[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
     }
+}
+
+/// The graph over so many `variables` in which those that share a table are joined.
+pub(crate) fn graph_of<'a>(
+    variables: usize,
+    layouts: impl Iterator<Item = &'a [Dim]>,
+) -> UndirectedGraph {
+    let mut graph = UndirectedGraph::new(variables);
+    let mut clique = Vec::new();
+    for layout in layouts {
+        clique.clear();
+        clique.extend(layout.iter().map(|dim| dim.variable as usize));
+        graph.add_clique(&clique);
+    }
+    graph
 }

@@ -8,10 +8,11 @@ mod barren;
 mod shared;
 
 use bn_cpd::kernel::{Dim, Threads};
-use bn_graph::{UndirectedGraph, triangulate_within};
+use bn_graph::triangulate_within;
 
 use super::cost::{dense, search};
 use super::draft::{Draft, Survey};
+use super::layouts::graph_of;
 use super::posteriors::{Size, solve_whole};
 use super::simplify::factors::Factors;
 use crate::Error;
@@ -187,10 +188,7 @@ impl<'f> Groups<'f> {
     /// Nanoseconds to answer a group, after so many have gone into a search for its tree.
     fn cost(&self, sinks: &[usize], shared: Option<&CoreTree>, allowance: f64) -> f64 {
         let problem = self.problem(sinks, shared, None);
-        let mut graph = UndirectedGraph::new(problem.sizes.len());
-        for potential in &problem.potentials {
-            graph.add_clique(&Vec::from_iter(potential.variables()));
-        }
+        let graph = graph_of(problem.sizes.len(), problem.potentials.iter().map(Potential::dims));
         let entries = triangulate_within(&graph, &problem.sizes, &[], |_| allowance).entries();
         dense::alone(problem.potentials.iter().map(Potential::size), entries)
     }

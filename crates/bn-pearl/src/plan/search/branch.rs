@@ -11,6 +11,7 @@ use super::mini_buckets::Relaxation;
 use super::table::offset;
 use crate::Error;
 use crate::limits::Limits;
+use crate::plan::cost::ENTRY_BYTES;
 use crate::plan::cost::branching::{NODE, TABLE_READ};
 
 /// Weights that differ by less than rounding are tied, or the search would visit all of them.
@@ -165,7 +166,7 @@ impl<'a> Branching<'a> {
     fn bytes(&self) -> f64 {
         let known = self.known.capacity() * size_of::<((u32, u64), Known)>();
         let picks = self.picks.capacity() * size_of::<Pick>();
-        8.0 * self.relaxation.entries + 2.0 * (known + picks) as f64
+        ENTRY_BYTES * self.relaxation.entries + 2.0 * (known + picks) as f64
     }
 
     /// Takes one step in the deepest frame. Returns false if that frame is done.

@@ -11,6 +11,7 @@ use bn_cpd::kernel::{Dim, entries};
 use super::table::{Table, offset, without};
 use crate::Error;
 use crate::limits::Limits;
+use crate::plan::cost::ENTRY_BYTES;
 use crate::plan::cost::branching::TABLE_OPERATION;
 use crate::plan::layouts::Dims;
 
@@ -62,7 +63,7 @@ impl Relaxation {
             limits.interrupt.check()?;
             let parts = this.partition(variable, ranks, largest);
             let products: f64 = parts.iter().map(|part| entries(&part.dims)).sum();
-            limits.afford(8.0 * (this.entries + 2.0 * products))?;
+            limits.afford(ENTRY_BYTES * (this.entries + 2.0 * products))?;
             this.eliminate(variable, &parts, ranks)?;
         }
         Ok(this)

@@ -8,8 +8,10 @@ use super::mini_buckets::Relaxation;
 use super::peel::Peeled;
 use super::{Best, eliminate};
 use crate::limits::Limits;
+use crate::plan::cost::ENTRY_BYTES;
 use crate::plan::cost::branching::{self, FIRST_GAP, FIRST_LARGEST, GAP_GROWTH, GROWTH};
 use crate::plan::draft::Draft;
+use crate::plan::layouts::graph_of;
 use crate::problem::{Kind, Potential, Stages};
 use crate::{Engine, Error};
 
@@ -19,10 +21,7 @@ pub(super) fn search(
     engine: Engine,
     best_so_far: bool,
 ) -> Result<Best, Error> {
-    let mut graph = UndirectedGraph::new(peeled.factors.states.len());
-    for table in &peeled.tables {
-        graph.add_clique(&Vec::from_iter(table.dims.iter().map(|dim| dim.variable as usize)));
-    }
+    let graph = graph_of(peeled.factors.states.len(), peeled.tables.iter().map(|t| &t.dims[..]));
     let mut rounds = Rounds { peeled, limits, graph, best: None, log_bound: 0.0, spent: 0.0 };
     match (rounds.run(engine, best_so_far), rounds.best.take()) {
         (Ok(engine), Some(best)) => Ok(rounds.report(best.states, engine)),
@@ -84,15 +83,11 @@ impl Rounds<'_> {
                 };
             let cost = branching::RELAXED_PRODUCT * relaxation.work;
             self.spent += cost;
-            // The last round leaves half of the memory for what the search learns.
-            let is_last = self.limits.afford(2.0 * 8.0 * GROWTH * relaxation.entries).is_err()
-                || self.spent + GROWTH * cost > self.limits.patience;
+            let is_last = !self.can_grow(&relaxation, cost);
             let mut budget = cost;
             if is_last {
-                budget = budget.max(self.limits.patience - self.spent);
-            }
-            if is_last && !has_tried_elimination {
-                budget = budget.min(branching::ELIMINATION_SHARE * triangulation.entries());
+                let elimination = (!has_tried_elimination).then_some(&triangulation);
+                budget = self.last_budget(cost, elimination);
             }
             let earlier_bound = self.log_bound;
             let done = self.branch(&relaxation, &forest, budget)?;
@@ -108,6 +103,24 @@ impl Rounds<'_> {
             return Err(refusal);
         }
         self.eliminate().map(|()| Engine::JunctionTree)
+    }
+
+    /// Whether the memory and the patience allow a larger round than this one, which took `cost`.
+    fn can_grow(&self, relaxation: &Relaxation, cost: f64) -> bool {
+        /// The share of the memory for a relaxation. The rest holds what the search learns.
+        const RELAXATION_SHARE: f64 = 0.5;
+        let next_bytes = GROWTH * ENTRY_BYTES * relaxation.entries;
+        self.limits.afford(next_bytes / RELAXATION_SHARE).is_ok()
+            && self.spent + GROWTH * cost <= self.limits.patience
+    }
+
+    /// Nanoseconds for the last round: all that are left, unless `elimination` may yet be cheaper.
+    fn last_budget(&self, cost: f64, elimination: Option<&Triangulation>) -> f64 {
+        let left = cost.max(self.limits.patience - self.spent);
+        match elimination {
+            Some(tree) => left.min(branching::ELIMINATION_SHARE * tree.entries()),
+            None => left,
+        }
     }
 
     /// Whether the bound, which a round ago was `earlier_bound`, falls too slowly to meet the best states.

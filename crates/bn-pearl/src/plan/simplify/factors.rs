@@ -6,7 +6,7 @@ use bn_graph::UndirectedGraph;
 use super::remaining::RemainingStates;
 use crate::Error;
 use crate::allocation::resize;
-use crate::plan::layouts::{Dims, Layouts, offsets};
+use crate::plan::layouts::{Dims, Layouts, graph_of, offsets};
 use crate::plan::run::ports::{
     CaseWeight, Indicator, Inputs, ONE, Selector, Slice, SliceEntry, ZERO,
 };
@@ -213,13 +213,8 @@ impl<'p> Factors<'p> {
 
     /// Joins the variables that share a factor.
     pub(crate) fn graph(&self) -> UndirectedGraph {
-        let (mut graph, mut clique) = (UndirectedGraph::new(self.states.len()), Vec::new());
-        for factor in 0..self.layouts.len() as u32 {
-            clique.clear();
-            clique.extend(self.layouts[factor].iter().map(|dim| dim.variable as usize));
-            graph.add_clique(&clique);
-        }
-        graph
+        let factors = 0..self.layouts.len() as u32;
+        graph_of(self.states.len(), factors.map(|factor| &self.layouts[factor]))
     }
 }
 
