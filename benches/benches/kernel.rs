@@ -11,6 +11,8 @@ use rand_chacha::ChaCha8Rng;
 const WIDTH: usize = 64;
 /// As in a batch.
 const LANES: usize = 16;
+/// The numbers in a cache line.
+const LINE: usize = 8;
 /// Numbers that fill 256 MiB, far more than the caches.
 const STREAM: u32 = 1 << 25;
 
@@ -68,8 +70,15 @@ fn contract(bencher: &mut Bencher<'_>, states: [u32; 3]) {
     let [i, j, k] = [0, 1, 2].map(|v| Dim { variable: v, states: states[v as usize] });
     let mut steps = Contractions::default();
     let step = steps.push(Reduce::Sum, &[i, k], &[j, k], &[i, j]);
-    let [mut out, a, b] = [[i, k], [j, k], [i, j]].map(|dims| vec![0.5; entries(&dims) as usize]);
-    bencher.iter(|| steps.run(step, &a, &b, black_box(&mut out), Threads::One));
+    let mut tables = [[i, k], [j, k], [i, j]].map(|dims| vec![0.5; entries(&dims) as usize + LINE]);
+    let [out, a, b] = tables.each_mut().map(|table| from_next_line(table));
+    bencher.iter(|| steps.run(step, a, b, black_box(out), Threads::One));
+}
+
+/// A plan starts each table on a cache line, so that no vector lies across two.
+fn from_next_line(table: &mut [f64]) -> &mut [f64] {
+    let start = table.as_ptr().align_offset(LINE * size_of::<f64>());
+    &mut table[start..]
 }
 
 /// Sums of four products of random slots in the first half, written to the second half.

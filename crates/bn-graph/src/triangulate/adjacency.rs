@@ -1,5 +1,6 @@
 //! Adjacency that changes as nodes are eliminated: a bit matrix while that is small, else sets.
 
+use bitvec::vec::BitVec;
 use foldhash::fast::FixedState;
 use hashbrown::HashSet;
 use smallvec::SmallVec;
@@ -60,7 +61,14 @@ impl<const WORDS: usize> Adjacency for Matrix<WORDS> {
 }
 
 /// Memory follows nodes + edges, and no operation on a hub scans its neighbours needlessly.
-pub(super) struct Sets(Vec<Row>);
+pub(super) struct Sets {
+    rows: Vec<Row>,
+    /// The same as a bit for each pair, which is quicker to ask. Empty above [`MOST_INDEXED`] nodes.
+    index: BitVec,
+}
+
+/// The bits for this many nodes take 512 KiB, and stay in the cache.
+const MOST_INDEXED: usize = 2048;
 
 #[derive(Clone)]
 enum Row {
@@ -72,8 +80,21 @@ enum Row {
 const FEW: usize = 16;
 
 impl Sets {
+    #[inline]
+    fn pair(&self, node: u32, neighbour: u32) -> usize {
+        node as usize * self.rows.len() + neighbour as usize
+    }
+
+    #[inline]
+    fn set_index(&mut self, node: u32, neighbour: u32, is_present: bool) {
+        if !self.index.is_empty() {
+            let pair = self.pair(node, neighbour);
+            self.index.set(pair, is_present);
+        }
+    }
+
     fn degree(&self, node: u32) -> usize {
-        match &self.0[node as usize] {
+        match &self.rows[node as usize] {
             Row::Few(list) => list.len(),
             Row::Many(set) => set.len(),
         }
@@ -82,12 +103,19 @@ impl Sets {
 
 impl Adjacency for Sets {
     fn new(node_count: usize) -> Self {
-        Self((0..node_count).map(|_| Row::Few(SmallVec::new())).collect())
+        let pairs = if node_count <= MOST_INDEXED { node_count * node_count } else { 0 };
+        Self {
+            rows: vec![Row::Few(SmallVec::new()); node_count],
+            index: BitVec::repeat(false, pairs),
+        }
     }
 
     #[inline]
     fn contains(&self, node: u32, neighbour: u32) -> bool {
-        match &self.0[node as usize] {
+        if !self.index.is_empty() {
+            return self.index[self.pair(node, neighbour)];
+        }
+        match &self.rows[node as usize] {
             Row::Few(list) => list.contains(&neighbour),
             Row::Many(set) => set.contains(&neighbour),
         }
@@ -95,7 +123,8 @@ impl Adjacency for Sets {
 
     #[inline]
     fn insert(&mut self, node: u32, neighbour: u32) {
-        let row = &mut self.0[node as usize];
+        self.set_index(node, neighbour, true);
+        let row = &mut self.rows[node as usize];
         match row {
             Row::Few(list) if list.len() < FEW => list.push(neighbour),
             Row::Few(list) => {
@@ -109,7 +138,8 @@ impl Adjacency for Sets {
 
     #[inline]
     fn remove(&mut self, node: u32, neighbour: u32) {
-        match &mut self.0[node as usize] {
+        self.set_index(node, neighbour, false);
+        match &mut self.rows[node as usize] {
             Row::Few(list) => {
                 if let Some(at) = list.iter().position(|&v| v == neighbour) {
                     list.swap_remove(at);
@@ -127,7 +157,7 @@ impl Adjacency for Sets {
 
     #[inline]
     fn for_each(&self, node: u32, visit: impl FnMut(u32)) {
-        match &self.0[node as usize] {
+        match &self.rows[node as usize] {
             Row::Few(list) => list.iter().copied().for_each(visit),
             Row::Many(set) => set.iter().copied().for_each(visit),
         }

@@ -97,6 +97,13 @@ impl<'p> Draft<'p> {
         Self { problem, limits, factors, tree, sketch, bytes, entries }
     }
 
+    /// The same tree, to be run once within other limits.
+    pub(super) fn within(self, limits: &'p Limits) -> Self {
+        let Some(tree) = &self.tree else { return Self { limits, ..self } };
+        let sketch = Sketch::new(limits, &self.factors, tree, true);
+        Self { limits, bytes: sketch.bytes, sketch: Some(sketch), ..self }
+    }
+
     /// Lets these tables of its program outlive the run.
     pub(super) fn keep(&mut self, tables: &[u32]) {
         if let Some(sketch) = &mut self.sketch {

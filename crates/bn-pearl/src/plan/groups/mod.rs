@@ -103,12 +103,13 @@ impl<'f> Groups<'f> {
         }
         let core = if let Some(calibrated) = &calibrated {
             calibrated.solution.clone()
-        } else {
-            if division.shared.is_some() {
-                let Some(unshared) = self.divide(&draft, None)? else { return Ok(None) };
-                division = unshared;
-            }
+        } else if division.shared.is_some() {
+            // The attempt to calibrate has used up the draft.
+            let Some(unshared) = self.divide(&draft, None)? else { return Ok(None) };
+            division = unshared;
             solve_whole(Draft::verbatim(&self.core, &core_limits))?
+        } else {
+            solve_whole(draft.within(&core_limits))?
         };
         let mut marginals = vec![Vec::new(); self.factors.states.len()];
         take_marginals(&self.core, &core, &mut marginals);
