@@ -4,4 +4,4 @@ mod correlations;
 mod counter;
 
 pub use correlations::Correlations;
-pub use counter::{Counter, Strata};
+pub use counter::{Counter, Strata, Tally};

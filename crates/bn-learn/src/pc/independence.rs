@@ -84,7 +84,7 @@ impl IndependenceTest for GSquared<'_> {
 
     fn independent_of(&self, x: usize, others: &[usize], given: &[usize]) -> Vec<usize> {
         let entropy = |counts: &[u32]| self.entropies.of(counts);
-        SCRATCH.with_borrow_mut(|Scratch { strata, counts, merged: totals }| {
+        SCRATCH.with_borrow_mut(|Scratch { strata, counts, merged: totals, .. }| {
             self.counter.stratify(given, strata);
             let whole = entropy(strata.sizes());
             self.counter.split(strata, x);

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use bn_data::stats::{Counter, Strata};
+use bn_data::stats::{Counter, Strata, Tally};
 
 use super::{Addition, Criterion, MOST_POINTS, POINTS_PER_NAT, Points, Score, points};
 
@@ -18,6 +18,7 @@ pub(crate) struct Scratch {
     pub(crate) counts: Vec<u32>,
     /// Those counts, with the last split of the strata undone.
     pub(crate) merged: Vec<u32>,
+    tally: Tally,
 }
 
 /// n·ln(n), from a table while n is small.
@@ -110,26 +111,27 @@ impl Score for Discrete<'_> {
     }
 
     fn gains(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<Addition> {
-        SCRATCH.with_borrow_mut(|Scratch { strata, counts, merged }| {
+        SCRATCH.with_borrow_mut(|Scratch { strata, merged, tally, .. }| {
             let rows = self.cells(parents);
             let own = self.counter.states(child) as f64;
             self.counter.stratify(parents, strata);
             let given = self.of_counts(strata.sizes(), rows);
             self.counter.split(strata, child);
             let before = self.of_counts(strata.sizes(), rows * own) - given;
-            let mut gains = Vec::with_capacity(candidates.len());
-            for &candidate in candidates {
-                let states = self.counter.states(candidate);
-                let rows = rows * states as f64;
-                // Even a perfect fit would not pay for this many parameters.
-                if self.charge * rows * (own - 1.0) > -before && self.charge > 0.0 {
-                    continue;
-                }
-                self.counter.cross(strata, candidate, counts);
-                strata.merge(counts, states, merged);
+            let rows_with = |candidate: usize| rows * self.counter.states(candidate) as f64;
+            // Even a perfect fit would not pay for too many parameters.
+            let is_hopeless = |candidate: usize| {
+                self.charge * rows_with(candidate) * (own - 1.0) > -before && self.charge > 0.0
+            };
+            let mut hopeful = candidates.to_vec();
+            hopeful.retain(|&candidate| !is_hopeless(candidate));
+            let mut gains = Vec::with_capacity(hopeful.len());
+            self.counter.cross_each(strata, &hopeful, tally, |candidate, counts| {
+                let rows = rows_with(candidate);
+                strata.merge(counts, self.counter.states(candidate), merged);
                 let after = self.of_counts(counts, rows * own) - self.of_counts(merged, rows);
                 gains.push(Addition { parent: candidate as u32, gain: (after - before) as f32 });
-            }
+            });
             gains
         })
     }

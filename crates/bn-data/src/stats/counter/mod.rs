@@ -1,8 +1,14 @@
 //! Contingency tables by AND and popcount over one bitset for each state.
 
+mod together;
+
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::{Level, dispatch};
+
+pub use together::Tally;
+use together::{BAND, Row};
 
 /// Counts the rows in each combination of states, over complete discrete columns.
 ///
@@ -28,6 +34,8 @@ pub struct Counter {
     /// By state.
     totals: Vec<u32>,
     bits: Vec<Line>,
+    /// The columns again, in bands that lie row by row.
+    bands: Vec<OnceLock<Vec<Row>>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -110,6 +118,7 @@ impl Counter {
             id: NEXT.fetch_add(1, Ordering::Relaxed),
             rows,
             lines,
+            bands: vec![OnceLock::new(); columns.len().div_ceil(BAND)],
             columns,
             starts,
             totals,
@@ -193,7 +202,7 @@ impl Counter {
             });
         } else {
             if from.ids.is_empty() {
-                self.number_rows(from, &mut to.masks);
+                self.number_rows(from.sizes.len(), &from.masks, &mut from.ids, &mut to.masks);
             }
             number_occupied_cells(counts);
             let rows = from.ids.iter().zip(&self.columns[column]);
@@ -204,12 +213,8 @@ impl Counter {
     }
 
     /// Finds each row's stratum one binary digit at a time, which takes no branch for a row.
-    fn number_rows(
-        &self,
-        Partition { sizes, masks, ids, .. }: &mut Partition,
-        spare: &mut Vec<Line>,
-    ) {
-        let count = sizes.len();
+    fn number_rows(&self, count: usize, masks: &[Line], ids: &mut Vec<u32>, spare: &mut Vec<Line>) {
+        ids.clear();
         ids.resize(self.lines * 512, 0);
         let digits: &mut [u64] = bytemuck::cast_slice_mut(grow(spare, self.lines));
         dispatch!(Level::new(), _ => for digit in 0..count.next_power_of_two().ilog2() {
