@@ -7,6 +7,7 @@ use bn_data::{Block, Chunk, Decoder, ReadError, Reader, Texts, Totals, Unknown, 
 use bn_net::{Cases, Model, Variables};
 use rayon::prelude::*;
 
+use super::findings::Findings;
 use super::{Error, Role, Summary};
 use crate::jobs::stream::{Progress, block_rows, pump};
 
@@ -116,6 +117,10 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    pub(super) fn findings(&self) -> Findings<'_> {
+        Findings::new(self.len, &self.codes, &self.values, &self.skipped)
+    }
+
     /// Refuses the first unknown state or, with `keep_going`, notes it.
     pub(super) fn check(
         &self,

@@ -8,6 +8,7 @@ use bn_net::{Cases, Model};
 use rayon::prelude::*;
 
 use super::file::{Rows, Source, drain, transform};
+use super::findings::Findings;
 use super::lanes::Lanes;
 use super::{Error, Options, Role, Summary, columns};
 use crate::Progress;
@@ -96,19 +97,11 @@ impl Filler {
         columns: &[impl AsRef<[u32]>],
         skipped: &[usize],
     ) -> Result<Completions, Error> {
-        self.fill_with_values(rows, columns, &[[]; 0], skipped)
+        self.complete(&Findings::new(rows, columns, &[], skipped))
     }
 
-    /// [`fill`](Self::fill) with Gaussian columns, which follow the header too.
-    fn fill_with_values(
-        &mut self,
-        rows: usize,
-        columns: &[impl AsRef<[u32]>],
-        values: &[impl AsRef<[f64]>],
-        skipped: &[usize],
-    ) -> Result<Completions, Error> {
-        let numbers = |column: usize| values.get(column).map_or(&[][..], AsRef::as_ref);
-        let given = |column: usize| columns.get(column).map_or(&[][..], AsRef::as_ref);
+    fn complete(&mut self, findings: &Findings<'_>) -> Result<Completions, Error> {
+        let Findings { rows, skipped, .. } = *findings;
         // Each column that names a variable, with that variable.
         let mut discrete = Vec::new();
         let mut continuous = Vec::new();
@@ -119,12 +112,12 @@ impl Filler {
             let Some(variable) = role.variable() else { continue };
             if self.net.is_discrete(variable) {
                 discrete.push((at, variable));
-                cases = cases.with_column(variable, given(at));
-                columns[at] = given(at).to_vec();
+                cases = cases.with_column(variable, findings.states(at));
+                columns[at] = findings.states(at).to_vec();
             } else {
                 continuous.push((at, variable));
-                cases = cases.with_values(variable, numbers(at));
-                values[at] = numbers(at).to_vec();
+                cases = cases.with_values(variable, findings.values(at));
+                values[at] = findings.values(at).to_vec();
             }
         }
         cases.check(&self.net).map_err(bn_pearl::Error::from)?;
@@ -212,7 +205,7 @@ impl Filler {
 
     fn fill_rows(&mut self, rows: &Rows) -> Result<Filled, Error> {
         rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-        let done = self.fill_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
+        let done = self.complete(&rows.findings())?;
         let named = (0..self.roles.len()).into_par_iter().map(|at| self.named(at, rows, &done));
         Ok((named.collect(), done.log_probabilities))
     }

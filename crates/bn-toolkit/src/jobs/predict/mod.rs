@@ -26,6 +26,7 @@ mod columns;
 mod error;
 mod file;
 mod fill;
+mod findings;
 mod lanes;
 mod summary;
 
@@ -48,6 +49,7 @@ pub use error::Error;
 pub(crate) use file::for_each_block;
 use file::{Source, drain, transform};
 pub use fill::{Completions, Filler};
+use findings::Findings;
 pub use summary::{Score, Summary};
 
 /// What to predict.
@@ -207,26 +209,18 @@ impl Predictor {
         columns: &[impl AsRef<[u32]>],
         skipped: &[usize],
     ) -> Result<&Answers, Error> {
-        self.predict_with_values(rows, columns, &[[]; 0], skipped)
+        self.answer(&Findings::new(rows, columns, &[], skipped))
     }
 
-    /// [`predict`](Self::predict) with Gaussian findings. `values` follows the header too, and is
-    /// read for their columns alone, as by [`Cases::with_values`].
-    fn predict_with_values(
-        &mut self,
-        rows: usize,
-        columns: &[impl AsRef<[u32]>],
-        values: &[impl AsRef<[f64]>],
-        skipped: &[usize],
-    ) -> Result<&Answers, Error> {
+    fn answer(&mut self, findings: &Findings<'_>) -> Result<&Answers, Error> {
+        let rows = findings.rows;
         let (mut evidence, mut truths) = (Cases::new(rows), Cases::new(rows));
         for (column, role) in self.roles.iter().enumerate() {
-            let states = columns.get(column).map_or(&[][..], AsRef::as_ref);
+            let states = findings.states(column);
             match *role {
                 Role::Truth(variable) if self.net.is_continuous(variable) => {}
                 Role::Evidence(variable) if self.net.is_continuous(variable) => {
-                    evidence = evidence
-                        .with_values(variable, values.get(column).map_or(&[][..], AsRef::as_ref));
+                    evidence = evidence.with_values(variable, findings.values(column));
                 }
                 Role::Evidence(variable) => evidence = evidence.with_column(variable, states),
                 Role::Truth(variable) => truths = truths.with_column(variable, states),
@@ -235,7 +229,7 @@ impl Predictor {
         }
         truths.check(&self.net).map_err(bn_pearl::Error::from)?;
         self.batch.run(&evidence, &mut self.posteriors)?;
-        self.gather(rows, skipped);
+        self.gather(rows, findings.skipped);
         self.summary.add(&self.answers.values[..rows], &truths, &self.posteriors);
         Ok(&self.answers)
     }
@@ -262,8 +256,7 @@ impl Predictor {
             Source::new(reader, &self.net, &self.roles, Role::is_kept, self.keep_going, row_bytes);
         transform(source, encoder, out, progress, |rows, encoder, encoded| {
             rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-            let answers =
-                self.predict_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
+            let answers = self.answer(&rows.findings())?;
             let texts = kept.iter().map(|&column| Cells::Text(&rows.texts[column]));
             let cells = Vec::from_iter(texts.chain(answers.columns().map(Cells::Floats)));
             Ok(encoder.encode(rows.len, &cells, encoded)?)
@@ -280,8 +273,7 @@ impl Predictor {
             Source::new(reader, &self.net, &self.roles, |_| false, self.keep_going, row_bytes);
         drain(source, |rows| {
             rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-            let answers =
-                self.predict_with_values(rows.len, &rows.codes, &rows.values, &rows.skipped)?;
+            let answers = self.answer(&rows.findings())?;
             let blocks = columns.par_iter_mut().zip(Vec::from_iter(answers.columns()));
             blocks.for_each(|(column, block)| column.extend_from_slice(block));
             Ok::<_, Error>(())

@@ -1,0 +1,31 @@
+//! A block of rows as the engine reads it, whether it came from a file or from the caller.
+
+/// Columns that follow a table's header. One that is not there reads as empty.
+pub(super) struct Findings<'a> {
+    pub(super) rows: usize,
+    states: Vec<&'a [u32]>,
+    values: &'a [Vec<f64>],
+    /// The rows that get no answer.
+    pub(super) skipped: &'a [usize],
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn new(
+        rows: usize,
+        states: &'a [impl AsRef<[u32]>],
+        values: &'a [Vec<f64>],
+        skipped: &'a [usize],
+    ) -> Self {
+        Self { rows, states: states.iter().map(AsRef::as_ref).collect(), values, skipped }
+    }
+
+    /// A discrete variable's column.
+    pub(super) fn states(&self, column: usize) -> &'a [u32] {
+        self.states.get(column).copied().unwrap_or_default()
+    }
+
+    /// A Gaussian variable's column, as [`Cases::with_values`](bn_net::Cases::with_values) takes it.
+    pub(super) fn values(&self, column: usize) -> &'a [f64] {
+        self.values.get(column).map_or(&[], Vec::as_slice)
+    }
+}
