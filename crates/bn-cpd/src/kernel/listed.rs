@@ -1,7 +1,10 @@
 //! Sums of products whose operands are listed one by one, so that zeros need not be.
 #![allow(unsafe_code)]
 
-use super::lanes::accumulate;
+use std::hint::select_unpredictable;
+use std::ops::RangeInclusive;
+
+use super::lanes::{accumulate, zip};
 use super::{Number, WideLanes};
 
 /// A straight-line program over numbered slots. Each slot holds one number for each lane.
@@ -58,6 +61,29 @@ impl Sums {
     /// If a slot or coefficient is missing.
     #[inline(always)]
     pub fn run<N: Number, const W: usize>(&self, coefficients: &[N], slots: &mut [[N; W]]) {
+        self.run_noting(coefficients, slots, &mut ());
+    }
+
+    /// [`run`](Self::run), which also returns the range from the least positive sum to the greatest.
+    #[inline(always)]
+    pub fn run_ranged<const W: usize>(
+        &self,
+        coefficients: &[f64],
+        slots: &mut [[f64; W]],
+    ) -> RangeInclusive<f64> {
+        let mut extremes = Extremes { least: [f64::INFINITY; W], greatest: [0.0; W] };
+        self.run_noting(coefficients, slots, &mut extremes);
+        let least = extremes.least.into_iter().fold(f64::INFINITY, f64::min);
+        least..=extremes.greatest.into_iter().fold(0.0, f64::max)
+    }
+
+    #[inline(always)]
+    fn run_noting<N: Number, const W: usize>(
+        &self,
+        coefficients: &[N],
+        slots: &mut [[N; W]],
+        notes: &mut impl Notes<N, W>,
+    ) {
         assert!(slots.len() >= self.slots && coefficients.len() >= self.coefficients);
         let (mut outs, mut terms) = (&self.outs[..], &self.terms[..]);
         for run in &self.runs {
@@ -67,15 +93,15 @@ impl Sums {
             // SAFETY: `push` counted every index, and the assertion covers them.
             unsafe {
                 match shape {
-                    [0, 1] => sums([0, 1], job, slots),
-                    [0, 2] => sums([0, 2], job, slots),
-                    [0, 3] => sums([0, 3], job, slots),
-                    [0, 4] => sums([0, 4], job, slots),
-                    [1, 0] => sums([1, 0], job, slots),
-                    [2, 0] => sums([2, 0], job, slots),
-                    [3, 0] => sums([3, 0], job, slots),
-                    [4, 0] => sums([4, 0], job, slots),
-                    _ => sums(shape, job, slots),
+                    [0, 1] => sums([0, 1], job, slots, notes),
+                    [0, 2] => sums([0, 2], job, slots, notes),
+                    [0, 3] => sums([0, 3], job, slots, notes),
+                    [0, 4] => sums([0, 4], job, slots, notes),
+                    [1, 0] => sums([1, 0], job, slots, notes),
+                    [2, 0] => sums([2, 0], job, slots, notes),
+                    [3, 0] => sums([3, 0], job, slots, notes),
+                    [4, 0] => sums([4, 0], job, slots, notes),
+                    _ => sums(shape, job, slots, notes),
                 }
             }
         }
@@ -99,6 +125,31 @@ impl Sums {
     }
 }
 
+/// What a run keeps of the sums that it has seen.
+trait Notes<N, const W: usize> {
+    fn note(&mut self, sum: [N; W]);
+}
+
+impl<N, const W: usize> Notes<N, W> for () {
+    #[inline(always)]
+    fn note(&mut self, _: [N; W]) {}
+}
+
+/// Each lane's least positive sum, and its greatest.
+struct Extremes<const W: usize> {
+    least: [f64; W],
+    greatest: [f64; W],
+}
+
+impl<const W: usize> Notes<f64, W> for Extremes<W> {
+    #[inline(always)]
+    fn note(&mut self, sum: [f64; W]) {
+        let positive = zip(sum, self.least, |x, least| select_unpredictable(x > 0.0, x, least));
+        self.least = zip(positive, self.least, |x, y| select_unpredictable(x < y, x, y));
+        self.greatest = zip(sum, self.greatest, |x, y| select_unpredictable(x > y, x, y));
+    }
+}
+
 /// # Safety
 /// `terms` has `scaled + products` items for each of `outs`, and every index is within its slice.
 #[inline(always)]
@@ -106,6 +157,7 @@ unsafe fn sums<N: Number, const W: usize>(
     [scaled, products]: [usize; 2],
     (outs, mut terms, coefficients): (&[u32], &[[u32; 2]], &[N]),
     slots: &mut [[N; W]],
+    notes: &mut impl Notes<N, W>,
 ) {
     for &out in outs {
         // SAFETY: By the caller's promise.
@@ -122,6 +174,7 @@ unsafe fn sums<N: Number, const W: usize>(
                 accumulate::<N, false, W, true, false>(total, [values, coefficients], first);
             let total = accumulate::<N, false, W, true, true>(total, [values, values], second);
             *slots.get_unchecked_mut(out as usize) = total;
+            notes.note(total);
         }
     }
 }

@@ -1,15 +1,15 @@
 //! Runs a plan over a table: vector lanes across cases, and threads across tiles of them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bn_cpd::Wide;
 use bn_cpd::kernel::{Threads, WideLanes};
 
 use super::plan::Gaussians;
 use super::workspace::Tried;
-use crate::allocation::get_or_make;
-use crate::plan::{Case, Compiled, LANES, Memory};
+use crate::allocation::{get_or_make, zeros};
+use crate::plan::{Case, Compiled, LANES, Lift, Memory};
 use crate::problem::Role;
 use crate::{Cases, Error, Plan, Posteriors, Workspace};
 
@@ -20,11 +20,15 @@ const FEW_CASES: usize = 2;
 
 /// Working memory that threads borrow, and that outlasts a table.
 #[derive(Default)]
-pub(super) struct Workers(Mutex<Vec<Worker>>);
+pub(super) struct Workers {
+    idle: Mutex<Vec<Worker>>,
+    /// The plan's first full tile settles it, so it does not depend on the threads.
+    lift: OnceLock<Option<Lift>>,
+}
 
 impl Workers {
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -46,21 +50,34 @@ pub(super) fn run(
     workers: &Workers,
 ) -> Result<(), Error> {
     let shared = &*plan.0;
-    let (tiles, width) = posteriors.reset(cases.len(), &shared.blank.places)?;
+    let (mut tiles, width) = posteriors.reset(cases.len(), &shared.blank.places)?;
     let weights_per_case = match &shared.gaussians {
         Gaussians::Shared(sites) => sites.width(),
         _ => 0,
     };
     let job = Job { plan, cases, weights, weights_per_case, all_fit, workers };
+    let mut first = 0;
+    if let Some(compiled) = &shared.compiled
+        && Lift::may_suit(compiled)
+        && workers.lift.get().is_none()
+        && cases.len() >= LANES
+    {
+        let typical;
+        (typical, tiles) = tiles.split_at_mut(width);
+        job.run(0, typical, 1)?;
+        let lift = job.find_lift(compiled, typical[0])?;
+        workers.lift.get_or_init(|| lift);
+        first = 1;
+    }
     // A worker has a lane for each case or one narrow copy, and a wide copy for a case alone.
     let copies = |plan: &Compiled| if plan.takes_lanes() { LANES as f64 + 2.0 } else { 3.0 };
     let bytes = shared.compiled.as_ref().map_or(0.0, |plan| plan.bytes() * copies(plan));
     let shares = if cases.len() > LANES { Threads::Pool.count() } else { 1 };
     if shares > 1 && bytes * shares as f64 <= shared.options.memory as f64 {
-        let stretch = (tiles.len() / width).div_ceil(STRETCHES_PER_THREAD * shares);
+        let stretch = (tiles.len() / width).div_ceil(STRETCHES_PER_THREAD * shares).max(1);
         let has_failed = AtomicBool::new(false);
         Threads::Pool.for_each(tiles.chunks_mut(stretch * width).enumerate(), |(i, tiles)| {
-            if !has_failed.load(Relaxed) && job.run(i * stretch, tiles, shares).is_err() {
+            if !has_failed.load(Relaxed) && job.run(first + i * stretch, tiles, shares).is_err() {
                 has_failed.store(true, Relaxed);
             }
         });
@@ -69,7 +86,7 @@ pub(super) fn run(
         }
     }
     // Here a case has all the memory, and the threads work within it.
-    job.run(0, tiles, 1)
+    job.run(first, tiles, 1)
 }
 
 struct Job<'a> {
@@ -104,6 +121,28 @@ impl Job<'_> {
         }
         self.workers.idle().push(worker);
         Ok(())
+    }
+
+    /// A lift that would have saved the tile that has just been run from needing wide lanes.
+    fn find_lift(
+        &self,
+        compiled: &Compiled,
+        log_likelihoods: [f64; LANES],
+    ) -> Result<Option<Lift>, Error> {
+        let plan = &*self.plan.0;
+        let mut idle = self.workers.idle();
+        let Some(Worker { findings, lanes: Some(memory), wide, .. }) = idle.last_mut() else {
+            return Ok(None);
+        };
+        if wide.is_empty() {
+            return Ok(None);
+        }
+        let case = Case { findings, weights: &[] };
+        let unscaled = log_likelihoods.map(|total| total - plan.request.log_scale);
+        let Some(lift) = Lift::new(compiled, case, unscaled) else { return Ok(None) };
+        let mut unused = zeros(plan.blank.values.len())?;
+        let stays_in_range = lift.run(compiled, case, memory, &mut unused).is_some();
+        Ok(stays_in_range.then_some(lift))
     }
 
     /// `out` has the log-likelihoods, and then the probabilities.
@@ -186,6 +225,13 @@ impl Job<'_> {
         let plan = &*self.plan.0;
         let case = Case { findings: &worker.findings, weights };
         let memory = get_or_make(&mut worker.lanes, || compiled.memory())?;
+        let logarithm = |total: Wide| total.ln() + plan.request.log_scale;
+        if let Some(Some(lift)) = self.workers.lift.get()
+            && let Some(totals) = lift.run(compiled, case, memory, &mut out[1..])
+        {
+            out[0] = totals.map(logarithm);
+            return Ok([None; LANES]);
+        }
         let mut totals = compiled.run(case, memory, &mut out[1..], Threads::One);
         let mut unanswered = totals.map(|total| total.is_zero().then_some(Tried::Narrow));
         // Wide lanes take twice the room of the narrow ones, which are kept.
@@ -200,7 +246,7 @@ impl Job<'_> {
             compiled.widen(case, (memory, &mut worker.wide), &mut out[1..], &mut totals)?;
             unanswered = [None; LANES];
         }
-        out[0] = totals.map(|total| Wide::ln(total) + plan.request.log_scale);
+        out[0] = totals.map(logarithm);
         Ok(unanswered)
     }
 }

@@ -171,6 +171,46 @@ fn cases_that_underflow_are_right_among_others_and_equal_to_each_alone() {
 }
 
 #[test]
+fn cases_with_thousands_of_findings_equal_each_alone_on_any_number_of_threads() {
+    let rng = &mut rng(6);
+    let shape = Shape {
+        nodes: 2000,
+        max_states: 3,
+        max_parents: 2,
+        reach: 2,
+        polytree: false,
+        zeros: 0.0,
+        skew: 1,
+    };
+    let net = shape.network(rng);
+    let mut evidence = Vec::from_iter((0..70).map(|_| sampled_evidence(&net, 0.8, rng)));
+    // One case has far fewer findings than the first tile, and one is far less likely.
+    evidence[20] = sampled_evidence(&net, 0.1, rng);
+    evidence[40] = Evidence::from_iter((0..net.len()).map(|v| (v, 0)));
+    let cases = Cases::from(&evidence[..]);
+    let workload = Workload { examples: &cases, cases: 10_000, in_batches: true };
+    let options = Options { families: true, ..Options::default() };
+    let plan = Plan::new(&net, &options, &workload).unwrap();
+    assert_eq!(plan.kind(), PlanKind::Circuit);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let mut posteriors = Posteriors::default();
+        pool.install(|| plan.run(&cases, &mut posteriors)).unwrap();
+        posteriors
+    });
+    assert!(one == three);
+    assert_eq!(one.log_likelihoods().get(0).exp(), 0.0);
+    let mut workspace = plan.workspace();
+    for (case, evidence) in evidence.iter().enumerate() {
+        let alone = workspace.query(evidence).unwrap();
+        assert_eq!(alone.log_likelihood(), one.log_likelihoods().get(case));
+        for v in 0..net.len() {
+            assert!(one.marginal(case, v).unwrap().eq(alone.marginal(v).unwrap().to_vec()));
+        }
+    }
+}
+
+#[test]
 fn malformed_tables_are_errors() {
     let (net, _) = tug_of_war(1, false);
     let column = |variable, states: &[u32]| Cases::new(2).with_column(variable, states.to_vec());

@@ -31,6 +31,8 @@ impl<const W: usize> Case<'_, W> {
 #[derive(Clone, Default)]
 pub(crate) struct Inputs {
     pub(crate) indicators: Vec<Indicator>,
+    /// The given variables, whose indicators are no factors of the likelihood.
+    pub(crate) given: Vec<u32>,
     pub(crate) slices: Vec<Slice>,
     pub(crate) weights: Vec<CaseWeight>,
 }

@@ -148,7 +148,9 @@ impl<'p> Factors<'p> {
             self.inputs.indicators.extend((start as u32..).zip(states).map(indicator));
         }
         // A given variable's indicators are only its answer as a target.
-        if role != Role::Given {
+        if role == Role::Given {
+            self.inputs.given.push(variable);
+        } else {
             self.push(dim.as_slice(), start, true);
         }
     }
