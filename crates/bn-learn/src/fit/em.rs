@@ -60,6 +60,11 @@ fn expect(
     // A plan folds the parameters in, so each iteration needs its own.
     let mut batch = Batch::new(net, &asked)?;
     batch.expect(data.incomplete.len() as u64);
+    if net.continuous().is_empty() {
+        // A wide table has short blocks, in which many columns are complete by chance. A plan for
+        // the families gains nothing from that, and the next blank would call for another.
+        batch.expect_blanks();
+    }
     for cases in data.incomplete.blocks() {
         batch.run_expecting(&cases, posteriors, |term| {
             let scatter = &mut expected.family_mut(term.variable).scatters[term.regression];
