@@ -111,7 +111,7 @@ pub fn load_network(source: &Source, options: &ReadOptions, need: Need) -> Resul
     let LoadedModel { model, notes } = load_as_marked(source, options, need)?;
     match model {
         Model::Bayesian(network) => Ok(Loaded { network, notes }),
-        Model::Markov(_) => Err(source.file_error(
+        _ => Err(source.file_error(
             "this is a Markov network, which has no arrows, and a Bayesian network is needed here; \
              `query`, `mpe`, `sample`, `predict`, `next`, `why`, `draw`, `info` and `convert` take a Markov network, \
              as does `read_model` in Rust",

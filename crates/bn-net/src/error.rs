@@ -3,7 +3,7 @@
 use bn_cpd::{GaussianError, RowFault, TableError};
 use bn_graph::{Cycle, Names};
 
-use crate::IntervalsError;
+use crate::{IntervalsError, split_slice};
 
 /// A fault in a network under construction, in a name or in evidence.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -74,6 +74,24 @@ pub enum Error {
     #[error("in {label}: {fault}")]
     Factor { label: String, fault: String },
 
+    #[error("the utility `{name}` {fault}")]
+    Utility { name: String, fault: String },
+
+    #[error(
+        "`{node}` is a decision or a utility, so this is an influence diagram, not a Bayesian network"
+    )]
+    NotChance { node: String },
+
+    #[error("in the dynamic network: {fault}")]
+    Dynamic { fault: String },
+
+    #[error("a window of this network has from 1 to {most} slices, not {slices}")]
+    SliceCount { slices: usize, most: usize },
+
+    /// `name` was given with another slice, or with none.
+    #[error("there is no `{given}`: the window has `{name}@{first}` to `{name}@{last}`")]
+    NoSuchSlice { given: String, name: String, first: usize, last: usize },
+
     #[error("the cases have two columns for `{variable}`")]
     RepeatedColumn { variable: String },
 
@@ -124,6 +142,12 @@ fn suggestion(nearest: &Option<String>) -> String {
 
 impl Error {
     pub(crate) fn unknown_variable(name: &str, known: &Names) -> Self {
+        let base = split_slice(name).map_or(name, |(base, _)| base);
+        let copies = known.iter().filter_map(split_slice).filter(|&(other, _)| other == base);
+        let slices = Vec::from_iter(copies.map(|(_, slice)| slice));
+        if let (Some(&first), Some(&last)) = (slices.iter().min(), slices.iter().max()) {
+            return Self::NoSuchSlice { given: name.into(), name: base.into(), first, last };
+        }
         Self::UnknownVariable { name: name.into(), nearest: known.nearest(name).map(Into::into) }
     }
 

@@ -4,6 +4,7 @@ use bn_cpd::{Absent, Cpd, Gaussian, GaussianError, Table, TableError};
 use bn_graph::Dag;
 use smallvec::SmallVec;
 
+use crate::diagram::Choices;
 use crate::network::Parts;
 use crate::origin::Origin;
 use crate::variables::Kind;
@@ -19,6 +20,7 @@ pub struct Families {
     /// By variable, as far as the last one that is defined.
     cpd_of: Vec<Option<usize>>,
     pub(crate) origin: Origin,
+    pub(crate) choices: Choices,
 }
 
 /// A custom distribution with more entries than this is taken on trust.
@@ -143,6 +145,7 @@ impl Builder {
 
     /// Finishes the network, unless a variable lacks a distribution or the edges form a cycle.
     pub fn build(self) -> Result<Network, Error> {
+        self.parts.choices.check_empty(&self)?;
         let cpd_of = (0..self.len()).map(|v| self.defined(v)).collect::<Result<_, _>>()?;
         let Self { variables, parts: Families { edges, cpds, origin, .. }, .. } = self;
         let dag = Dag::sharing(variables.names.clone(), &edges)?;
@@ -207,15 +210,10 @@ impl Builder {
     /// The parents' state counts, if `variable` is still undefined and the parents can be its own.
     fn parent_states(&self, variable: usize, parents: &[usize]) -> Result<Shape, Error> {
         self.check_variable(variable)?;
-        parents.iter().try_for_each(|&parent| self.check_variable(parent))?;
+        self.check_distinct_parents(self.name(variable), parents)?;
         let name = |v: usize| self.name(v).to_owned();
         if self.cpd_index(variable).is_some() {
             return Err(Error::RepeatedCpd { variable: name(variable) });
-        }
-        let mut sorted = Shape::from_slice(parents);
-        sorted.sort_unstable();
-        if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::RepeatedParent { variable: name(variable), parent: name(pair[0]) });
         }
         if self.is_discrete(variable)
             && let Some(&parent) = parents.iter().find(|&&parent| self.is_continuous(parent))
@@ -224,6 +222,23 @@ impl Builder {
         }
         let discrete = parents.iter().filter(|&&parent| self.is_discrete(parent));
         Ok(discrete.map(|&parent| self.state_counts()[parent]).collect())
+    }
+
+    pub(crate) fn check_distinct_parents(
+        &self,
+        name: &str,
+        parents: &[usize],
+    ) -> Result<(), Error> {
+        parents.iter().try_for_each(|&parent| self.check_variable(parent))?;
+        let mut sorted = Shape::from_slice(parents);
+        sorted.sort_unstable();
+        match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(Error::RepeatedParent {
+                variable: name.into(),
+                parent: self.name(pair[0]).into(),
+            }),
+            None => Ok(()),
+        }
     }
 
     fn check_fit(&self, variable: usize, parents: &[usize], cpd: &Cpd) -> Result<(), Error> {

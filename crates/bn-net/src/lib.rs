@@ -21,7 +21,8 @@
 //! # Ok::<(), bn_net::Error>(())
 //! ```
 //!
-//! A [`MarkovNetwork`] is built likewise from factors, and a [`Model`] is either kind. Both share
+//! A [`MarkovNetwork`] is built likewise from factors, an [`InfluenceDiagram`] has decisions and
+//! utilities too, and a [`DynamicNetwork`] repeats in time. A [`Model`] is any of them. All share
 //! [`Variables`], which read and check findings.
 //!
 //! The `serde` feature makes models and [`Evidence`] serialisable. A network is validated when
@@ -30,6 +31,9 @@
 mod annotations;
 mod builder;
 mod cases;
+mod copying;
+mod diagram;
+mod dynamic;
 mod error;
 mod evidence;
 mod families;
@@ -44,6 +48,8 @@ mod sampler;
 mod stored;
 #[cfg(feature = "serde")]
 mod stored_markov;
+#[cfg(feature = "serde")]
+mod stored_model;
 mod variables;
 
 pub use bn_cpd::{
@@ -53,6 +59,8 @@ pub use bn_cpd::{
 pub use bn_graph::{Cycle, Dag, Names, Pdag};
 pub use builder::Builder;
 pub use cases::{Cases, Columns};
+pub use diagram::{Decision, InfluenceDiagram, Utility};
+pub use dynamic::{Copies, DynamicNetwork, Original, name_in_slice, split_slice};
 pub use error::Error;
 pub use evidence::Evidence;
 pub use families::Families;

@@ -2,17 +2,21 @@
 
 use std::ops::Deref;
 
-use crate::{MarkovNetwork, Network, Variables};
+use crate::{DynamicNetwork, InfluenceDiagram, MarkovNetwork, Network, Variables};
 
-/// A model of any kind that takes findings and gives posteriors. A clone costs nothing.
+/// A model of any kind. A clone costs nothing.
 ///
-/// Functions that take `impl Into<Model>` also take a reference to either kind of network.
+/// Functions that take `impl Into<Model>` also take a reference to any kind of model.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Model {
     /// A Bayesian network, with discrete and Gaussian variables.
     Bayesian(Network),
     /// A Markov network.
     Markov(MarkovNetwork),
+    /// An influence diagram.
+    Decision(InfluenceDiagram),
+    /// A dynamic network, which may have decisions too.
+    Dynamic(DynamicNetwork),
 }
 
 impl Model {
@@ -21,7 +25,7 @@ impl Model {
     pub fn bayesian(&self) -> Option<&Network> {
         match self {
             Self::Bayesian(net) => Some(net),
-            Self::Markov(_) => None,
+            _ => None,
         }
     }
 
@@ -29,8 +33,34 @@ impl Model {
     #[inline]
     pub fn markov(&self) -> Option<&MarkovNetwork> {
         match self {
-            Self::Bayesian(_) => None,
             Self::Markov(net) => Some(net),
+            _ => None,
+        }
+    }
+
+    /// The influence diagram, if it is one.
+    pub fn diagram(&self) -> Option<&InfluenceDiagram> {
+        match self {
+            Self::Decision(diagram) => Some(diagram),
+            _ => None,
+        }
+    }
+
+    /// The dynamic network, if it is one.
+    pub fn dynamic(&self) -> Option<&DynamicNetwork> {
+        match self {
+            Self::Dynamic(net) => Some(net),
+            _ => None,
+        }
+    }
+
+    /// What kind of model it is, for a message: "a Markov network".
+    pub fn description(&self) -> &'static str {
+        match self {
+            Self::Bayesian(_) => "a Bayesian network",
+            Self::Markov(_) => "a Markov network",
+            Self::Decision(_) => "an influence diagram",
+            Self::Dynamic(_) => "a dynamic network",
         }
     }
 }
@@ -43,33 +73,35 @@ impl Deref for Model {
         match self {
             Self::Bayesian(net) => net,
             Self::Markov(net) => net,
+            Self::Decision(diagram) => diagram,
+            Self::Dynamic(net) => net,
         }
     }
 }
 
-impl From<Network> for Model {
-    fn from(net: Network) -> Self {
-        Self::Bayesian(net)
-    }
+/// Lets each kind, or a reference to it, go wherever a model does.
+macro_rules! from_kinds {
+    ($($variant:ident($kind:ty)),*) => {$(
+        impl From<$kind> for Model {
+            fn from(model: $kind) -> Self {
+                Self::$variant(model)
+            }
+        }
+
+        impl From<&$kind> for Model {
+            fn from(model: &$kind) -> Self {
+                Self::$variant(model.clone())
+            }
+        }
+    )*};
 }
 
-impl From<MarkovNetwork> for Model {
-    fn from(net: MarkovNetwork) -> Self {
-        Self::Markov(net)
-    }
-}
-
-impl From<&Network> for Model {
-    fn from(net: &Network) -> Self {
-        Self::Bayesian(net.clone())
-    }
-}
-
-impl From<&MarkovNetwork> for Model {
-    fn from(net: &MarkovNetwork) -> Self {
-        Self::Markov(net.clone())
-    }
-}
+from_kinds!(
+    Bayesian(Network),
+    Markov(MarkovNetwork),
+    Decision(InfluenceDiagram),
+    Dynamic(DynamicNetwork)
+);
 
 impl From<&Model> for Model {
     fn from(model: &Model) -> Self {

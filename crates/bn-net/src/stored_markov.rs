@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::stored::StoredIntervals;
-use crate::{Error, MarkovNetwork, Model, Network};
+use crate::{Error, MarkovNetwork};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "MarkovNetwork", deny_unknown_fields)]
@@ -93,31 +93,5 @@ impl Serialize for MarkovNetwork {
 impl<'de> Deserialize<'de> for MarkovNetwork {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Stored::deserialize(deserializer)?.build().map_err(de::Error::custom)
-    }
-}
-
-/// A [`Model`] under the name of its kind. New kinds go last, for formats that number them.
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Model", rename_all = "kebab-case")]
-enum Tagged {
-    Bayesian(Network),
-    Markov(MarkovNetwork),
-}
-
-impl Serialize for Model {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.clone() {
-            Self::Bayesian(net) => Tagged::Bayesian(net).serialize(serializer),
-            Self::Markov(net) => Tagged::Markov(net).serialize(serializer),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Model {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(match Tagged::deserialize(deserializer)? {
-            Tagged::Bayesian(net) => net.into(),
-            Tagged::Markov(net) => net.into(),
-        })
     }
 }

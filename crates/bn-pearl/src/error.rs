@@ -26,6 +26,9 @@ pub enum Error {
         /// What was asked of it.
         question: &'static str,
     },
+    /// A dynamic network was asked a question that needs a fixed number of slices.
+    #[error("a dynamic network has no end; unroll a window of it, or filter a table of steps")]
+    NoWindow,
     /// An engine's setting is out of range.
     #[error("{0}")]
     Setting(&'static str),

@@ -59,9 +59,10 @@ pub use api::{
 };
 pub use bn_cpd::Wide;
 pub use bn_net::{
-    Absent, Builder, Cases, Closed, Cpd, Dag, Deterministic, Discrete, Domain,
-    Error as NetworkError, Evidence, Factor, Gaussian, GaussianError, Intervals, MarkovBuilder,
-    MarkovNetwork, Model, Names, Network, NoisyMax, Regression, Table, TableError, Variables,
+    Absent, Builder, Cases, Closed, Copies, Cpd, Dag, Decision, Deterministic, Discrete, Domain,
+    DynamicNetwork, Error as NetworkError, Evidence, Factor, Gaussian, GaussianError,
+    InfluenceDiagram, Intervals, MarkovBuilder, MarkovNetwork, Model, Names, Network, NoisyMax,
+    Original, Regression, Table, TableError, Utility, Variables,
 };
 pub use engines::{Convergence, Loopy, Sampling};
 pub use error::Error;

@@ -148,6 +148,8 @@ pub fn of_network(model: impl Into<Model>) -> Picture {
     let model = model.into();
     let links = match &model {
         Model::Bayesian(net) => Picture::from(net.dag().as_pdag()).links,
+        Model::Decision(diagram) => Picture::from(diagram.dag().as_pdag()).links,
+        Model::Dynamic(_) => Vec::new(),
         Model::Markov(net) => {
             let link = |(from, to)| Link { from, to, kind: LinkKind::Symmetric, strength: None };
             net.edges().into_iter().map(link).collect()

@@ -173,9 +173,7 @@ pub fn write_model(path: impl AsRef<Path>, model: impl Into<Model>) -> Result<Ve
             }
             Ok(changes)
         }
-        (Model::Markov(_), _) => {
-            Err(refuse("a Markov network can be written only as .uai or .json, gzipped or not"))
-        }
+        _ => Err(refuse("a Markov network can be written only as .uai or .json, gzipped or not")),
     }
 }
 

@@ -20,6 +20,7 @@ pub fn write_json(model: impl Into<Model>, out: &mut dyn Write) -> io::Result<()
     match model.into() {
         Model::Bayesian(net) => bayesian(out, &net),
         Model::Markov(net) => markov(out, &net),
+        model => Err(io::Error::other(format!("{} has no JSON form", model.description()))),
     }
 }
 

@@ -33,16 +33,16 @@ pub use query::{Quantile, QueryReport};
 /// probabilities.
 pub fn log_total_name(model: &Model) -> &'static str {
     match model {
-        Model::Bayesian(_) => "log_likelihood",
         Model::Markov(_) => "log_partition",
+        _ => "log_likelihood",
     }
 }
 
 /// What the logarithm of one assignment's weight is called.
 pub fn log_weight_name(model: &Model) -> &'static str {
     match model {
-        Model::Bayesian(_) => "log_probability",
         Model::Markov(_) => "log_weight",
+        _ => "log_probability",
     }
 }
 

@@ -52,6 +52,8 @@ impl NetworkReport {
         match model {
             Model::Bayesian(network) => report.add_distributions(network),
             Model::Markov(network) => report.add_factors(network),
+            Model::Decision(diagram) => report.add_distributions(diagram.network()),
+            Model::Dynamic(net) => report.add_distributions(net.two_slices().network()),
         }
         report
     }

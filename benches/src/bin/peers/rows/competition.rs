@@ -185,6 +185,7 @@ impl Unpacked {
                     tables.push(json!(table(net, variable)));
                 }
             }
+            Model::Decision(_) | Model::Dynamic(_) => unreachable!("UAI has no such model"),
             Model::Markov(net) => {
                 for factor in net.factors() {
                     scopes.push(factor.scope().map(|(variable, _)| variable).collect());

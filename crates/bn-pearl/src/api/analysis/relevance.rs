@@ -15,6 +15,7 @@ impl Relevance {
         match model {
             Model::Bayesian(net) => Self::by_bayes_ball(net, evidence, target),
             Model::Markov(net) => Self::by_paths(net, evidence, target),
+            _ => unreachable!("other models are lowered to one of those first"),
         }
     }
 
