@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use bn_toolkit::causal::{add_role, unmatched};
-use bn_toolkit::io::{ReadOptions, read_graph, read_knowledge};
+use bn_toolkit::io::{ReadOptions, Source, read_knowledge};
 use bn_toolkit::structure::{
     Completion, Conflict, Knowledge, KnowledgeConflict, Names, Pdag, Role, complete,
 };
+use bn_toolkit::window;
 
 use crate::failure::{Failure, printable};
-use crate::input::GraphReading;
+use crate::input::{GraphReading, Window, window_failure};
 use crate::output::notes;
 
 /// The first argument of a command that takes a graph, and how to read it.
@@ -21,6 +22,9 @@ pub(crate) struct GraphFile {
 
     #[command(flatten)]
     latent: LatentNodes,
+
+    #[command(flatten)]
+    window: Window,
 
     #[command(flatten)]
     pub(crate) reading: GraphReading,
@@ -55,7 +59,10 @@ pub(crate) struct KnowledgeFile {
 
 impl GraphFile {
     pub(crate) fn read(&self) -> Result<Pdag, Failure> {
-        self.latent.mark(read_graph(&self.graph, &self.reading.options())?)
+        let options = self.reading.options();
+        let source = Source::open(&self.graph, &options)?;
+        let graph = window::graph(&source, &options, self.window.slices);
+        self.latent.mark(graph.map_err(window_failure)?)
     }
 
     pub(crate) fn unfit(&self, conflict: &Conflict) -> Failure {

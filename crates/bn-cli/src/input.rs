@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bn_toolkit::io::{
     Encoding, MatrixConvention, Need, ParentOrder, ReadOptions, Source, load_model, load_network,
 };
-use bn_toolkit::{Model, Network, Variables};
+use bn_toolkit::{Model, Network, Variables, window};
 
 use crate::failure::Failure;
 use crate::output::notes;
@@ -18,13 +18,40 @@ pub(crate) struct NetworkFile {
     network: PathBuf,
 
     #[command(flatten)]
+    pub(crate) window: Window,
+
+    #[command(flatten)]
     pub(crate) reading: Reading,
 }
 
 impl NetworkFile {
+    /// The model to ask. For a dynamic network that is a window of its slices.
     pub(crate) fn read(&self) -> Result<Model, Failure> {
+        window::of(self.read_as_written()?, self.window.slices).map_err(window_failure)
+    }
+
+    /// The model, with a dynamic network not unrolled.
+    pub(crate) fn read_as_written(&self) -> Result<Model, Failure> {
         let options = self.reading.options();
         model(&Source::open(&self.network, &options)?, &options, Need::Probabilities)
+    }
+}
+
+/// The option that unrolls a dynamic network.
+#[derive(clap::Args)]
+pub(crate) struct Window {
+    /// Unroll a dynamic network to this many slices, in which X@t is X in slice t [default: the
+    /// file's number]
+    #[arg(long, value_name = "N", help_heading = "Time")]
+    pub(crate) slices: Option<usize>,
+}
+
+pub(crate) fn window_failure(error: window::Error) -> Failure {
+    match error {
+        window::Error::File(error) => error.into(),
+        window::Error::NoSlices => Failure::from(error).with_help("pass --slices N"),
+        window::Error::NotDynamic(_) => Failure::from(error).with_help("leave out --slices"),
+        _ => error.into(),
     }
 }
 

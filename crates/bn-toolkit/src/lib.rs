@@ -31,6 +31,7 @@ mod settings;
 mod text;
 mod values;
 pub mod waiting;
+pub mod window;
 
 pub use bn_cpd as cpd;
 pub use bn_data as data;
