@@ -31,6 +31,7 @@ mod graph;
 mod hugin;
 mod interval_names;
 mod json;
+mod memory;
 mod netica;
 mod network;
 mod note;

@@ -13,9 +13,10 @@ use bn_net::Names;
 
 use crate::assembler::{Assembler, Details, Draft, Part};
 use crate::scanner::{NO_NUMBER, Scanner, Stops};
-use crate::{Error, LoadedModel, Need, NoteKind, ReadOptions, Source};
+use crate::{Error, ErrorKind, LoadedModel, Need, NoteKind, ReadOptions, Source};
 
 const ITEM_END: Stops = Stops::of(b" \t\r\n(){},;\"");
+const UNCONVERTED: &str = "has an equation that Netica has not yet converted to a table";
 const FIELDS: [&str; 18] = [
     "kind",
     "discrete",
@@ -74,11 +75,22 @@ pub(crate) fn parse(
         node.declare(scanner, &mut assembler)?;
     }
     // A node may come before its parents.
-    let has_numbers = nodes.iter().any(Node::has_table);
+    let has_numbers = nodes.iter().any(|node| !node.is("DECISION") && node.has_table());
     let mut draft = Draft::default();
     for node in nodes {
-        assembler.begin(&mut draft, node.name, &node.parents)?;
-        node.define(scanner, &mut assembler, &mut draft, has_numbers)?;
+        if let Some(utility) = assembler.utility(node.name) {
+            assembler.find_all(&node.parents, &mut draft.parents)?;
+            let values = node.utilities(scanner, need)?;
+            assembler.define_utility(utility, node.name, &draft.parents, values)?;
+        } else if node.is("DECISION") {
+            // Its `functable` is only the policy that Netica last computed.
+            draft.child = assembler.variable(node.name, node.name)?;
+            assembler.find_all(&node.parents, &mut draft.parents)?;
+            assembler.end_decision(&draft, node.name)?;
+        } else {
+            assembler.begin(&mut draft, node.name, &node.parents)?;
+            node.define(scanner, &mut assembler, &mut draft, has_numbers)?;
+        }
     }
     assembler.finish()
 }
@@ -159,9 +171,34 @@ impl<'a> Node<'a> {
         Ok(())
     }
 
+    fn is(&self, kind: &str) -> bool {
+        self.kind.unwrap_or("NATURE").eq_ignore_ascii_case(kind)
+    }
+
     fn is_constant(&self) -> bool {
-        let is_kind = |name: &str| self.kind.is_some_and(|kind| kind.eq_ignore_ascii_case(name));
-        is_kind("CONSTANT") || is_kind("ASSUME")
+        self.is("CONSTANT") || self.is("ASSUME")
+    }
+
+    /// The values of a utility. There are none if the file has none.
+    fn utilities(&self, scanner: &Scanner, need: Need) -> Result<Vec<f64>, Error> {
+        let name = self.name;
+        if self.has_equation && (self.is_stale || !self.has_table()) && need == Need::Probabilities
+        {
+            let error = scanner.error(name, format_args!("`{name}` {UNCONVERTED}"));
+            return Err(error.of_kind(ErrorKind::NoNumbers));
+        }
+        let mut values = Vec::new();
+        let Some((words, _)) = &self.function else { return Ok(values) };
+        if !self.has_table() || need == Need::Graph {
+            return Ok(values);
+        }
+        for &word in words {
+            // Parents' states that cannot occur together add nothing, whatever their value.
+            let value = if word == "@imposs" { Ok(0.0) } else { word.parse() };
+            let message = format_args!("expected a value of the utility `{name}`, found `{word}`");
+            values.push(value.map_err(|_| scanner.error(word, message))?);
+        }
+        Ok(values)
     }
 
     /// Whether the file gives any row of the table.
@@ -174,7 +211,15 @@ impl<'a> Node<'a> {
     }
 
     fn declare(&mut self, scanner: &Scanner, assembler: &mut Assembler<'a>) -> Result<(), Error> {
-        if let Some(kind) = self.kind.filter(|kind| !kind.eq_ignore_ascii_case("NATURE")) {
+        if self.is("UTILITY") {
+            let utility = assembler.declare_utility(self.name, self.name)?;
+            assembler.decorate_utility(utility, std::mem::take(&mut self.details));
+            return Ok(());
+        }
+        if let Some(kind) = self.kind
+            && !self.is("NATURE")
+            && !self.is("DECISION")
+        {
             let what = format!("{kind} nodes, such as `{}`,", self.name);
             return Err(scanner.unsupported(kind, what));
         }
@@ -221,8 +266,7 @@ impl<'a> Node<'a> {
     ) -> Result<(), Error> {
         let has_table = self.has_table();
         if self.has_equation && (self.is_stale || !has_table) {
-            let lack = "has an equation that Netica has not yet converted to a table";
-            return assembler.end_without_numbers(draft, lack);
+            return assembler.end_without_numbers(draft, UNCONVERTED);
         }
         if !has_numbers || assembler.rules.need == Need::Graph {
             return assembler.end_without_numbers(draft, "has neither `probs` nor a `functable`");

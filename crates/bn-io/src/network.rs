@@ -30,7 +30,7 @@ pub struct Loaded {
     pub notes: Vec<Note>,
 }
 
-/// A model of either kind, and what its user should know about how it was read.
+/// A model of any kind, and what its user should know about how it was read.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LoadedModel {
@@ -109,27 +109,41 @@ pub fn parse_network(source: &Source, options: &ReadOptions) -> Result<Network, 
 /// ```
 pub fn load_network(source: &Source, options: &ReadOptions, need: Need) -> Result<Loaded, Error> {
     let LoadedModel { model, notes } = load_as_marked(source, options, need)?;
-    match model {
-        Model::Bayesian(network) => Ok(Loaded { network, notes }),
-        _ => Err(source.file_error(
-            "this is a Markov network, which has no arrows, and a Bayesian network is needed here; \
-             `query`, `mpe`, `sample`, `predict`, `next`, `why`, `draw`, `info` and `convert` take a Markov network, \
-             as does `read_model` in Rust",
-        )),
-    }
+    let takers = match model {
+        Model::Bayesian(network) => return Ok(Loaded { network, notes }),
+        Model::Markov(_) => {
+            "`query`, `mpe`, `sample`, `predict`, `next`, `why`, `draw`, `info` and `convert`"
+        }
+        Model::Decision(_) => {
+            "`decide`, `query`, `next`, `sensitivity`, `predict`, `draw`, `serve`, `info` and `convert`"
+        }
+        Model::Dynamic(_) => {
+            "`query`, `mpe`, `decide`, `predict`, `fit`, `sample`, `draw`, `serve`, `info` and `convert`"
+        }
+    };
+    let kind = model.description();
+    let difference = match model {
+        Model::Markov(_) => "which has no arrows",
+        Model::Decision(_) => "which has decisions or utilities",
+        _ => "which has time slices that `convert --slices N` unrolls",
+    };
+    Err(source.file_error(format_args!(
+        "this is {kind}, {difference}, and a Bayesian network is needed here; {takers} take {kind}, \
+         as does `read_model` in Rust"
+    )))
 }
 
-/// Reads a Bayesian or a Markov network from a file, gzipped or not.
+/// Reads a model of any kind from a file, gzipped or not.
 pub fn read_model(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Model, Error> {
     parse_model(&Source::open(path, options)?, options)
 }
 
-/// Like [`parse_network`], but also takes a Markov network in UAI or JSON.
+/// Like [`parse_network`], but also takes a Markov network, an influence diagram or a dynamic network.
 pub fn parse_model(source: &Source, options: &ReadOptions) -> Result<Model, Error> {
     Ok(load_model(source, options, Need::Probabilities)?.model)
 }
 
-/// Like [`load_network`], but also takes a Markov network, whose weights are always needed.
+/// Like [`load_network`], but takes any kind of model. A Markov network's weights are always needed.
 ///
 /// A UAI file marked `BAYES` whose rows do not sum to 1 is read as a Markov network, with a note,
 /// unless the options say to [`normalize`](ReadOptions::normalize) it.

@@ -31,6 +31,10 @@ pub enum NoteKind {
     SavedEvidence,
     /// A UAI file marked `BAYES` has rows that do not sum to 1, and became a Markov network.
     Unnormalised,
+    /// A utility has no values, and became zero.
+    NoUtilities,
+    /// In Hugin these decisions see only their parents, and here they also remember by default.
+    LimitedMemory,
 }
 
 impl fmt::Display for Note {
@@ -59,6 +63,12 @@ impl fmt::Display for Note {
                 f,
                 "rows of {names} do not sum to 1, so the file is read as a Markov network; \
                  --normalize rescales them instead"
+            ),
+            NoteKind::NoUtilities => write!(f, "took the missing values of {names} as zero"),
+            NoteKind::LimitedMemory => write!(
+                f,
+                "Hugin lets {names} see only the parents drawn; here a decision also remembers \
+                 earlier ones and what they saw, unless --limited-memory is given"
             ),
             NoteKind::SavedEvidence => {
                 write!(f, "the evidence on {names} that is saved in the file is not applied")

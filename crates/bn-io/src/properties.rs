@@ -15,8 +15,16 @@ pub(crate) const INTERVALS: &str = "bn_intervals";
 pub(crate) const GUESSED: &str = "bn_guessed";
 pub(crate) const HIDDEN: &str = "bn_hidden";
 
+/// Of a dynamic network: its first step, where the format's own rule would give another.
+pub(crate) const FIRST_STEP: &str = "bn_first_step";
+/// Of a dynamic network: how many slices a window has, where the format has no place for it.
+pub(crate) const SLICES: &str = "bn_slices";
+/// Of a node in GeNIe's plate: its copy in slice 0 is there only because the format needs one.
+pub(crate) const STAND_IN: &str = "bn_absent_from_slice_0";
+
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
 
+#[derive(Clone)]
 pub(crate) struct Property {
     pub(crate) key: &'static str,
     pub(crate) value: String,

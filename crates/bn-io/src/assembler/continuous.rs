@@ -13,11 +13,11 @@ pub(crate) struct Normal<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub(crate) fn declare_continuous(&mut self, name: &'a str) -> Result<(), Error> {
-        self.check_limits(name, 0)?;
-        self.source.check_name(name)?;
-        self.builder.declare_continuous(name, 1).map_err(|fault| self.source.error(name, fault))?;
-        self.introduce(name)
+    pub(crate) fn declare_continuous(&mut self, at: &'a str, name: &str) -> Result<(), Error> {
+        self.check_limits(at, 0)?;
+        self.source.check_name_at(name, at)?;
+        self.builder.declare_continuous(name, 1).map_err(|fault| self.source.error(at, fault))?;
+        self.introduce(at)
     }
 
     /// Starts the distribution of the continuous child in `draft`.

@@ -3,14 +3,17 @@
 //! Every `&'a str` here is a slice of the source. Memory follows what the file holds, not what it
 //! claims: a table is allocated only once all of its rows are accounted for.
 
+mod choices;
 mod continuous;
 mod draft;
 mod tables;
 
 use std::borrow::Cow;
 
-use bn_net::{Builder, Closed, Network};
+use bn_net::{Builder, Closed, DynamicNetwork, Model, Network};
 
+use self::choices::Utilities;
+pub(crate) use self::choices::utility_as_parent;
 pub(crate) use self::continuous::Normal;
 pub(crate) use self::draft::{Draft, Part, order_matters, reverse_parents};
 use crate::interval_names::intervals_of;
@@ -35,18 +38,34 @@ pub(crate) struct Assembler<'a> {
     properties: Vec<(usize, Property)>,
     /// Where each variable was last introduced: its declaration, then the head of its table.
     places: Vec<&'a str>,
+    utilities: Utilities<'a>,
     entries: usize,
     /// How many states have been named by their number.
     numbered: usize,
 }
 
 /// What a file says about a variable, besides its states and its distribution.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Details<'a> {
     pub(crate) label: Option<Cow<'a, str>>,
     pub(crate) position: Option<[f64; 2]>,
     pub(crate) properties: Vec<Property>,
     pub(crate) has_evidence: bool,
+}
+
+/// What a file says about a dynamic network, besides its two slices.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Slicing {
+    pub(crate) slices: Option<usize>,
+    pub(crate) has_prior_slice: bool,
+}
+
+impl Slicing {
+    pub(crate) fn apply(self, source: &Source, two_slices: Model) -> Result<Model, Error> {
+        let net = DynamicNetwork::new(two_slices).map_err(|fault| source.file_error(fault))?;
+        let net = net.with_slices(self.slices);
+        Ok(if self.has_prior_slice { net.with_prior_slice() } else { net }.into())
+    }
 }
 
 impl<'a> Assembler<'a> {
@@ -62,6 +81,7 @@ impl<'a> Assembler<'a> {
             parents: Vec::new(),
             properties: Vec::new(),
             places: Vec::new(),
+            utilities: Utilities::default(),
             entries: 0,
             numbered: 0,
         }
@@ -183,8 +203,16 @@ impl<'a> Assembler<'a> {
                 return Err(self.source.error(self.places[*variable], message));
             }
         }
-        let network = finish(self.source, self.builder, &self.places)?;
-        Ok(LoadedModel { model: network.into(), notes: self.rules.notes.0 })
+        self.add_utilities()?;
+        let model = finish(self.source, self.builder, &self.places)?;
+        Ok(LoadedModel { model, notes: self.rules.notes.0 })
+    }
+
+    /// Finishes a dynamic network, whose variables have been named `X@0` and `X@1`.
+    pub(crate) fn finish_dynamic(self, slicing: Slicing) -> Result<LoadedModel, Error> {
+        let source = self.source;
+        let LoadedModel { model, notes } = self.finish()?;
+        Ok(LoadedModel { model: slicing.apply(source, model)?, notes })
     }
 
     /// Makes a root of each variable that has no table, not even an empty one.
@@ -206,12 +234,12 @@ impl<'a> Assembler<'a> {
     }
 }
 
-/// Builds the network. `places` has a slice of the source for each variable.
-pub(crate) fn finish(source: &Source, builder: Builder, places: &[&str]) -> Result<Network, Error> {
+/// Builds the model. `places` has a slice of the source for each variable.
+pub(crate) fn finish(source: &Source, builder: Builder, places: &[&str]) -> Result<Model, Error> {
     if places.is_empty() {
         return Err(source.file_error("the file declares no variables"));
     }
-    builder.build().map_err(|fault| match &fault {
+    builder.build_model().map_err(|fault| match &fault {
         bn_net::Error::Cycle(cycle) => source.error(places[cycle.nodes[0]], fault),
         bn_net::Error::MissingCpd { variable } => {
             let place =

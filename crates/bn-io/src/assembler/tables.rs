@@ -15,13 +15,22 @@ impl<'a> Assembler<'a> {
         child: &'a str,
         parents: &[&'a str],
     ) -> Result<(), Error> {
-        let find = |name| self.builder.variable(name).map_err(|e| self.source.error(name, e));
-        draft.child = find(child)?;
-        draft.parents.clear();
-        for name in parents {
-            draft.parents.push(find(name)?);
-        }
+        draft.child = self.variable(child, child)?;
+        self.find_all(parents, &mut draft.parents)?;
         self.begin_at(draft, child)
+    }
+
+    /// Puts the variables with these names into `variables`.
+    pub(crate) fn find_all(
+        &self,
+        names: &[&'a str],
+        variables: &mut Vec<usize>,
+    ) -> Result<(), Error> {
+        variables.clear();
+        for name in names {
+            variables.push(self.variable(name, name)?);
+        }
+        Ok(())
     }
 
     /// Starts the table of the declared child and parents that `draft` already holds.
@@ -161,6 +170,13 @@ impl<'a> Assembler<'a> {
             return Err(self.source.error(at, message).of_kind(ErrorKind::TooLarge));
         }
         self.define(draft, gate.into())
+    }
+
+    /// Gives the child in `draft` the distribution of `owner`. That needs no `begin`.
+    pub(crate) fn end_tied(&mut self, draft: &Draft<'a>, owner: usize) -> Result<(), Error> {
+        self.parents[draft.child] = Some(draft.parents.clone());
+        let tied = self.builder.tie(draft.child, &draft.parents, owner);
+        tied.map_err(|fault| self.source.error(self.places[draft.child], fault))
     }
 
     pub(super) fn define(&mut self, draft: &Draft<'a>, cpd: Cpd) -> Result<(), Error> {

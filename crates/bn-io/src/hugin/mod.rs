@@ -6,18 +6,25 @@
 //! potential ( CHILD | PARENT ... ) { data = ((P ...) ...); }
 //! continuous node NAME { }
 //! potential ( NAME | PARENT ... ) { data = (normal ( MEAN, VARIANCE ) ...); }
+//! decision NAME { states = (...); }
+//! utility NAME { }
+//! temporal CLONE : NAME { }
 //! ```
 //!
 //! A file may instead be one `class NAME { ... }` with the attributes, nodes and potentials inside.
 
+mod clones;
+mod nodes;
 mod normal;
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use crate::assembler::{Assembler, Details, Draft, Part};
-use crate::properties::{GUESSED, HIDDEN, INTERVALS, Property};
+use self::clones::Clones;
+use crate::assembler::{Assembler, Draft, Part, Slicing};
+use crate::memory::forgetful_decisions;
+use crate::properties::{FIRST_STEP, SLICES};
 use crate::scanner::{Comments, Scanner, Stops};
-use crate::{Error, LoadedModel, Need, NoteKind, ReadOptions, Source};
+use crate::{Error, LoadedModel, Need, Note, NoteKind, ReadOptions, Source};
 
 const BLOCKS: [&str; 11] = [
     "potential",
@@ -32,7 +39,19 @@ const BLOCKS: [&str; 11] = [
     "instance",
     "temporal",
 ];
-const STATE_END: Stops = Stops::of(b" \t\r\n)\"");
+
+/// The attributes of a `net` or a `class` that are read.
+const HEADING: [&str; 4] = ["name", "label", FIRST_STEP, SLICES];
+
+struct Reader<'a> {
+    net: Assembler<'a>,
+    draft: Draft<'a>,
+    decisions: BTreeSet<usize>,
+    clones: Clones<'a>,
+    slicing: Slicing,
+    /// Whether a clone has turned up in what was being read as a static network.
+    has_met_clone: bool,
+}
 
 /// Whether the text opens with a block.
 pub(crate) fn opens(source: &Source) -> bool {
@@ -55,197 +74,259 @@ pub(crate) fn parse(
     options: &ReadOptions,
     need: Need,
 ) -> Result<LoadedModel, Error> {
-    let scanner = &mut Scanner::with_comments(source, Comments::Percent);
-    let mut assembler = Assembler::new(source, options, need);
-    let mut draft = Draft::default();
-    if scanner.clone().word() == "class" {
-        class(scanner, &mut assembler, &mut draft)?;
+    let mut scanner = Scanner::with_comments(source, Comments::Percent);
+    let class = if scanner.clone().word() == "class" {
+        scanner.word();
+        let name = scanner.key("the class's name")?;
+        scanner.expect(b'{')?;
+        Some(name)
+    } else {
+        None
+    };
+    let read = |clones| {
+        let mut reader = Reader {
+            net: Assembler::new(source, options, need),
+            draft: Draft::default(),
+            decisions: BTreeSet::new(),
+            clones,
+            slicing: Slicing { slices: None, has_prior_slice: true },
+            has_met_clone: false,
+        };
+        reader.file(&mut scanner.clone(), class).map(|()| reader)
+    };
+    // Clones change every node's name, so the first one starts the reading again.
+    let mut reader = read(Clones::default())?;
+    if reader.has_met_clone {
+        reader = read(Clones::find(scanner.clone())?)?;
     }
-    while scanner.peek().is_some() {
-        block(scanner, &mut assembler, &mut draft)?;
+    let mut loaded = reader.finish(&scanner)?;
+    let variables = Vec::from_iter(forgetful_decisions(&loaded.model).into_iter().map(Into::into));
+    if !variables.is_empty() && need == Need::Probabilities {
+        loaded.notes.push(Note { kind: NoteKind::LimitedMemory, variables });
     }
-    assembler.finish()
+    Ok(loaded)
 }
 
-/// Reads a class, which is an ordinary network if it holds no instance of another.
-fn class<'a>(
-    scanner: &mut Scanner<'a>,
-    assembler: &mut Assembler<'a>,
-    draft: &mut Draft<'a>,
-) -> Result<(), Error> {
-    scanner.word();
-    assembler.entitle(scanner.key("the class's name")?);
-    assembler.has_end_mark = true;
-    scanner.expect(b'{')?;
-    while !scanner.eat(b'}') {
+impl<'a> Reader<'a> {
+    /// Reads on from the start of the file, or from the opening brace of its class. A class is an
+    /// ordinary network if it holds no instance of another.
+    fn file(&mut self, scanner: &mut Scanner<'a>, class: Option<&str>) -> Result<(), Error> {
+        if let Some(name) = class {
+            self.net.entitle(name);
+            self.net.has_end_mark = true;
+            while !self.has_met_clone && !scanner.eat(b'}') {
+                self.class_member(scanner)?;
+            }
+        }
+        while !self.has_met_clone && scanner.peek().is_some() {
+            self.block(scanner)?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, scanner: &Scanner<'a>) -> Result<LoadedModel, Error> {
+        for master in self.clones.masters() {
+            if self.clones.is_clone(master) {
+                let message = format!(
+                    "`{master}` is itself a clone, and a slice may depend only on the one before it"
+                );
+                return Err(scanner.error(master, message));
+            }
+            self.variable(scanner, master)?;
+        }
+        self.net.end_blind_decisions(self.decisions)?;
+        if self.clones.is_empty() {
+            self.net.finish()
+        } else {
+            self.net.finish_dynamic(self.slicing)
+        }
+    }
+
+    fn class_member(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
         let mut ahead = scanner.clone();
         let key = ahead.key("`node`, `potential`, an attribute or `}`")?;
         if !ahead.eat(b'=') {
-            block(scanner, assembler, draft)?;
-            continue;
+            return self.block(scanner);
         }
         *scanner = ahead;
-        if key == "label" {
-            title(scanner, assembler)?;
+        if key != "name" && HEADING.contains(&key) {
+            self.heading(scanner, key, key)?;
         } else {
             scanner.skip_value()?;
         }
-        scanner.end_statement()?;
+        scanner.end_statement()
     }
-    Ok(())
-}
 
-fn block<'a>(
-    scanner: &mut Scanner<'a>,
-    assembler: &mut Assembler<'a>,
-    draft: &mut Draft<'a>,
-) -> Result<(), Error> {
-    let mut keyword = scanner.keyword(&BLOCKS, "`net`, `node` or `potential`")?;
-    if keyword.0 == "discrete" {
-        keyword = scanner.keyword(&["node", "decision", "function"], "`node`")?;
+    fn block(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
+        let mut keyword = scanner.keyword(&BLOCKS, "`net`, `node` or `potential`")?;
+        if keyword.0 == "discrete" {
+            keyword = scanner.keyword(&["node", "decision", "function"], "`node`")?;
+        }
+        match keyword {
+            ("net", _) => scanner.block(&HEADING, |scanner, key, at| self.heading(scanner, key, at)),
+            ("node", _) => self.discrete_node(scanner),
+            ("continuous", _) => self.continuous_node(scanner),
+            ("decision", _) => self.decision(scanner),
+            ("utility", _) => self.utility(scanner),
+            ("potential", _) => self.potential(scanner),
+            ("temporal", at) => {
+                let (clone, _) = clones::heading(scanner)?;
+                if self.clones.is_empty() {
+                    self.has_met_clone = true;
+                } else if !self.clones.is_clone(clone) {
+                    return Err(scanner.error(at, "this clone is outside the class"));
+                }
+                scanner.skip_group()
+            }
+            ("class" | "instance", at) => Err(scanner.error(
+                at,
+                "several classes, and instances of classes, are not supported; save the run-time domain as .net",
+            )),
+            (kind, at) => Err(scanner.unsupported(at, format_args!("{kind} nodes"))),
+        }
     }
-    match keyword {
-        ("net", _) => scanner.block(&["name", "label"], |scanner, _, _| title(scanner, assembler)),
-        ("node", _) => node(scanner, assembler),
-        ("continuous", _) => continuous_node(scanner, assembler),
-        ("potential", _) => potential(scanner, assembler, draft),
-        ("class" | "instance", at) => Err(scanner.error(
-            at,
-            "several classes, and instances of classes, are not supported; save the run-time domain as .net",
-        )),
-        (kind, at) => Err(scanner.unsupported(at, format_args!("{kind} nodes"))),
-    }
-}
 
-fn title(scanner: &mut Scanner, assembler: &mut Assembler) -> Result<(), Error> {
-    // aGrUM writes the name unquoted, whatever it holds.
-    const LINE_END: Stops = Stops::of(b";\r\n");
-    if scanner.peek() == Some(b'"') {
-        assembler.entitle(&scanner.label()?);
-    } else {
-        assembler.entitle(scanner.until(&LINE_END));
-    }
-    Ok(())
-}
-
-fn node<'a>(scanner: &mut Scanner<'a>, assembler: &mut Assembler<'a>) -> Result<(), Error> {
-    let name = scanner.key("the node's name")?;
-    let (mut states, mut values, mut subtype) = (Vec::new(), Vec::new(), "label");
-    let mut details = Details::default();
-    let list = |scanner: &mut Scanner<'a>| {
-        scanner.expect(b'(')?;
-        scanner.items(b')', |scanner| scanner.text(&STATE_END, "a state or `)`"))
-    };
-    let known =
-        ["states", "label", "position", "subtype", "state_values", INTERVALS, GUESSED, HIDDEN];
-    scanner.block(&known, |scanner, key, _| {
+    fn heading(&mut self, scanner: &mut Scanner<'a>, key: &str, at: &str) -> Result<(), Error> {
+        // aGrUM writes the name unquoted, whatever it holds.
+        const LINE_END: Stops = Stops::of(b";\r\n");
         match key {
-            "states" => states = list(scanner)?,
-            "state_values" => values = list(scanner)?,
-            "subtype" => subtype = scanner.key("a subtype")?,
-            _ => detail(scanner, key, &mut details)?,
+            FIRST_STEP => self.slicing.has_prior_slice = scanner.label()? != "0",
+            SLICES => {
+                let slices = scanner.label()?.parse().ok().filter(|&slices| slices > 0);
+                let refusal = || scanner.error(at, "the number of slices must be 1 or more");
+                self.slicing.slices = Some(slices.ok_or_else(refusal)?);
+            }
+            _ if scanner.peek() == Some(b'"') => self.net.entitle(&scanner.label()?),
+            _ => self.net.entitle(scanner.until(&LINE_END)),
         }
         Ok(())
-    })?;
-    if states.is_empty() {
-        let count = values.len().saturating_sub(usize::from(subtype == "interval"));
-        states.resize(count, "".into());
     }
-    // The states of numbered and interval nodes often have empty labels.
-    for (index, state) in states.iter_mut().enumerate().filter(|(_, state)| state.is_empty()) {
-        *state = match (subtype, values.get(index..).unwrap_or_default()) {
-            ("interval", [low, high, ..]) => format!("{low} - {high}").into(),
-            ("number", [value, ..]) => Cow::clone(value),
-            ("boolean", _) => (index > 0).to_string().into(),
-            _ => index.to_string().into(),
-        };
-    }
-    assembler.declare_at(name, name, &states)?;
-    if subtype == "interval" && !values.is_empty() {
-        assembler.set_bounds(&values)?;
-    }
-    assembler.decorate(details)
-}
 
-fn continuous_node<'a>(
-    scanner: &mut Scanner<'a>,
-    assembler: &mut Assembler<'a>,
-) -> Result<(), Error> {
-    scanner.keyword(&["node"], "`node`")?;
-    let name = scanner.key("the node's name")?;
-    let mut details = Details::default();
-    scanner.block(&["label", "position", GUESSED, HIDDEN], |scanner, key, _| {
-        detail(scanner, key, &mut details)
-    })?;
-    assembler.declare_continuous(name)?;
-    assembler.decorate(details)
-}
-
-/// Reads the value of an attribute that any kind of node may have.
-fn detail<'a>(
-    scanner: &mut Scanner<'a>,
-    key: &str,
-    details: &mut Details<'a>,
-) -> Result<(), Error> {
-    match key {
-        "label" => details.label = Some(scanner.label()?),
-        "position" => details.position = Some(scanner.point()?),
-        _ => details.properties.extend(Property::read(key, &scanner.label()?)),
-    }
-    Ok(())
-}
-
-fn gaussian<'a>(
-    scanner: &mut Scanner<'a>,
-    assembler: &mut Assembler<'a>,
-    draft: &Draft<'a>,
-) -> Result<(), Error> {
-    let mut normals = Vec::new();
-    scanner.block(&["data"], |scanner, _, at| {
-        if assembler.rules.need == Need::Graph {
-            return scanner.skip_value();
+    /// The variable that the file calls `name`.
+    fn variable(&self, scanner: &Scanner<'a>, name: &'a str) -> Result<usize, Error> {
+        let ours = self.clones.rename(name);
+        let found = self.net.variable(name, &ours);
+        if found.is_err() && !self.clones.is_empty() && self.net.utility(&ours).is_none() {
+            return Err(scanner.error(name, format_args!("there is no node `{name}` so far")));
         }
-        if !normals.is_empty() {
-            return Err(scanner.error(at, "this potential has `data` twice"));
+        found
+    }
+
+    fn potential(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
+        let (child, parents) = scanner.family()?;
+        let utility = self.net.utility(&self.clones.rename(child));
+        if utility.is_none() {
+            self.draft.child = self.variable(scanner, child)?;
         }
-        normals = normal::read_normals(scanner, assembler.declared(), draft)?;
-        Ok(())
-    })?;
-    assembler.end_gaussian(draft, normals)
+        self.draft.parents.clear();
+        for parent in &parents {
+            self.draft.parents.push(self.variable(scanner, parent)?);
+            if self.clones.is_clone(child) && !self.clones.is_clone(parent) {
+                let message = format!(
+                    "`{parent}` cannot be a parent of the clone `{child}`, which is a slice earlier"
+                );
+                return Err(scanner.error(parent, message));
+            }
+        }
+        if let Some(utility) = utility {
+            return self.utility_values(scanner, utility, child);
+        } else if self.decisions.contains(&self.draft.child) {
+            // Its `data` is only a policy to start from.
+            scanner.block(&[], |_, _, _| Ok(()))?;
+            return self.net.end_decision(&self.draft, child);
+        }
+        self.net.begin_at(&mut self.draft, child)?;
+        if self.net.declared().is_continuous(self.draft.child) {
+            self.gaussian(scanner, &parents)
+        } else {
+            self.table(scanner)
+        }
+    }
+
+    fn gaussian(&mut self, scanner: &mut Scanner<'a>, parents: &[&'a str]) -> Result<(), Error> {
+        let mut normals = Vec::new();
+        scanner.block(&["data"], |scanner, _, at| {
+            if self.net.rules.need == Need::Graph {
+                return scanner.skip_value();
+            }
+            if !normals.is_empty() {
+                return Err(scanner.error(at, "this potential has `data` twice"));
+            }
+            normals = normal::read_normals(scanner, self.net.declared(), &self.draft, parents)?;
+            Ok(())
+        })?;
+        self.net.end_gaussian(&self.draft, normals)
+    }
+
+    fn table(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Error> {
+        let Self { net, draft, .. } = self;
+        let given = numbers_block(scanner, |scanner, at| {
+            scanner.nested_numbers(&mut draft.numbers)?;
+            net.add(draft, Part::ChildFastest, at)
+        })?;
+        match given {
+            Given { has_data: false, has_expression: true } => {
+                net.end_without_numbers(draft, UNGENERATED)
+            }
+            Given { has_data: false, .. } => {
+                net.end_without_numbers(draft, "has no `data` in its potential")
+            }
+            Given { has_expression, .. } => {
+                if has_expression {
+                    net.note(NoteKind::Expression, draft.child);
+                }
+                net.end(draft)
+            }
+        }
+    }
+
+    fn utility_values(
+        &mut self,
+        scanner: &mut Scanner<'a>,
+        utility: usize,
+        name: &'a str,
+    ) -> Result<(), Error> {
+        let mut values = Vec::new();
+        let given = numbers_block(scanner, |scanner, _| {
+            if scanner.peek() == Some(b'(') {
+                return scanner.nested_numbers(&mut values);
+            }
+            values.push(scanner.number()?);
+            Ok(())
+        })?;
+        if given.has_expression && given.has_data {
+            self.net.rules.notes.add(NoteKind::Expression, name);
+        } else if given.has_expression && self.net.rules.need == Need::Probabilities {
+            return Err(scanner.error(name, format_args!("`{name}` {UNGENERATED}")));
+        }
+        self.net.define_utility(utility, name, &self.draft.parents, values)
+    }
 }
 
-fn potential<'a>(
+const UNGENERATED: &str =
+    "has an equation (`model_data`) and no `data`; have Hugin generate its table";
+
+/// What the block of a potential holds.
+#[derive(Default)]
+struct Given {
+    has_data: bool,
+    has_expression: bool,
+}
+
+/// Reads the block of a table or a utility. `read_data` takes what follows `data =`.
+fn numbers_block<'a>(
     scanner: &mut Scanner<'a>,
-    assembler: &mut Assembler<'a>,
-    draft: &mut Draft<'a>,
-) -> Result<(), Error> {
-    let (child, parents) = scanner.family()?;
-    assembler.begin(draft, child, &parents)?;
-    if assembler.declared().is_continuous(draft.child) {
-        return gaussian(scanner, assembler, draft);
-    }
-    let mut has_data = false;
-    let mut has_expression = false;
+    mut read_data: impl FnMut(&mut Scanner<'a>, &'a str) -> Result<(), Error>,
+) -> Result<Given, Error> {
+    let mut given = Given::default();
     scanner.block(&["data", "model_data"], |scanner, key, at| {
         if key == "data" {
-            has_data = true;
-            scanner.nested_numbers(&mut draft.numbers)?;
-            return assembler.add(draft, Part::ChildFastest, at);
+            given.has_data = true;
+            return read_data(scanner, at);
         }
         let mut ahead = scanner.clone();
-        has_expression = !(ahead.eat(b'(') && ahead.eat(b')'));
+        given.has_expression = !(ahead.eat(b'(') && ahead.eat(b')'));
         scanner.skip_value()
     })?;
-    if !has_data {
-        let lack = if has_expression {
-            "has an equation (`model_data`) and no `data`; have Hugin generate its table"
-        } else {
-            "has no `data` in its potential"
-        };
-        return assembler.end_without_numbers(draft, lack);
-    }
-    if has_expression {
-        assembler.note(NoteKind::Expression, draft.child);
-    }
-    assembler.end(draft)
+    Ok(given)
 }

@@ -11,15 +11,20 @@ use crate::scanner::Scanner;
 /// The most brackets and signs around one number. Each takes a level of recursion.
 const MAX_DEPTH: usize = 64;
 
-/// Reads the normals of the child in `draft`.
+/// Reads the normals of the child in `draft`, whose parents the file calls `parent_names`.
 pub(super) fn read_normals<'a>(
     scanner: &mut Scanner<'a>,
     variables: &Variables,
     draft: &Draft<'a>,
+    parent_names: &[&'a str],
 ) -> Result<Vec<Normal<'a>>, Error> {
-    let mut inputs = draft.parents.clone();
-    inputs.retain(|&parent| variables.is_continuous(parent));
-    let reader = Reader { variables, child: variables.name(draft.child), inputs };
+    let mut inputs = Vec::new();
+    for (&parent, &name) in draft.parents.iter().zip(parent_names) {
+        if variables.is_continuous(parent) {
+            inputs.push(name);
+        }
+    }
+    let reader = Reader { child: variables.name(draft.child), inputs };
     if scanner.peek() != Some(b'(') {
         return Ok(vec![reader.normal(scanner)?]);
     }
@@ -61,10 +66,9 @@ impl Linear {
 }
 
 struct Reader<'v> {
-    variables: &'v Variables,
     child: &'v str,
-    /// The continuous parents.
-    inputs: Vec<usize>,
+    /// The continuous parents, as the file names them.
+    inputs: Vec<&'v str>,
 }
 
 impl Reader<'_> {
@@ -158,8 +162,7 @@ impl Reader<'_> {
         if scanner.peek() == Some(b'(') {
             return Err(self.not_linear(scanner, name, &format!("it calls `{}`", excerpt(name))));
         }
-        let variable = self.variables.variable(name).map_err(|fault| scanner.error(name, fault))?;
-        self.inputs.iter().position(|&input| input == variable).ok_or_else(|| {
+        self.inputs.iter().position(|&input| input == name).ok_or_else(|| {
             scanner.error(
                 name,
                 format_args!("`{name}` is not a continuous parent of `{}`", self.child),

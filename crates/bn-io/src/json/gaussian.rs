@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bn_net::{Gaussian, Names, Network};
+use bn_net::{Gaussian, Model, Names, Network};
 use serde::Deserialize;
 
 use super::{Json, Members, Raw};
@@ -27,7 +27,7 @@ struct Node<'a> {
     parents: Vec<Raw<'a>>,
 }
 
-pub(super) fn parse(json: Json<'_>, need: Need) -> Result<Network, Error> {
+pub(super) fn parse(json: Json<'_>, need: Need) -> Result<Model, Error> {
     let file: File<'_> = json.text(json.0.text())?;
     let mut builder = Network::builder();
     for &name in &file.nodes {

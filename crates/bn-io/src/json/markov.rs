@@ -18,6 +18,10 @@ pub(super) fn parse<'a>(
     if file.variables.is_empty() {
         return Err(json.0.file_error("the file declares no variables"));
     }
+    if let Some(raw) = file.dynamic.or(file.utilities.first().map(|utility| utility.name)) {
+        let message = "a file with `factors` is a Markov network, which has no slices or utilities";
+        return Err(json.error(raw, message));
+    }
     let mut builder = MarkovNetwork::builder();
     builder.set_title(file.label.as_deref().unwrap_or_default());
     if let Some(raw) = file.extra {

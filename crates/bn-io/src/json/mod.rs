@@ -2,6 +2,7 @@
 //!
 //! Values stay slices of the source until they are needed, so that every fault has a place.
 
+mod choices;
 mod gaussian;
 mod markov;
 mod read;
@@ -10,7 +11,7 @@ mod write;
 
 use std::fmt;
 
-use bn_net::{Builder, Network, Variables};
+use bn_net::{Builder, Model, Variables};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -21,7 +22,7 @@ use crate::{Error, ErrorKind, LoadedModel, Need, ReadOptions, Source};
 
 /// The `format` field of the project's own files, and the newest `version`.
 const FORMAT: &str = "bn";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 pub(crate) type Raw<'a> = &'a RawValue;
 
@@ -67,7 +68,7 @@ pub(crate) fn parse(
         return read::parse(json, options, need, version);
     }
     if head.cpds.is_some() {
-        return Ok(LoadedModel { model: gaussian::parse(json, need)?.into(), notes: Vec::new() });
+        return Ok(LoadedModel { model: gaussian::parse(json, need)?, notes: Vec::new() });
     }
     Err(source.file_error(format_args!(
         "this JSON is not a network: it has neither \"format\": \"{FORMAT}\" nor the `cpds` of a \
@@ -169,7 +170,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    fn finish(self, builder: Builder, names: &[Raw<'a>]) -> Result<Network, Error> {
+    fn finish(self, builder: Builder, names: &[Raw<'a>]) -> Result<Model, Error> {
         crate::assembler::finish(
             self.0,
             builder,

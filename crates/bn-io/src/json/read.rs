@@ -4,8 +4,9 @@ use bn_net::{
     Absent, Builder, Cpd, Deterministic, Gaussian, Network, NoisyMax, Regression, Table, TableError,
 };
 
-use super::schema::{End, File, Gate, Linear, Variable};
-use super::{Json, Raw};
+use super::schema::{Dynamic, End, File, Gate, Linear, Variable};
+use super::{Json, Raw, choices};
+use crate::assembler::Slicing;
 use crate::interval_names::intervals_of;
 use crate::rows::{RowRules, error_kind, uniform, uniform_size};
 use crate::{Error, ErrorKind, LoadedModel, Need, NoteKind, ReadOptions};
@@ -21,7 +22,8 @@ pub(super) fn parse<'a>(
         let model = super::markov::parse(json, options, &file, factors)?.into();
         return Ok(LoadedModel { model, notes: Vec::new() });
     }
-    let File { variables, label, extra, .. } = file;
+    choices::check_childless(json, &file)?;
+    let File { variables, label, extra, utilities, dynamic, .. } = file;
     let mut reader = Reader {
         json,
         options,
@@ -35,24 +37,34 @@ pub(super) fn parse<'a>(
     }
     variables.iter().try_for_each(|variable| reader.declare(variable))?;
     for (index, variable) in variables.iter().enumerate() {
-        reader.define(index, variable)?;
+        if variable.decision {
+            choices::decision(json, &mut reader.builder, index, variable)?;
+        } else {
+            reader.define(index, variable)?;
+        }
         reader.remember(index, variable, version)?;
     }
-    let Reader { mut builder, rules, .. } = reader;
+    let Reader { mut builder, rules, entries, .. } = reader;
     for (index, variable) in variables.iter().enumerate() {
         let Some(place) = variable.tied_to else { continue };
         let (parents, original) =
             (json.variables(&builder, &variable.parents)?, json.variable(&builder, place)?);
-        if variables[original].tied_to.is_some() {
+        if variables[original].tied_to.is_some() || variables[original].decision {
             return Err(
                 json.error(place, "`tied_to` must name a variable with a distribution of its own")
             );
         }
         builder.tie(index, &parents, original).map_err(|fault| json.error(place, fault))?;
     }
-    let network =
+    choices::utilities(json, options, &mut builder, &utilities, entries)?;
+    let mut model =
         json.finish(builder, &Vec::from_iter(variables.iter().map(|variable| variable.name)))?;
-    Ok(LoadedModel { model: network.into(), notes: rules.notes.0 })
+    if let Some(raw) = dynamic {
+        let Dynamic { slices, prior_slice } = json.get(raw)?;
+        let slicing = Slicing { slices: slices.map(usize::from), has_prior_slice: prior_slice };
+        model = slicing.apply(json.0, model)?;
+    }
+    Ok(LoadedModel { model, notes: rules.notes.0 })
 }
 
 /// Gives a declared variable its label, position and extra.

@@ -20,6 +20,31 @@ pub(super) struct File<'a> {
     pub(super) variables: Vec<Variable<'a>>,
     /// Only a Markov network has them.
     pub(super) factors: Option<Vec<Factor<'a>>>,
+    #[serde(default)]
+    pub(super) utilities: Vec<Utility<'a>>,
+    /// Only a dynamic network has it. Its variables are then its two slices.
+    pub(super) dynamic: Option<Raw<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a utility, as an object")]
+pub(super) struct Utility<'a> {
+    #[serde(borrow)]
+    pub(super) name: Raw<'a>,
+    pub(super) label: Option<String>,
+    pub(super) position: Option<[f64; 2]>,
+    #[serde(default)]
+    pub(super) parents: Vec<Raw<'a>>,
+    pub(super) weight: Option<f64>,
+    pub(super) values: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object, which may be empty")]
+pub(super) struct Dynamic {
+    pub(super) slices: Option<std::num::NonZeroUsize>,
+    #[serde(default)]
+    pub(super) prior_slice: bool,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +77,8 @@ pub(super) struct Variable<'a> {
     pub(super) guessed: Vec<Raw<'a>>,
     #[serde(default)]
     pub(super) hidden: bool,
+    #[serde(default)]
+    pub(super) decision: bool,
 }
 
 impl Variable<'_> {
@@ -67,6 +94,7 @@ impl Variable<'_> {
             ("tied_to", self.tied_to.is_some()),
             ("guessed", !self.guessed.is_empty()),
             ("hidden", self.hidden),
+            ("decision", self.decision),
         ];
         fields.into_iter().find_map(|(field, is_given)| is_given.then_some(field))
     }

@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
-use bn_net::{Absent, Closed, Cpd, Domain, Intervals, MarkovNetwork, Model, Network, Variables};
+use bn_net::{
+    Absent, Closed, Cpd, Domain, DynamicNetwork, InfluenceDiagram, Intervals, MarkovNetwork, Model,
+    Network, Utility, Variables,
+};
 use serde::Serialize;
 
 use super::{FORMAT, Raw};
@@ -10,7 +13,10 @@ use crate::interval_names::intervals_of;
 use crate::properties::guessed_parents;
 use crate::source::has_control;
 
-/// Writes a Bayesian or Markov network in the project's JSON format. Reading it back gives the same numbers, bit for
+/// The first version that has decisions, utilities and slices.
+const FIRST_VERSION_WITH_CHOICES: u64 = 3;
+
+/// Writes a model in the project's JSON format. Reading it back gives the same numbers, bit for
 /// bit, and the same ties. A custom distribution is stored as its table.
 ///
 /// # Errors
@@ -18,10 +24,46 @@ use crate::source::has_control;
 /// extra is not JSON, or a custom distribution is too large to list.
 pub fn write_json(model: impl Into<Model>, out: &mut dyn Write) -> io::Result<()> {
     match model.into() {
-        Model::Bayesian(net) => bayesian(out, &net),
+        Model::Bayesian(net) => {
+            head(out, &net, oldest_version(&net))?;
+            variables(out, &net, |_| None)
+        }
         Model::Markov(net) => markov(out, &net),
-        model => Err(io::Error::other(format!("{} has no JSON form", model.description()))),
+        Model::Decision(own) => diagram(out, &own),
+        Model::Dynamic(net) => dynamic(out, &net),
+    }?;
+    writeln!(out, "\n}}")
+}
+
+fn dynamic(out: &mut dyn Write, net: &DynamicNetwork) -> io::Result<()> {
+    diagram(out, net.two_slices())?;
+    write!(out, ",\n  \"dynamic\": {{\"prior_slice\": {}", net.first_step() == 1)?;
+    if let Some(slices) = net.slices() {
+        write!(out, ", \"slices\": {slices}")?;
     }
+    write!(out, "}}")
+}
+
+fn diagram(out: &mut dyn Write, diagram: &InfluenceDiagram) -> io::Result<()> {
+    head(out, diagram, FIRST_VERSION_WITH_CHOICES)?;
+    variables(out, diagram.network(), |v| diagram.observed(v))?;
+    if diagram.utilities().is_empty() {
+        return Ok(());
+    }
+    write!(out, ",\n  \"utilities\": ")?;
+    lines(out, 2, diagram.utilities(), |out, each| utility(out, diagram, each))
+}
+
+fn utility(out: &mut dyn Write, net: &Variables, utility: &Utility) -> io::Result<()> {
+    open_node(out, &utility.name, utility.label.as_deref(), utility.position)?;
+    if !utility.parents.is_empty() {
+        list(field(out, "parents")?, utility.parents.iter().map(|&p| net.name(p)), value)?;
+    }
+    if utility.weight != 1.0 {
+        value(field(out, "weight")?, utility.weight)?;
+    }
+    list(field(out, "values")?, &utility.values, value)?;
+    write!(out, "\n    }}")
 }
 
 fn markov(out: &mut dyn Write, net: &MarkovNetwork) -> io::Result<()> {
@@ -38,32 +80,36 @@ fn markov(out: &mut dyn Write, net: &MarkovNetwork) -> io::Result<()> {
         write!(out, ", \"weights\": ")?;
         list(out, factor.values(), value)?;
         write!(out, "}}")
-    })?;
-    writeln!(out, "\n}}")
+    })
 }
 
-fn bayesian(out: &mut dyn Write, net: &Network) -> io::Result<()> {
+/// The variables of `net`, of which those that `observed` answers for are decisions.
+fn variables<'a>(
+    out: &mut dyn Write,
+    net: &'a Network,
+    observed: impl Fn(usize) -> Option<&'a [usize]>,
+) -> io::Result<()> {
     let mut owners = vec![None; net.cpds().len()];
-    head(out, net, oldest_version(net))?;
     lines(out, 2, 0..net.len(), |out, v| {
         declaration(out, net, v)?;
         if net.is_hidden(v) {
             value(field(out, "hidden")?, true)?;
         }
-        if !net.parents(v).is_empty() {
-            list(field(out, "parents")?, net.parents(v).iter().map(|&p| net.name(p)), value)?;
+        let parents = observed(v).unwrap_or(net.parents(v));
+        if !parents.is_empty() {
+            list(field(out, "parents")?, parents.iter().map(|&p| net.name(p)), value)?;
         }
         let guessed = guessed_parents(net, v);
         if !guessed.is_empty() {
             list(field(out, "guessed")?, guessed.iter().map(|&p| net.name(p)), value)?;
         }
         match *owners[net.cpd_index(v)].get_or_insert(v) {
+            _ if observed(v).is_some() => value(field(out, "decision")?, true)?,
             owner if owner == v => distribution(out, net, v)?,
             owner => value(field(out, "tied_to")?, net.name(owner))?,
         }
         write!(out, "\n    }}")
-    })?;
-    writeln!(out, "\n}}")
+    })
 }
 
 /// Everything before the list of variables.
@@ -80,19 +126,36 @@ fn head(out: &mut dyn Write, net: &Variables, version: u64) -> io::Result<()> {
     Ok(())
 }
 
-/// Opens a variable's object, with the fields that both kinds of network have.
-fn declaration(out: &mut dyn Write, net: &Variables, v: usize) -> io::Result<()> {
-    if let Some(name) = net.states(v).iter().chain([net.name(v)]).find(|name| has_control(name)) {
+fn check_name(name: &str) -> io::Result<()> {
+    if has_control(name) {
         return Err(io::Error::other(format!("the name {name:?} holds a control character")));
     }
+    Ok(())
+}
+
+/// Opens the object of a variable or a utility.
+fn open_node(
+    out: &mut dyn Write,
+    name: &str,
+    label: Option<&str>,
+    position: Option<[f64; 2]>,
+) -> io::Result<()> {
+    check_name(name)?;
     write!(out, "{{\n      \"name\": ")?;
-    value(out, net.name(v))?;
-    if let Some(label) = net.label(v) {
+    value(out, name)?;
+    if let Some(label) = label {
         value(field(out, "label")?, label)?;
     }
-    if let Some(position) = net.position(v) {
+    if let Some(position) = position {
         list(field(out, "position")?, position, value)?;
     }
+    Ok(())
+}
+
+/// Opens a variable's object, with the fields that every kind of model has.
+fn declaration(out: &mut dyn Write, net: &Variables, v: usize) -> io::Result<()> {
+    net.states(v).iter().try_for_each(check_name)?;
+    open_node(out, net.name(v), net.label(v), net.position(v))?;
     if let Some(json) = net.extra(Some(v)) {
         value(field(out, "extra")?, checked(json)?)?;
     }

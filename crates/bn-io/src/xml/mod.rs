@@ -8,8 +8,6 @@ mod xmlbif;
 use encoding_rs::Encoding;
 
 use self::cursor::Cursor;
-use self::text::spell;
-use crate::assembler::{Assembler, Draft};
 use crate::{Error, LoadedModel, Need, ReadOptions, Source};
 
 pub(crate) fn opens(source: &Source) -> bool {
@@ -33,28 +31,6 @@ pub(crate) fn parse(
     } else {
         Err(xml.unexpected(root, "<BIF> or <smile>, which hold XMLBIF and XDSL networks"))
     }
-}
-
-/// Declares a variable from its raw names.
-fn declare<'a>(net: &mut Assembler<'a>, name: &'a str, states: &[&str]) -> Result<(), Error> {
-    net.declare_at(name, &spell(name), &Vec::from_iter(states.iter().map(|state| spell(state))))
-}
-
-/// Puts the variables with these raw names into `draft`.
-fn find_family<'a>(
-    source: &Source,
-    net: &Assembler<'a>,
-    draft: &mut Draft<'a>,
-    child: &'a str,
-    parents: impl IntoIterator<Item = &'a str>,
-) -> Result<(), Error> {
-    let find = |raw| net.declared().variable(&spell(raw)).map_err(|fault| source.error(raw, fault));
-    draft.child = find(child)?;
-    draft.parents.clear();
-    for parent in parents {
-        draft.parents.push(find(parent)?);
-    }
-    Ok(())
 }
 
 /// The encoding that an XML declaration at the start of `bytes` names.

@@ -1,9 +1,10 @@
 //! XMLBIF. Version 0.3 lists a table in a `DEFINITION`, the child changing fastest, and version 0.2
 //! in a `PROBABILITY`, the child changing slowest.
 
+use std::collections::BTreeSet;
+
 use super::cursor::{Cursor, Element};
 use super::text::{numbers, prose, spell};
-use super::{declare, find_family};
 use crate::assembler::{Assembler, Details, Draft, Part};
 use crate::error::excerpt;
 use crate::properties::Property;
@@ -15,6 +16,7 @@ struct Reader<'a> {
     version: Option<&'a str>,
     /// They wait for the end, because they may come before their variables.
     definitions: Vec<Definition<'a>>,
+    decisions: BTreeSet<usize>,
 }
 
 struct Definition<'a> {
@@ -49,7 +51,8 @@ pub(super) fn parse<'a>(
     }
     let mut net = Assembler::new(xml.source, options, need);
     net.has_end_mark = true;
-    let mut reader = Reader { xml, net, version, definitions: Vec::new() };
+    let mut reader =
+        Reader { xml, net, version, definitions: Vec::new(), decisions: BTreeSet::new() };
     let mut is_read = false;
     while let Some(element) = reader.xml.child()? {
         if !element.is("network") {
@@ -65,6 +68,7 @@ pub(super) fn parse<'a>(
     for definition in std::mem::take(&mut reader.definitions) {
         reader.define(&mut draft, definition)?;
     }
+    reader.net.end_blind_decisions(reader.decisions)?;
     reader.net.finish()
 }
 
@@ -120,16 +124,28 @@ impl<'a> Reader<'a> {
             ["nature", "chance", "discrete"].iter().any(|k| k.eq_ignore_ascii_case(kind))
         };
         let mut kinds = xml.attribute(variable, "type")?.into_iter().chain(kind);
-        if let Some(kind) = kinds.find(|kind| !is_chance(kind)) {
-            let message = format!(
-                "`{}` has the type `{}`, and only discrete chance variables are supported",
-                excerpt(name),
-                excerpt(kind)
-            );
-            return Err(xml.source.error(kind, message));
-        }
-        declare(&mut self.net, name, &states)?;
         details.label = details.label.or(description.map(prose));
+        match kinds.find(|kind| !is_chance(kind)) {
+            None => {}
+            Some(kind) if kind.eq_ignore_ascii_case("decision") => {
+                self.decisions.insert(self.net.declared().len());
+            }
+            Some(kind) if kind.eq_ignore_ascii_case("utility") => {
+                let utility = self.net.declare_utility(name, &spell(name))?;
+                self.net.decorate_utility(utility, details);
+                return Ok(());
+            }
+            Some(kind) => {
+                let message = format!(
+                    "`{}` has the type `{}`, and only `nature`, `decision` and `utility` are supported",
+                    excerpt(name),
+                    excerpt(kind)
+                );
+                return Err(xml.source.error(kind, message));
+            }
+        }
+        let states = Vec::from_iter(states.into_iter().map(spell));
+        self.net.declare_at(name, &spell(name), &states)?;
         self.net.decorate(details)
     }
 
@@ -191,7 +207,19 @@ impl<'a> Reader<'a> {
     }
 
     fn define(&mut self, draft: &mut Draft<'a>, definition: Definition<'a>) -> Result<(), Error> {
-        find_family(self.xml.source, &self.net, draft, definition.child, definition.parents)?;
+        draft.parents.clear();
+        for parent in &definition.parents {
+            draft.parents.push(self.net.variable(parent, &spell(parent))?);
+        }
+        let name = spell(definition.child);
+        if let Some(utility) = self.net.utility(&name) {
+            return self.define_utility(utility, &definition, &draft.parents);
+        }
+        draft.child = self.net.variable(definition.child, &name)?;
+        if self.decisions.contains(&draft.child) {
+            // A table here is only a policy to start from.
+            return self.net.end_decision(draft, definition.child);
+        }
         self.net.begin_at(draft, definition.child)?;
         for list in definition.lists {
             let part = match list.covers {
@@ -202,6 +230,22 @@ impl<'a> Reader<'a> {
             self.net.add(draft, part, list.place)?;
         }
         self.net.end(draft)
+    }
+
+    fn define_utility(
+        &mut self,
+        utility: usize,
+        definition: &Definition<'a>,
+        parents: &[usize],
+    ) -> Result<(), Error> {
+        let mut values = Vec::new();
+        for list in &definition.lists {
+            if !matches!(list.covers, Covers::Part(Part::ChildFastest | Part::ChildSlowest)) {
+                return Err(self.xml.source.error(list.place, "a utility needs one whole <TABLE>"));
+            }
+            numbers(self.xml.source, list.numbers, &mut values)?;
+        }
+        self.net.define_utility(utility, definition.child, parents, values)
     }
 
     fn entry(&self, parents: &[usize], states: &[&'a str], place: &'a str) -> Result<Part, Error> {
