@@ -29,6 +29,33 @@ pub enum Error {
     /// A dynamic network was asked a question that needs a fixed number of slices.
     #[error("a dynamic network has no end; unroll a window of it, or filter a table of steps")]
     NoWindow,
+    /// A hidden Gaussian passes from step to step, and a hidden discrete variable switches it.
+    #[error(
+        "the exact belief about `{variable}` would grow without bound: it passes from step to step, and depends on `{switch}`, so it is a mixture with a component for every history of `{switch}`. Observe either one in every step, or ask a short window of slices"
+    )]
+    Unbounded {
+        /// The Gaussian variable.
+        variable: String,
+        /// The discrete one.
+        switch: String,
+    },
+    /// A table of steps observes, or asks for, a variable that comes after the last slice.
+    #[error("`{variable}` comes after the last slice, so no step has it; ask a window of slices")]
+    Terminal {
+        /// Its name.
+        variable: String,
+    },
+    /// A step does not say which option was taken.
+    #[error("the decision `{decision}` is blank, and each step needs the option that was taken")]
+    Undecided {
+        /// Its name.
+        decision: String,
+        /// The step's row in its table, from 0.
+        row: usize,
+    },
+    /// The findings of one step cannot follow those before it.
+    #[error("the findings of this step are impossible, given the earlier steps")]
+    ImpossibleStep,
     /// An engine's setting is out of range.
     #[error("{0}")]
     Setting(&'static str),

@@ -34,6 +34,7 @@
 //! | What to observe, why, and how robustly | [`Query::next`], [`Query::why`], [`Query::sensitivity`] |
 //! | Exact samples given findings | [`PosteriorSampler`] |
 //! | One case whose findings come and go | [`Session`] |
+//! | The steps of a [`DynamicNetwork`] | [`Filter`] as they come, or [`Smoother`] for whole sequences |
 //!
 //! Features: `rayon` (default) uses the current thread pool; `serde` stores networks and evidence.
 
@@ -50,12 +51,14 @@ mod lower;
 mod plan;
 mod problem;
 mod schedule;
+mod series;
 
 pub use allocation::is_allocation_fallible;
 pub use api::{
-    Batch, Beliefs, Column, Component, Derivative, Engine, Estimate, Explainer, Explanation,
-    Influence, Influences, Information, Marginal, Mixture, Options, ParameterRow, Plan, PlanKind,
-    PosteriorSampler, Posteriors, Query, Sensitivity, Session, Workload, Workspace,
+    Batch, Beliefs, Column, Component, Derivative, Engine, Estimate, Expectations, Explainer,
+    Explanation, Filter, Influence, Influences, Information, Marginal, Mixture, Options,
+    ParameterRow, Path, Plan, PlanKind, PosteriorSampler, Posteriors, Query, Sensitivity, Session,
+    Smoother, Workload, Workspace,
 };
 pub use bn_cpd::Wide;
 pub use bn_net::{

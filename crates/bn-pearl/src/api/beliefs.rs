@@ -27,20 +27,20 @@ pub struct Beliefs {
 
 /// Where each distribution is among the values. One that was not asked for is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Places {
+pub(crate) struct Places {
     /// By variable.
-    pub(super) marginals: Vec<Range<usize>>,
+    pub(crate) marginals: Vec<Range<usize>>,
     /// By variable, if families were asked for.
-    pub(super) families: Vec<Range<usize>>,
-    pub(super) joint: Range<usize>,
+    pub(crate) families: Vec<Range<usize>>,
+    pub(crate) joint: Range<usize>,
     /// For each factor of the request that is read: its index, and its place.
-    pub(super) factors: Vec<(usize, Range<usize>)>,
+    pub(crate) factors: Vec<(usize, Range<usize>)>,
     /// How many values there are.
-    pub(super) len: usize,
+    pub(crate) len: usize,
 }
 
 impl Places {
-    pub(super) fn new(request: &Request) -> Self {
+    pub(crate) fn new(request: &Request) -> Self {
         let sizes = request.model.state_counts();
         let mut places = Self { marginals: vec![0..0; sizes.len()], ..Self::default() };
         for &target in &request.targets {
@@ -205,9 +205,13 @@ impl Beliefs {
     }
 
     /// The whole posterior of a Gaussian target, for its components, quantiles and density.
-    /// [`Engine::Sampling`] gives only moments.
+    /// [`Engine::Sampling`] and a [`Filter`](crate::Filter) give only moments.
     pub fn mixture(&self, variable: usize) -> Option<Mixture> {
-        if self.engine == Engine::Sampling { None } else { self.moments.mixture(variable) }
+        if self.engine == Engine::Sampling || self.moments.is_summary {
+            None
+        } else {
+            self.moments.mixture(variable)
+        }
     }
 
     /// The means of Gaussian targets back to back, in the order asked for, if

@@ -14,6 +14,8 @@ pub(crate) struct Moments {
     /// The mean of all the targets' components, and their covariance matrix.
     pub(super) joint: Option<(Vec<f64>, Vec<f64>)>,
     mixtures: Vec<Mixed>,
+    /// Whether the mixtures behind the values are unknown.
+    pub(super) is_summary: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +104,12 @@ impl Moments {
             places[target] = Some(Place { start, dimension, mixture: None });
             start += dimension + dimension * dimension;
         }
-        Self { places, values: vec![0.0; start], joint: None, mixtures: Vec::new() }
+        Self { places, values: vec![0.0; start], ..Self::default() }
+    }
+
+    /// The same layout, with `values` that sum up unknown mixtures.
+    pub(super) fn summary(&self, values: Vec<f64>) -> Self {
+        Self { places: self.places.clone(), values, is_summary: true, ..Self::default() }
     }
 
     /// The places of a target's mean and covariance.

@@ -1,5 +1,7 @@
 //! The answers to a table of cases.
 
+mod rows;
+
 use std::ops::Range;
 
 use super::Moments;
@@ -41,7 +43,7 @@ pub struct Column<'p> {
 
 impl Posteriors {
     /// Makes room, and returns the tiles and how many items of the slice each takes.
-    pub(super) fn reset(
+    pub(crate) fn reset(
         &mut self,
         len: usize,
         places: &Places,

@@ -31,6 +31,7 @@ pub(crate) use posteriors::{Size, size, solve};
 pub(crate) use run::compiled::{Compiled, LANES, Memory};
 pub(crate) use run::incremental::Incremental;
 pub(crate) use run::lifted::Lift;
+pub(crate) use run::link::Link;
 pub(crate) use run::ports::Case;
 pub(crate) use run::probe::{Probe, difference};
 pub(crate) use run::traceback::{Messages, Traceback, Walk};

@@ -16,3 +16,4 @@ mod models;
 mod questions;
 mod random;
 mod refusals;
+mod series;

@@ -7,6 +7,7 @@
 pub(super) mod compiled;
 pub(super) mod incremental;
 pub(super) mod lifted;
+pub(super) mod link;
 pub(super) mod ports;
 pub(super) mod probe;
 pub(super) mod scaled;

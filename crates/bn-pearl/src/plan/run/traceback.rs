@@ -284,6 +284,7 @@ fn can_take_roots(factors: &Factors<'_>) -> bool {
     !factors.maximised.is_empty()
         && factors.maximised.iter().all(|&is_maximised| is_maximised)
         && factors.inputs.slices.is_empty()
+        && factors.inputs.weights.is_empty()
         && factors.values.iter().all(|&packed| packed >= 0.0)
 }
 

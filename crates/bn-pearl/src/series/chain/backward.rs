@@ -1,0 +1,123 @@
+//! A chain's backward pass: posteriors and expected counts, or the walk back along the best path.
+
+use std::ops::Range;
+
+use super::vectors::{first_largest, fold, through, times};
+use super::{Chain, LEAST_WEIGHT, Readings, Tallies};
+use crate::Posteriors;
+
+impl Chain {
+    /// `beliefs` starts with the one before the first of `rows`.
+    #[inline(always)]
+    pub(super) fn run_backward<const W: usize>(
+        &self,
+        readings: &Readings<'_>,
+        rows: Range<usize>,
+        beliefs: &[f64],
+        after: &mut [f64],
+        mut tallies: Option<&mut Tallies>,
+        out: &mut Posteriors,
+    ) -> usize {
+        let beliefs = &beliefs.as_chunks::<W>().0[..=rows.len()];
+        if !self.is_plain(after) || !is_unpacked(&beliefs[rows.len()]) {
+            return rows.end;
+        }
+        let after = &mut after.as_chunks_mut::<W>().0[0];
+        // As in the forward pass, the weights after a row are `weights` times `scale`.
+        let mut weights = *after;
+        let mut scale = 1.0;
+        let mut start = rows.end;
+        for (row, pair) in rows.zip(beliefs.windows(2)).rev() {
+            let (before, filtered) = (&pair[0], &pair[1]);
+            let emission = self.emission::<W>(readings, row);
+            let ahead = times(&times(&emission, &[scale; W]), &weights);
+            let earlier = through::<W, false>(&ahead, &self.transposed);
+            let joint = times(filtered, &weights);
+            let total = fold::<W, false>(joint);
+            let flow = fold::<W, false>(times(before, &earlier));
+            let is_large = total >= LEAST_WEIGHT && flow >= LEAST_WEIGHT;
+            if !(is_large && is_unpacked(before) && self.is_sound(&ahead, &weights, &emission)) {
+                break;
+            }
+            let posterior = joint.map(|weight| weight / total);
+            self.show(readings, row, &posterior, out.tile_mut(row).1);
+            if let Some(tallies) = &mut tallies {
+                let shares = times(&ahead, &[1.0 / flow; W]);
+                for (counts, &from) in
+                    tallies.transition.as_chunks_mut::<W>().0.iter_mut().zip(before)
+                {
+                    add(counts, &times(&shares, &[from; W]));
+                }
+                for &(place, column) in &readings.columns {
+                    let symbol = self.sensors[place].symbol(column, row);
+                    add(&mut tallies.sensors[place].as_chunks_mut().0[symbol], &posterior);
+                }
+            }
+            weights = earlier;
+            scale = 1.0 / fold::<W, true>(earlier);
+            start = row;
+        }
+        *after = weights.map(|weight| (weight * scale).min(1.0));
+        start
+    }
+
+    /// Writes the best states of `rows`, given that the last has the best one that `after` allows.
+    #[inline(always)]
+    pub(super) fn trace<const W: usize>(
+        &self,
+        readings: &Readings<'_>,
+        rows: Range<usize>,
+        beliefs: &[f64],
+        after: &mut [f64],
+        states: &mut [Vec<u32>],
+    ) -> usize {
+        let beliefs = &beliefs.as_chunks::<W>().0[..=rows.len()];
+        let last = times(&beliefs[rows.len()], &after.as_chunks::<W>().0[0]);
+        if !is_unpacked(&last) {
+            return rows.end;
+        }
+        let mut state = first_largest(&last);
+        let mut start = rows.end;
+        let path = &mut states[self.variable][rows.clone()];
+        for ((row, before), chosen) in rows.clone().zip(&beliefs[..rows.len()]).zip(path).rev() {
+            let ways = times(before, &self.transposed.as_chunks::<W>().0[state]);
+            let best = fold::<W, true>(ways);
+            if best < LEAST_WEIGHT * LEAST_WEIGHT || !is_unpacked(before) {
+                break;
+            }
+            *chosen = state as u32;
+            // A mask has no branch to mispredict.
+            let mut is_best = 0_u64;
+            for (from, &way) in ways.iter().enumerate() {
+                is_best |= u64::from(way == best) << from;
+            }
+            state = is_best.trailing_zeros() as usize;
+            start = row;
+        }
+        after.fill(0.0);
+        after[state] = 1.0;
+        for &(place, column) in &readings.columns {
+            let sensor = &self.sensors[place];
+            for row in start..rows.end {
+                let seen = sensor.symbol(column, row);
+                let state = states[self.variable][row] as usize;
+                states[sensor.variable][row] =
+                    if seen < sensor.symbols { seen as u32 } else { sensor.likeliest[state] };
+            }
+        }
+        start
+    }
+}
+
+#[inline(always)]
+fn is_unpacked<const W: usize>(belief: &[f64; W]) -> bool {
+    // There is no early exit, so that the loop is vectorised.
+    belief.iter().fold(true, |all, &weight| all & (weight >= 0.0))
+}
+
+#[inline(always)]
+fn add<const W: usize>(totals: &mut [f64; W], terms: &[f64; W]) {
+    for state in 0..W {
+        totals[state] += terms[state];
+    }
+}

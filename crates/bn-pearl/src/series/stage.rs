@@ -1,0 +1,281 @@
+//! The plans for one kind of step: a sequence's first, or any later one.
+//!
+//! The slice's network gets two factors that vary with the row. One is the belief *before* the
+//! step. The other, *after* it, is how well each state explains the rows to come, or all ones.
+
+use bn_cpd::Wide;
+use bn_cpd::kernel::Reduce;
+
+use super::belief::normalise;
+use super::slice::Slice;
+use super::{Division, Job};
+use crate::allocation::get_or_make;
+use crate::api::{Moments, Places};
+use crate::conditioning::{combinations, possible};
+use crate::lower::hybrid::table::Sites;
+use crate::lower::{Goal, Request};
+use crate::plan::{Case, Draft, LANES, Link, Messages, Traceback, Walk};
+use crate::problem::{Kind, Potential, dims, unpack};
+use crate::{Cases, Copies, DynamicNetwork, Error, Evidence, Options};
+
+pub(super) struct Stage {
+    pub(super) slice: Slice,
+    pub(super) sites: Option<Sites>,
+    /// The layout of a row's answer.
+    pub(super) places: Places,
+    pub(super) moments: Moments,
+    /// The question, with the factors of the sites and then those of the two beliefs.
+    request: Request,
+    /// The layout of what `reading` gives, but for the belief.
+    read_places: Places,
+    /// The variables of the two beliefs. A first step has none before it.
+    before: Vec<usize>,
+    after: Vec<usize>,
+    /// About how many steps will run.
+    runs: u64,
+    /// Each plan is made when it is first needed. This one gives only the next belief.
+    carrying: Option<Link>,
+    /// This one gives the answer too.
+    reading: Option<Link>,
+    tracing: Option<Traceback>,
+    findings: Vec<[u32; 1]>,
+    /// The sites' weights, and then the two beliefs.
+    weights: Vec<[f64; 1]>,
+    joint: Vec<Wide>,
+    messages: Messages,
+    walk: Walk,
+}
+
+/// What the rows of a table bring to a stage.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub(super) cases: &'a Cases<'a>,
+    /// For each tile of rows, the weights of the sites.
+    pub(super) weights: &'a [[f64; LANES]],
+}
+
+impl Stage {
+    /// `options` names the targets, which are variables of the dynamic network.
+    pub(super) fn new(
+        net: &DynamicNetwork,
+        division: &Division,
+        options: &Options,
+        job: Job,
+        is_first: bool,
+    ) -> Result<Self, Error> {
+        let slice = Slice::new(net, division, is_first)?;
+        let mut request = Request::new(&(&slice.net).into(), &Evidence::new(), options)?;
+        let sizes = slice.net.state_counts();
+        let after = division.carried.clone();
+        let mut before = Vec::new();
+        if !is_first {
+            before.extend(after.iter().filter_map(|&variable| slice.previous[variable]));
+        }
+        request.limits.afford(Self::BYTES_PER_STATE * combinations(sizes, &after))?;
+
+        request.families = job == Job::Expect;
+        let mut sites = None;
+        if slice.net.has_continuous() {
+            let too_large = Error::Setting("the Gaussians of a slice have too many hidden parents");
+            sites = Some(Sites::new(&slice.net, &slice.roles, 2, &mut request).ok_or(too_large)?);
+        }
+        let places = Places::new(&Request { families: false, ..request.clone() });
+        for variable in slice.net.discrete() {
+            request.roles[variable] = slice.roles[variable];
+            request.is_forced[variable] = slice.patterns[variable].is_none();
+            let is_defined = !request.is_forced[variable];
+            if (job == Job::Expect && is_defined)
+                || (job == Job::Path && !is_terminal(net, variable))
+            {
+                request.targets.push(variable);
+            }
+        }
+        let read_places = Places::new(&request);
+        let mut width = sites.as_ref().map_or(0, Sites::width);
+        for scope in [&before, &after].into_iter().filter(|scope| !scope.is_empty()) {
+            let belief = Potential::blank(
+                dims(sizes, scope.iter().copied()),
+                Kind::Varying { start: width },
+            );
+            width += belief.size();
+            request.factors.push(belief);
+        }
+        Ok(Self {
+            moments: Moments::zeros(&slice.net, &request.continuous_targets),
+            findings: vec![[Cases::BLANK]; slice.net.len()],
+            weights: vec![[1.0]; width],
+            slice,
+            sites,
+            places,
+            request,
+            read_places,
+            before,
+            after,
+            runs: 1,
+            carrying: None,
+            reading: None,
+            tracing: None,
+            joint: Vec::new(),
+            messages: Messages::default(),
+            walk: Walk::default(),
+        })
+    }
+
+    /// For each state of the interface: the copies of a belief that a step holds outside its plans.
+    const BYTES_PER_STATE: f64 = 64.0;
+
+    /// Says that so many steps are ahead. Far more than were planned for deserve better plans.
+    pub(super) fn expect_steps(&mut self, steps: u64) {
+        /// So that a stream is planned again only a few times.
+        const OUTGROWN: u64 = 16;
+        if steps > OUTGROWN * self.runs {
+            self.runs = steps;
+            self.carrying = None;
+            self.reading = None;
+        }
+    }
+
+    /// How many states the interface has.
+    pub(super) fn states(&self) -> usize {
+        combinations(self.slice.net.state_counts(), &self.after) as usize
+    }
+
+    /// How many weights the sites have in each row.
+    pub(super) fn site_width(&self) -> usize {
+        self.sites.as_ref().map_or(0, Sites::width)
+    }
+
+    /// Takes a row's findings, the belief `before` it, and the weights `after` it if there are any.
+    pub(super) fn load(
+        &mut self,
+        rows: Rows<'_>,
+        row: usize,
+        before: &[f64],
+        after: Option<&[f64]>,
+    ) {
+        self.findings.fill([Cases::BLANK]);
+        for (variable, states) in rows.cases.columns() {
+            self.findings[variable] = [states[row]];
+        }
+        let (site_width, states) = (self.site_width(), self.states());
+        let (own, mut beliefs) = self.weights.as_flattened_mut().split_at_mut(site_width);
+        for (weight, lanes) in own.iter_mut().zip(&rows.weights[row / LANES * site_width..]) {
+            *weight = lanes[row % LANES];
+        }
+        if !self.before.is_empty() {
+            beliefs[..states].copy_from_slice(&before[..states]);
+            beliefs = &mut beliefs[states..];
+        }
+        match after {
+            Some(after) => beliefs.copy_from_slice(&after[..beliefs.len()]),
+            None => beliefs.fill(1.0),
+        }
+    }
+
+    /// Writes the belief after the loaded step, and returns the step's probability. In filtering it
+    /// also `reads` the answer.
+    pub(super) fn forward(
+        &mut self,
+        reduce: Reduce,
+        reads: bool,
+        next: &mut [f64],
+    ) -> Result<Wide, Error> {
+        let belief = (!self.after.is_empty()).then(|| self.request.factors.len() - 1);
+        let total = self.run(reduce, reads, belief)?;
+        if belief.is_some() && !total.is_zero() {
+            normalise(&self.joint, reduce, next);
+        }
+        Ok(total)
+    }
+
+    /// Reads the answer to the loaded step, and writes how well each state of the belief `before` it
+    /// explains this row and the later ones.
+    pub(super) fn backward(&mut self, before: &[f64], after: &mut [f64]) -> Result<(), Error> {
+        let belief = (!self.before.is_empty()).then(|| self.request.factors.len() - 2);
+        self.run(Reduce::Sum, true, belief)?;
+        if belief.is_some() {
+            for (posterior, &prior) in self.joint.iter_mut().zip(before) {
+                if prior != 0.0 {
+                    *posterior *= unpack(prior).reciprocal();
+                }
+            }
+            normalise(&self.joint, Reduce::Max, after);
+        }
+        Ok(())
+    }
+
+    /// Runs a plan, and leaves the weights of the request's factor `belief` in `joint`.
+    fn run(&mut self, reduce: Reduce, reads: bool, belief: Option<usize>) -> Result<Wide, Error> {
+        let Self { request, runs, .. } = self;
+        let link = if reads { &mut self.reading } else { &mut self.carrying };
+        let link = get_or_make(link, || {
+            let mut asked = request.clone();
+            if reduce == Reduce::Max {
+                let mut problem = request.problem(Goal::MostProbable)?;
+                problem.outputs.states.clear();
+                problem.outputs.joints.extend(belief.map(|_| problem.potentials.len() - 1));
+                return Link::new(problem, &request.limits, *runs);
+            } else if !reads {
+                asked.families = false;
+                asked.read_factors.clear();
+                asked.targets.clear();
+            }
+            asked.read_factors.extend(belief);
+            Link::new(asked.problem(Goal::Marginals)?, &request.limits, *runs)
+        })?;
+        let case = Case { findings: &self.findings, weights: &self.weights };
+        link.run(case, belief.map(|_| &mut self.joint))
+    }
+
+    /// The marginals, and then the sites' posteriors, that were last read.
+    pub(super) fn answer(&self) -> impl Iterator<Item = f64> {
+        let values = self.reading.as_ref().map_or(&[][..], Link::values);
+        let sites = &values[self.read_places.joint.end..self.read_places.len];
+        values[..self.places.joint.end].iter().chain(sites).copied()
+    }
+
+    /// Adds each family that was last read to `counts`, which are by variable of the two slices.
+    pub(super) fn count(&self, counts: &mut [Vec<f64>]) {
+        let values = self.reading.as_ref().map_or(&[][..], Link::values);
+        for (place, pattern) in self.read_places.families.iter().zip(&self.slice.patterns) {
+            let Some(pattern) = *pattern else { continue };
+            for (count, posterior) in counts[pattern].iter_mut().zip(&values[place.clone()]) {
+                *count += posterior;
+            }
+        }
+    }
+
+    /// Gives `found` the best state of each discrete variable in the loaded step, and puts all the
+    /// weight of `after` on the states that it chose for the step before.
+    pub(super) fn trace(
+        &mut self,
+        after: &mut [f64],
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<(), Error> {
+        let Self { request, runs, .. } = self;
+        let tracing = get_or_make(&mut self.tracing, || {
+            let problem = request.problem(Goal::MostProbable)?;
+            Traceback::new(&mut Draft::for_runs(&problem, &request.limits, *runs as f64, false)?)
+        })?;
+        let case = Case { findings: &self.findings, weights: &self.weights };
+        possible(tracing.inward(case, &mut self.messages, &request.limits))?;
+        let states = tracing.walk(&self.messages, &mut self.walk, || None);
+        for (&variable, state) in request.targets.iter().zip(states) {
+            let [finding] = &mut self.findings[variable];
+            if *finding == Cases::BLANK {
+                *finding = state;
+            }
+            found(variable, *finding);
+        }
+        let sizes = self.slice.net.state_counts();
+        let entry = |entry, &v: &usize| entry * sizes[v] + self.findings[v][0] as usize;
+        after.fill(0.0);
+        after[self.before.iter().fold(0, entry)] = 1.0;
+        Ok(())
+    }
+}
+
+/// `variable` is one of a slice, so it may be beyond the dynamic network's own.
+fn is_terminal(net: &DynamicNetwork, variable: usize) -> bool {
+    variable < net.len() && matches!(net.copies(variable), Copies::Terminal(_))
+}
