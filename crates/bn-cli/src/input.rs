@@ -30,6 +30,11 @@ impl NetworkFile {
         window::of(self.read_as_written()?, self.window.slices).map_err(window_failure)
     }
 
+    /// The model for a table. A dynamic network's rows are steps, unless `--slices` unrolls it.
+    pub(crate) fn read_for_table(&self) -> Result<Model, Failure> {
+        if self.window.slices.is_some() { self.read() } else { self.read_as_written() }
+    }
+
     /// The model, with a dynamic network not unrolled.
     pub(crate) fn read_as_written(&self) -> Result<Model, Failure> {
         let options = self.reading.options();

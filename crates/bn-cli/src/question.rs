@@ -22,7 +22,15 @@ pub(crate) struct Question {
 
 impl Question {
     pub(crate) fn read(&self) -> Result<(Model, Evidence, Options), Failure> {
-        let network = self.file.read()?;
+        self.about(self.file.read()?)
+    }
+
+    /// The same, but a dynamic network is unrolled only if `--slices` says so.
+    pub(crate) fn read_for_table(&self) -> Result<(Model, Evidence, Options), Failure> {
+        self.about(self.file.read_for_table()?)
+    }
+
+    fn about(&self, network: Model) -> Result<(Model, Evidence, Options), Failure> {
         let evidence = self.findings.read(&network, &self.file.reading.options())?;
         Ok((network, evidence, self.limits.options()))
     }

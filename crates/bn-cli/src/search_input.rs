@@ -18,6 +18,11 @@ pub(crate) struct DataFile {
     /// One case in each row: CSV, gzipped or not, or Parquet; - is standard input
     data: PathBuf,
 
+    /// Rows are steps in time, and a new value in COL starts a new sequence; without COL they are
+    /// one sequence. The nodes are X@0, for the step before, and X@1
+    #[arg(long, value_name = "COL", help_heading = "Time")]
+    sequence: Option<Option<String>>,
+
     #[command(flatten)]
     types: ColumnTypes,
 
@@ -75,10 +80,14 @@ impl DataFile {
         let reader = open_table(&self.data, &self.table.options(encoding));
         let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
         let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
-        let prepared =
-            Prepared::read(reader, self.types.types(&header), nodes).map_err(|error| {
-                let failure = Failure::new(format!("{}: {error}", file.display()));
-                match error {
+        let types = self.types.types(&header);
+        let prepared = match &self.sequence {
+            Some(column) => Prepared::read_steps(reader, types, nodes, column.as_deref()),
+            None => Prepared::read(reader, types, nodes),
+        };
+        let prepared = prepared.map_err(|error| {
+            let failure = Failure::new(format!("{}: {error}", file.display()));
+            match error {
                 Error::Table(error) => table_failure(file, &header, &error),
                 Error::Mixed(_) => failure.with_help(
                     "set a type with --discrete COL or --continuous COL, leave a column out with \
@@ -89,7 +98,7 @@ impl DataFile {
                 }
                 _ => failure,
             }
-            })?;
+        })?;
         notes(prepared.notes().iter().map(|note| printable(&note.to_string())));
         Ok(prepared)
     }

@@ -1,5 +1,7 @@
 //! Decoded rows, held by column.
 
+use std::ops::Range;
+
 use crate::ReadError;
 
 /// The code of a missing value.
@@ -142,8 +144,16 @@ impl Texts {
 
     /// Appends all of `other`.
     pub fn append(&mut self, other: &Self) {
-        self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
-        self.text.push_str(&other.text);
+        self.append_rows(other, 0..other.len());
+    }
+
+    /// Appends some rows of `other`. Panics if they are out of range.
+    pub fn append_rows(&mut self, other: &Self, rows: Range<usize>) {
+        let start_of = |row: usize| if row == 0 { 0 } else { other.ends[row - 1] };
+        let start = start_of(rows.start);
+        let end = start_of(rows.end);
+        self.ends.extend(other.ends[rows].iter().map(|end| self.text.len() + end - start));
+        self.text.push_str(&other.text[start..end]);
     }
 
     #[cfg(any(feature = "arrow", feature = "parquet", feature = "xlsx"))]

@@ -41,6 +41,14 @@ pub enum ReadError {
     UnknownState(Unknown),
     #[error("the column `{name}` holds {found}; expected text, categories or numbers")]
     ColumnType { name: String, found: String },
+    #[error("the table has no column `{0}` to tell its sequences apart")]
+    NoSequenceColumn(String),
+    #[error("line {line} does not say which sequence it is in: its `{heading}` is blank")]
+    NoSequence { line: u64, heading: String },
+    #[error(
+        "line {line}: the rows of the sequence `{name}` are scattered, as it comes again after another; sort the table by `{heading}`, and then by time"
+    )]
+    ScatteredSequence { line: u64, heading: String, name: String },
     #[error("cannot read Parquet: {0}")]
     Parquet(String),
     #[error("cannot read the folder as a table: {0}")]

@@ -39,6 +39,7 @@ mod notes;
 mod numbers;
 mod purpose;
 mod reader;
+mod sequences;
 mod states;
 pub mod stats;
 pub mod table;
@@ -62,5 +63,6 @@ pub use numbers::Decimal;
 pub use reader::{
     Chunk, MAX_COLUMNS, MAX_ROW_BYTES, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, ReadOptions, Reader,
 };
+pub use sequences::Sequences;
 pub use states::{Dictionary, composed};
 pub use totals::Totals;

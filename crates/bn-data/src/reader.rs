@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use foldhash::HashMap;
 
 use crate::csv::layout::read_header;
+use crate::csv::live::Live;
 use crate::csv::rows::{Row, Rows};
 use crate::dialect::Dialect;
 use crate::purpose::Purpose;
@@ -44,6 +45,9 @@ pub struct ReadOptions {
     /// Whether a cell that names none of its column's states is a blank, which is counted in the
     /// [notes](Reader::notes), and not an [unknown](crate::Block::unknown) cell.
     pub unknown_is_blank: bool,
+    /// Whether the rows of a pipe are wanted as they arrive. When its writer pauses, a chunk then ends
+    /// early, and the layout is judged from the rows so far.
+    pub is_live: bool,
 }
 
 /// Rows that are cut from a file and not yet decoded. Reading into the same chunk again reuses its memory.
@@ -154,6 +158,9 @@ impl Reader {
         size: Option<u64>,
         options: &ReadOptions,
     ) -> Result<Self, ReadError> {
+        let read_magic = |input: &mut dyn Read| {
+            if options.is_live { read_magic_or_line(input) } else { read_magic(input) }
+        };
         let magic = read_magic(&mut input)?;
         let gzipped = magic.starts_with(&[0x1f, 0x8b]);
         let bytes_read = Arc::new(AtomicU64::new(0));
@@ -209,7 +216,9 @@ impl Reader {
             .bom_override(true)
             .build(input);
 
-        let mut rows = Rows::new(Box::new(text));
+        let is_live = options.is_live && size.is_none();
+        let mut rows = Rows::new(if is_live { Box::new(Live::new(text)?) } else { Box::new(text) });
+        rows.is_live = is_live;
         let (header, mut dialect) = read_header(&mut rows, options)?;
         let header = checked(header)?;
         dialect.follow(options);
@@ -297,6 +306,12 @@ impl Reader {
         &self.header
     }
 
+    /// Whether it gives a pipe's rows [as they arrive](ReadOptions::is_live), so that the next chunk
+    /// may be long in coming.
+    pub fn is_live(&self) -> bool {
+        matches!(&self.source, Source::Csv(rows) if rows.is_live)
+    }
+
     /// Roughly how many rows the whole table has. `None` for a long stream.
     pub fn estimated_rows(&self) -> Option<u64> {
         self.estimated_rows
@@ -335,7 +350,7 @@ impl Reader {
     }
 
     /// Reads up to `max_rows` rows, and says whether there were any. A chunk ends early at 8 MiB or at the end of
-    /// a Parquet row group; where it ends depends on the file's content alone.
+    /// a Parquet row group. Unless the reader [is live](Self::is_live), where it ends depends on the content alone.
     pub fn read_chunk(&mut self, chunk: &mut Chunk, max_rows: usize) -> Result<bool, ReadError> {
         chunk.lines.clear();
         chunk.rows.clear();
@@ -365,6 +380,21 @@ fn is_zip(magic: &[u8]) -> bool {
 pub(crate) fn read_magic(input: impl Read) -> io::Result<Vec<u8>> {
     let mut magic = Vec::new();
     input.take(foreign::MAGIC_BYTES).read_to_end(&mut magic)?;
+    Ok(magic)
+}
+
+/// A live table's first rows may be shorter than the magic, and must not wait for more.
+fn read_magic_or_line(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut magic = Vec::new();
+    let mut buffer = [0; foreign::MAGIC_BYTES as usize];
+    while magic.len() < buffer.len() && !magic.contains(&b'\n') {
+        match input.read(&mut buffer[magic.len()..]) {
+            Ok(0) => break,
+            Ok(count) => magic.extend_from_slice(&buffer[magic.len()..][..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
     Ok(magic)
 }
 

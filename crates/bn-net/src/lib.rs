@@ -68,5 +68,5 @@ pub use intervals::{Closed, Intervals, IntervalsError};
 pub use markov::{MarkovBuilder, MarkovNetwork};
 pub use model::Model;
 pub use network::Network;
-pub use sampler::{Sampler, standard_normal};
+pub use sampler::{Sampler, SequenceSampler, standard_normal};
 pub use variables::{Domain, Variables};

@@ -45,6 +45,7 @@ pub use bn_pearl as pearl;
 pub use bn_pearl::Query;
 pub use bn_structure as structure;
 pub use jobs::sample::Sample;
+pub use jobs::sample_steps::{Numbering, StepSample};
 pub use jobs::stream::Progress;
 pub use jobs::{ask, causal, fit, predict, search};
 pub use plan_cache::PlanCache;

@@ -25,6 +25,9 @@ pub(crate) fn read_header(
         && breaks(&rows.pending) < 2 * SAMPLE_ROWS
     {
         rows.fill(rows.pending.len().max(1 << 18))?;
+        if rows.is_paused && has_header_and_case(&rows.pending) {
+            break;
+        }
     }
     // Excel's own way to name the separator.
     let declared = match rows.pending[..] {
@@ -69,6 +72,13 @@ pub(crate) fn read_header(
     }
     rows.margins = Some(margins);
     Ok((names.iter().map(|name| composed(name).into_owned()).collect(), dialect))
+}
+
+/// Whether two whole lines have come, below any empty ones and comments.
+fn has_header_and_case(bytes: &[u8]) -> bool {
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
+    let is_preamble = |line: &&[u8]| line.trim_ascii().is_empty() || line.starts_with(b"# ");
+    lines.skip_while(is_preamble).nth(1).is_some()
 }
 
 /// Whether an empty line follows every row, so that none of them is a case.

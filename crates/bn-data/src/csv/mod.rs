@@ -3,6 +3,7 @@
 pub(crate) mod cell;
 mod header;
 pub(crate) mod layout;
+pub(crate) mod live;
 pub(crate) mod lookup;
 mod margins;
 pub(crate) mod rows;

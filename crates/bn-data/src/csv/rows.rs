@@ -1,7 +1,7 @@
 //! Cuts a stream of bytes into rows.
 
 use std::collections::VecDeque;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use super::cell::{self, Quote};
 use super::margins::{Margins, TAIL_ROWS};
@@ -27,6 +27,10 @@ pub(crate) struct Rows {
     /// Bytes read and not yet handed out.
     pub(crate) pending: Vec<u8>,
     pub(crate) ended: bool,
+    /// Whether the input [reports pauses](super::live::Live).
+    pub(crate) is_live: bool,
+    /// Whether the last read met one.
+    pub(super) is_paused: bool,
     pub(crate) separator: u8,
     /// The line on which `pending` begins.
     pub(crate) line: u64,
@@ -45,6 +49,8 @@ impl Rows {
             input,
             pending: Vec::new(),
             ended: false,
+            is_live: false,
+            is_paused: false,
             separator: b',',
             line: 1,
             spaces: None,
@@ -54,11 +60,17 @@ impl Rows {
         }
     }
 
-    /// Reads a whole `count` of bytes, so that nothing depends on how a pipe delivers them.
+    /// Reads a whole `count` of bytes, so that nothing depends on how a pipe delivers them. Only a
+    /// live input's pause cuts that short.
     pub(crate) fn fill(&mut self, count: usize) -> Result<(), ReadError> {
         let start = self.pending.len();
         self.pending.reserve(count);
-        self.ended = self.input.by_ref().take(count as u64).read_to_end(&mut self.pending)? < count;
+        let read = self.input.by_ref().take(count as u64).read_to_end(&mut self.pending);
+        self.is_paused =
+            self.is_live && read.as_ref().is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+        if !self.is_paused {
+            self.ended = read? < count;
+        }
         if let Some(spaces) = &mut self.spaces {
             let fresh = self.pending.split_off(start);
             spaces.rewrite(&fresh, &mut self.pending);
@@ -133,7 +145,7 @@ impl Rows {
         let mut at = 0;
         let tail_bytes = self.margins.as_ref().map_or(0, |margins| margins.tail_bytes);
         while chunk.rows.len() < max_rows && at < CHUNK_BYTES {
-            if self.pending.len() - at <= tail_bytes {
+            if self.pending.len() - at <= tail_bytes && !self.is_paused {
                 if !self.ended {
                     self.fill(READ_BYTES.max(tail_bytes))?;
                     continue;
@@ -162,6 +174,7 @@ impl Rows {
                     }
                     (at, self.line) = (next, self.line + lines);
                 }
+                Err(Quote::Open) if self.is_paused && !chunk.rows.is_empty() => break,
                 // Doubling keeps the rescans of a long row linear.
                 Err(Quote::Open) if !self.ended => self.fill(length.max(READ_BYTES))?,
                 Err(_) => return Err(ReadError::OpenQuote { line: self.line }),

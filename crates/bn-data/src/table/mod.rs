@@ -19,6 +19,7 @@ mod bins;
 mod blanks;
 mod error;
 mod load;
+mod steps;
 mod strays;
 mod typing;
 
@@ -129,15 +130,12 @@ impl Table {
         typing.set_aside(&reader, &mut types, &mut notes)?;
         let mut loaded = load::load(reader, &types, thin)?;
         let is_whole = loaded.is_whole;
-        // A user who names columns has read the header.
-        let is_named =
-            typing.only.is_some() || typing.types.iter().any(|(_, asked)| *asked != Type::Ignored);
-        let may_lack_header = loaded.dialect.is_text && !is_named;
+        let may_lack_header = loaded.dialect.is_text && !typing.names_columns();
         clean(&header, &mut loaded, &types, may_lack_header)?;
         if is_whole {
             notes.splice(..0, loaded.dialect.notes.list());
         }
-        Ok((Self::typed(header, loaded, &types, notes)?, is_whole))
+        Ok((Self::typed(header, loaded, &types, notes)?.without_blank_rows(), is_whole))
     }
 
     /// Types columns that are already in memory. An error's line is the row, counted from 1.
@@ -159,7 +157,7 @@ impl Table {
         let mut loaded =
             Loaded { columns: cells, lines, dialect: Dialect::with_nulls(), is_whole: true };
         clean(&header, &mut loaded, &types, false)?;
-        Self::typed(header, loaded, &types, notes)
+        Ok(Self::typed(header, loaded, &types, notes)?.without_blank_rows())
     }
 
     fn typed(
@@ -184,11 +182,14 @@ impl Table {
                 columns.push(Column { name, values });
             }
         }
-        let mut table = Self { columns, notes, cuts };
-        if table.columns.iter().all(|column| column.values.blanks() > 0) {
-            table.keep_rows(|blanks, columns| blanks < columns);
+        Ok(Self { columns, notes, cuts })
+    }
+
+    fn without_blank_rows(mut self) -> Self {
+        if self.columns.iter().all(|column| column.values.blanks() > 0) {
+            self.keep_rows(|blanks, columns| blanks < columns);
         }
-        Ok(table)
+        self
     }
 
     /// The columns that are not ignored, in their order.
@@ -271,6 +272,11 @@ fn clean(
 }
 
 impl Typing {
+    /// A user who names columns has read the header.
+    fn names_columns(&self) -> bool {
+        self.only.is_some() || self.types.iter().any(|(_, asked)| *asked != Type::Ignored)
+    }
+
     /// The type asked of each column.
     fn of(
         &self,

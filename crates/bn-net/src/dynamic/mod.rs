@@ -150,6 +150,11 @@ impl DynamicNetwork {
         self.parts.copies[variable]
     }
 
+    /// The variables that a step has: all but the terminal ones.
+    pub fn step_variables(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.len()).filter(|&variable| !matches!(self.copies(variable), Copies::Terminal(_)))
+    }
+
     /// What a variable of the two slices is a copy of.
     pub fn original(&self, copy: usize) -> Original {
         self.parts.originals[copy]

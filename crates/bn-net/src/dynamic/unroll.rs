@@ -118,6 +118,14 @@ impl Window<'_> {
         if two.is_decision(pattern) {
             return self.builder.set_decision(own, &parents);
         }
+        if two.network().is_hidden(pattern) {
+            self.builder.set_hidden(own)?;
+        }
+        for (&parent, &placed) in two.dag().parents(pattern).iter().zip(&parents) {
+            if two.network().is_guessed(parent, pattern) {
+                self.builder.set_guessed(placed, own)?;
+            }
+        }
         match self.owners[two.network().cpd_index(pattern)].replace(own) {
             Some(owner) => self.builder.tie(own, &parents, owner),
             None => self.builder.cpd(own, &parents, two.network().cpd(pattern).clone()),

@@ -5,5 +5,6 @@ pub mod causal;
 pub mod fit;
 pub mod predict;
 pub(crate) mod sample;
+pub(crate) mod sample_steps;
 pub mod search;
 pub(crate) mod stream;

@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use bn_data::Texts;
 use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
-use bn_net::{Cases, Domain, Evidence, Model, Network, Sampler};
+use bn_net::{Cases, Domain, Evidence, Model, Sampler, Variables};
 use bn_pearl::{Error, Options, PosteriorSampler};
 
+use super::sample_steps::Numbering;
 use crate::jobs::stream::{Progress, block_rows, pump};
 use crate::values::spell_column;
 
@@ -27,7 +29,7 @@ enum Source {
 }
 
 /// Whether every finding is an intervention, so that nothing needs conditioning on.
-fn is_all_forced(net: &Network, evidence: &Evidence) -> bool {
+pub(super) fn is_all_forced(net: &Variables, evidence: &Evidence) -> bool {
     (0..net.len()).filter(|&variable| evidence.is_intervened(variable)).count() == evidence.len()
 }
 
@@ -68,8 +70,7 @@ impl Sample {
             Source::Forward(sampler) => sampler.cases(rows),
             Source::Posterior(sampler, seed) => sampler.cases(*seed, rows),
         };
-        let is_finite = cases.value_columns().all(|(_, all)| all.iter().all(|x| x.is_finite()));
-        if is_finite { Ok(cases) } else { Err(Error::Overflow) }
+        finite(cases)
     }
 
     /// Writes the first `rows` rows as state names and numbers, in flat memory.
@@ -80,8 +81,39 @@ impl Sample {
         out: &mut dyn Write,
         progress: impl FnMut(Progress),
     ) -> io::Result<()> {
-        let net = &self.model;
-        let fields = (0..net.len()).map(|v| Field {
+        let variables = (0..self.model.len()).collect();
+        let layout = Layout { net: &self.model, variables, numbering: None };
+        layout.write(rows, format, out, progress, |block| self.cases(block))
+    }
+}
+
+/// Refuses cases in which a number has overflowed.
+pub(super) fn finite(cases: Cases<'static>) -> Result<Cases<'static>, Error> {
+    let is_finite = cases.value_columns().all(|(_, all)| all.iter().all(|x| x.is_finite()));
+    if is_finite { Ok(cases) } else { Err(Error::Overflow) }
+}
+
+/// The columns of a sample's file.
+pub(super) struct Layout<'a> {
+    pub(super) net: &'a Variables,
+    pub(super) variables: Vec<usize>,
+    pub(super) numbering: Option<&'a Numbering>,
+}
+
+impl Layout<'_> {
+    /// Writes the blocks that `draw` gives, which it is asked for in order.
+    pub(super) fn write(
+        &self,
+        rows: u64,
+        format: Format,
+        out: &mut dyn Write,
+        progress: impl FnMut(Progress),
+        mut draw: impl FnMut(Range<u64>) -> Result<Cases<'static>, Error> + Send,
+    ) -> io::Result<()> {
+        let net = self.net;
+        let numbered =
+            self.numbering.map(|own| Field { name: own.column.clone(), kind: FieldKind::Text });
+        let fields = self.variables.iter().map(|&v| Field {
             name: net.name(v).to_owned(),
             kind: match net.domain(v) {
                 Domain::Discrete(states) => {
@@ -91,7 +123,7 @@ impl Sample {
                 Domain::Real { .. } => FieldKind::Text,
             },
         });
-        let mut encoder = Encoder::new(format, fields.collect())?;
+        let mut encoder = Encoder::new(format, numbered.into_iter().chain(fields).collect())?;
         let row_bytes = (0..net.len()).map(|v| CELL_BYTES + NUMBER_BYTES * net.dimension(v)).sum();
         let step = block_rows(row_bytes) as u64;
         let mut done = 0;
@@ -99,7 +131,8 @@ impl Sample {
             if done == rows {
                 return io::Result::Ok(None);
             }
-            let cases = self.cases(done..done + step.min(rows - done)).map_err(io::Error::other)?;
+            let block = done..done + step.min(rows - done);
+            let cases = draw(block.clone()).map_err(io::Error::other)?;
             let vectors = cases.value_columns().filter(|&(v, _)| net.dimension(v) > 1);
             let vectors = Vec::from_iter(
                 vectors.map(|(v, values)| (v, spell_column(values, net.dimension(v)))),
@@ -114,7 +147,15 @@ impl Sample {
             for (variable, texts) in &vectors {
                 columns[*variable] = Cells::Text(texts);
             }
-            encoder.encode(cases.len(), &columns, encoded)?;
+            let mut cells = Vec::from_iter(self.variables.iter().map(|&v| columns[v]));
+            let mut numbers = Texts::default();
+            if let Some(numbering) = self.numbering {
+                for number in numbering.numbers(block) {
+                    numbers.push(&number.to_string());
+                }
+                cells.insert(0, Cells::Text(&numbers));
+            }
+            encoder.encode(cases.len(), &cells, encoded)?;
             done += cases.len() as u64;
             Ok(Some(Progress { rows: done, fraction: Some(done as f64 / rows as f64) }))
         })?;

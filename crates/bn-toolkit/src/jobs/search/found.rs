@@ -66,6 +66,8 @@ pub struct Found {
 impl Prepared {
     /// Learns a graph.
     pub fn learn(&self, options: &Options<'_>) -> Result<Found, Error> {
+        let knowledge = self.knowledge(options.knowledge);
+        let options = &Options { knowledge: knowledge.as_deref(), ..*options };
         let learned = bn_learn::learn(&self.data, options)?;
         Ok(Found {
             is_optimal: learned.is_optimal,
@@ -77,6 +79,8 @@ impl Prepared {
 
     /// The consensus of the graphs learned from `samples` resamplings of the rows.
     pub fn bootstrap(&self, options: &Options<'_>, samples: usize) -> Result<Found, Error> {
+        let knowledge = self.knowledge(options.knowledge);
+        let options = &Options { knowledge: knowledge.as_deref(), ..*options };
         let done = bn_learn::bootstrap(&self.data, options, samples)?;
         Ok(Found {
             was_stopped: done.samples < samples,

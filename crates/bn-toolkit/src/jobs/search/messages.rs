@@ -15,6 +15,10 @@ pub enum Error {
     #[error("the table has only one row, and learning needs at least two")]
     OneRow,
     #[error(
+        "learning needs two steps that follow another of their sequence, and the table has {0}"
+    )]
+    FewTransitions(usize),
+    #[error(
         "learning needs two rows without blanks, but there are {used} among the {rows}; the column `{column}` has the most blanks, {blanks}"
     )]
     Incomplete { rows: usize, used: usize, column: String, blanks: usize },

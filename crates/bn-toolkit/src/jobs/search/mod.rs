@@ -15,6 +15,7 @@
 
 mod found;
 mod messages;
+mod steps;
 
 use std::collections::HashMap;
 
@@ -30,6 +31,8 @@ pub use messages::{Error, Note};
 pub struct Prepared {
     data: Data,
     notes: Vec<Note>,
+    /// Whether each row is a step beside the one before it.
+    is_lagged: bool,
 }
 
 impl Prepared {
@@ -103,7 +106,7 @@ impl Prepared {
         };
         let constant = data.names().iter().enumerate().filter(|&(v, _)| data.is_constant(v));
         notes.extend(constant.map(|(_, name)| Note::Constant(name.into())));
-        Ok(Self { data, notes })
+        Ok(Self { data, notes, is_lagged: false })
     }
 
     /// The rows and columns that are used.

@@ -1,11 +1,14 @@
 //! Forward sampling, a column at a time.
 
+mod sequences;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
 use crate::{Cases, Cpd, Discrete, Error, Evidence, Gaussian, Network};
+pub use sequences::SequenceSampler;
 
 /// How many cases are drawn together, so that the parents' columns stay in the cache.
 const TILE: usize = 512;
@@ -146,14 +149,9 @@ impl Sampler {
                 let drawn = values[parent].as_deref().expect("parents come first");
                 inputs.extend_from_slice(&drawn[case * size..][..size]);
             }
-            let cell = row.wrapping_mul(n as u64);
-            noise.clear();
-            noise.extend((0..n as u64).map(|i| standard_normal(stream, cell.wrapping_add(i))));
+            fill_noise(stream, row, gaussian, &mut noise);
             let regression = net.row(variable, |parent| states[parent][case] as usize);
-            for (i, root) in gaussian.cholesky(regression).chunks(n).enumerate() {
-                let deviation: f64 = root.iter().zip(&noise).map(|(a, e)| a * e).sum();
-                column.push(gaussian.regressions()[regression].mean(i, &inputs) + deviation);
-            }
+            push_value(gaussian, regression, &inputs, &noise, &mut column);
         }
         column
     }
@@ -217,6 +215,30 @@ impl Sampler {
             }
             columns[variable] = out;
         }
+    }
+}
+
+/// A standard normal number for each component of a Gaussian, in one row of its stream.
+#[inline]
+fn fill_noise(stream: u64, row: u64, gaussian: &Gaussian, noise: &mut Vec<f64>) {
+    let n = gaussian.dimension() as u64;
+    let cell = row.wrapping_mul(n);
+    noise.clear();
+    noise.extend((0..n).map(|i| standard_normal(stream, cell.wrapping_add(i))));
+}
+
+/// Appends the value that a regression makes of its inputs and of standard normal noise.
+#[inline]
+fn push_value(
+    gaussian: &Gaussian,
+    regression: usize,
+    inputs: &[f64],
+    noise: &[f64],
+    to: &mut Vec<f64>,
+) {
+    for (i, root) in gaussian.cholesky(regression).chunks(noise.len()).enumerate() {
+        let deviation: f64 = root.iter().zip(noise).map(|(a, e)| a * e).sum();
+        to.push(gaussian.regressions()[regression].mean(i, inputs) + deviation);
     }
 }
 

@@ -1,0 +1,73 @@
+//! A table of steps in time, with each step set beside the one before it.
+
+use super::{Cells, Column, Table, TableError, Type, Typing, Values, clean, load};
+use crate::{Reader, Sequences};
+
+impl Table {
+    /// Reads a table whose rows are steps. The result has a row for each step that follows another
+    /// of its sequence, and each column twice: first all the earlier cells, and then the later.
+    /// `name` makes a column's new name from its own, and 0 or 1.
+    pub fn read_lagged(
+        reader: Reader,
+        typing: &Typing,
+        sequences: Option<Sequences>,
+        name: impl Fn(&str, usize) -> String,
+    ) -> Result<Self, TableError> {
+        let header = reader.header().to_vec();
+        let mut notes = Vec::new();
+        let mut typing = typing.clone();
+        if let Some(sequences) = &sequences {
+            let heading = &header[sequences.column()];
+            typing.types.retain(|(name, _)| name != heading);
+            typing.types.push((heading.clone(), Type::Discrete));
+            if let Some(only) = &mut typing.only {
+                only.push(heading.clone());
+            }
+        }
+        let mut types = typing.of(&header, &mut notes)?;
+        typing.set_aside(&reader, &mut types, &mut notes)?;
+        let mut loaded = load::load(reader, &types, false)?;
+        let mut names = Cells::Numbers(Vec::new());
+        if let Some(sequences) = &sequences {
+            std::mem::swap(&mut names, &mut loaded.columns[sequences.column()]);
+            types[sequences.column()] = Some(Type::Ignored);
+        }
+        let may_lack_header = loaded.dialect.is_text && !typing.names_columns();
+        clean(&header, &mut loaded, &types, may_lack_header)?;
+        notes.splice(..0, loaded.dialect.notes.list());
+        let lines = loaded.lines.clone();
+        let steps = Self::typed(header, loaded, &types, notes)?;
+
+        let mut followers = Vec::from_iter(1..steps.rows());
+        if let (Some(mut sequences), Cells::Coded { texts, codes }) = (sequences, names) {
+            followers.clear();
+            for (row, (code, line)) in codes.into_iter().zip(lines).enumerate() {
+                let name = texts.get(code as usize).map_or("", String::as_str);
+                let is_blank = || steps.columns.iter().all(|column| column.values.is_blank(row));
+                if !sequences.begins(name, line, is_blank)? && row > 0 {
+                    followers.push(row);
+                }
+            }
+        }
+        let mut columns = Vec::new();
+        for slice in [0, 1] {
+            for column in &steps.columns {
+                let values = column.values.pick(followers.iter().map(|row| row + slice - 1));
+                columns.push(Column { name: name(&column.name, slice), values });
+            }
+        }
+        Ok(Self { columns, notes: steps.notes, cuts: Default::default() })
+    }
+}
+
+impl Values {
+    fn pick(&self, rows: impl Iterator<Item = usize>) -> Self {
+        match self {
+            Self::Discrete { states, codes } => Self::Discrete {
+                states: states.clone(),
+                codes: rows.map(|row| codes[row]).collect(),
+            },
+            Self::Continuous(numbers) => Self::Continuous(rows.map(|row| numbers[row]).collect()),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Learning from steps in time: each is set beside the one before, and arrows run only forwards.
+
+use std::borrow::Cow;
+
+use bn_data::table::{Table, TableError, Type, Typing};
+use bn_data::{Reader, Sequences};
+use bn_learn::{Knowledge, Names, Tier};
+use bn_net::{name_in_slice, split_slice};
+
+use super::{Error, Prepared};
+
+impl Prepared {
+    /// [`read`](Self::read) for a table whose rows are steps. A column `X` gives the nodes `X@0`
+    /// and `X@1`, and a search finds only arrows into slice 1.
+    ///
+    /// A new value in the `sequence` column starts a new sequence. Without one, the table is a
+    /// single sequence.
+    pub fn read_steps(
+        reader: Reader,
+        types: Vec<(String, Type)>,
+        nodes: Option<&Names>,
+        sequence: Option<&str>,
+    ) -> Result<Self, Error> {
+        let sequences = sequence.map(|heading| Sequences::new(reader.header(), heading));
+        let sequences = sequences.transpose().map_err(TableError::from)?;
+        let column_of = |node: &str| split_slice(node).map_or(node, |(name, _)| name).to_owned();
+        let only = nodes.map(|nodes| nodes.iter().map(column_of).collect());
+        let typing = Typing { types, only };
+        let mut table = Table::read_lagged(reader, &typing, sequences, name_in_slice)?;
+        if table.rows() < 2 && !table.columns().is_empty() {
+            return Err(Error::FewTransitions(table.rows()));
+        }
+        if let Some(nodes) = nodes {
+            table.retain_columns(|column| nodes.index_of(&column.name).is_some());
+        }
+        Ok(Self { is_lagged: true, ..Self::new(table)? })
+    }
+
+    /// The `given` knowledge, and for steps also that no arrow ends in slice 0.
+    pub(super) fn knowledge<'a>(&self, given: Option<&'a Knowledge>) -> Option<Cow<'a, Knowledge>> {
+        if !self.is_lagged {
+            return given.map(Cow::Borrowed);
+        }
+        let names = self.data.names();
+        let in_slice = |slice| {
+            names.iter().filter(move |name| split_slice(name).is_some_and(|(_, own)| own == slice))
+        };
+        let Some(given) = given else {
+            let earlier = Tier { forbids_within: true, ..Tier::new(0) };
+            let knowledge = Knowledge::new().with_tier(earlier, in_slice(0));
+            return Some(Cow::Owned(knowledge.with_tier(Tier::new(1), in_slice(1))));
+        };
+        // The user's own tiers may have any numbers, so time's order is said arrow by arrow.
+        let mut knowledge = given.clone();
+        for earlier in in_slice(0) {
+            for other in names.iter().filter(|&other| other != earlier) {
+                knowledge = knowledge.with_forbidden(other, earlier);
+            }
+        }
+        Some(Cow::Owned(knowledge))
+    }
+}
