@@ -21,20 +21,8 @@ pub(crate) struct Division {
 }
 
 impl Division {
-    pub(crate) fn new(
-        net: &DynamicNetwork,
-        roles: Vec<Role>,
-        targets: &[usize],
-    ) -> Result<Self, Error> {
-        let mut is_linked = interface(net);
-        // A constant's findings and posterior concern every step, even if no later slice reads it.
-        for variable in 0..net.len() {
-            if let Copies::Constant(_) = net.copies(variable) {
-                is_linked[variable] |= roles[variable] != Role::Hidden
-                    || targets.contains(&variable)
-                    || net.is_continuous(variable);
-            }
-        }
+    pub(crate) fn new(net: &DynamicNetwork, roles: Vec<Role>) -> Result<Self, Error> {
+        let is_linked = interface(net);
         let members = kalman_members(net, &roles, &is_linked)?;
         let mut division = Self { roles, carried: Vec::new(), lagged: Vec::new(), members };
         for variable in (0..net.len()).filter(|&variable| is_linked[variable]) {
@@ -72,14 +60,15 @@ impl Division {
     }
 }
 
-/// By variable: whether a later slice depends on it, in the slice before or as a constant.
+/// By variable: whether the next slice depends on it, or it is a constant, which any step may observe.
 fn interface(net: &DynamicNetwork) -> Vec<bool> {
     let mut is_linked = vec![false; net.len()];
     for variable in 0..net.len() {
+        is_linked[variable] |= matches!(net.copies(variable), Copies::Constant(_));
         let Copies::Plate { later, .. } = net.copies(variable) else { continue };
         for &parent in net.two_slices().network().parents(later) {
             let parent = net.original(parent);
-            is_linked[parent.variable] |= parent.slice != Some(1);
+            is_linked[parent.variable] |= parent.slice == Some(0);
         }
     }
     is_linked

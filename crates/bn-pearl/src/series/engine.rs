@@ -212,8 +212,6 @@ impl Engine {
         let mut patterns = [None, None];
         for track in 0..2 {
             let (stage, table) = (&stages[track], &tables[track]);
-            let numbers = 1 + stage.places.len + stage.moments.values.len() + stage.site_width();
-            self.limits.afford(8.0 * numbers as f64 * table.len() as f64)?;
             answers[track].reset(table.len(), &stage.places)?;
             if let Some(sites) = stage.sites.as_ref().filter(|_| !table.is_empty()) {
                 patterns[track] = Some(sites.weigh(table, &mut self.weights[track])?);

@@ -119,7 +119,7 @@ impl Passes<'_> {
         mut visit: impl FnMut(Range<usize>, &[f64]) -> Result<(), Error>,
     ) -> Result<usize, Error> {
         let stride = self.stride;
-        let length = (CACHED / stride).clamp(1, sequence.rows.len().max(1));
+        let length = self.stretch_length(sequence.rows.len()).min(CACHED.div_ceil(stride));
         self.reserve(length)?;
         for rows in stretches(sequence.rows.clone(), length) {
             let end = self.forward(sequence, rows.clone(), true)?;

@@ -182,7 +182,9 @@ impl Stage {
     ) -> Result<Wide, Error> {
         let belief = (!self.after.is_empty()).then(|| self.request.factors.len() - 1);
         let total = self.run(reduce, reads, belief)?;
-        if belief.is_some() && !total.is_zero() {
+        if belief.is_none() {
+            next[0] = 1.0;
+        } else if !total.is_zero() {
             normalise(&self.joint, reduce, next);
         }
         Ok(total)

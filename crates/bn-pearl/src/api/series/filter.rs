@@ -143,12 +143,11 @@ impl Filter {
         if self.present.is_some() && roles == self.roles {
             return Ok(());
         }
-        let targets = self.options.targets.as_deref().unwrap_or_default();
-        let mut division = Division::new(net, roles.clone(), targets)?;
+        let mut division = Division::new(net, roles.clone())?;
         let mut options = self.options.clone();
         let mut future = None;
         if self.ahead > 0 {
-            division = self.for_forecasts(division, targets)?;
+            division = self.for_forecasts(division)?;
             future = Some(Engine::new(net, division.unobserved(), &options, Job::Filter)?);
             options = without_targets(&options);
         }
@@ -172,7 +171,7 @@ impl Filter {
     }
 
     /// The future observes nothing, so the belief must be over the whole interface.
-    fn for_forecasts(&self, division: Division, targets: &[usize]) -> Result<Division, Error> {
+    fn for_forecasts(&self, division: Division) -> Result<Division, Error> {
         if self.ahead > Self::MOST_AHEAD {
             return Err(Error::Setting("a forecast looks at most a million steps ahead"));
         } else if (0..self.net.len()).any(|variable| self.net.is_decision(variable)) {
@@ -184,7 +183,7 @@ impl Filter {
         for variable in division.lagged {
             roles[variable] = Role::Optional;
         }
-        Division::new(&self.net, roles, targets)
+        Division::new(&self.net, roles)
     }
 }
 

@@ -193,11 +193,7 @@ impl Smoother {
             Job::Smooth => self.options.clone(),
             _ => without_targets(&self.options),
         };
-        // A path has every constant in it, so each must be carried.
-        let all = Vec::from_iter(0..self.net.len());
-        let asked =
-            if job == Job::Path { &all } else { options.targets.as_deref().unwrap_or_default() };
-        let division = Division::new(&self.net, roles, asked)?;
+        let division = Division::new(&self.net, roles)?;
         let engine = match self.engine.take() {
             Some(engine) if engine.job == job && engine.division == division => engine,
             _ => Engine::new(&self.net, division, &options, job)?,
