@@ -56,6 +56,46 @@ pub enum Error {
     /// The findings of one step cannot follow those before it.
     #[error("the findings of this step are impossible, given the earlier steps")]
     ImpossibleStep,
+    /// A finding depends on a decision that is still open.
+    #[error(
+        "`{variable}` depends on the decision `{decision}`, so it cannot be known before that is made; say which option was taken, or withdraw the finding"
+    )]
+    Premature {
+        /// The variable with the finding.
+        variable: String,
+        /// The decision.
+        decision: String,
+    },
+    /// A decision was given a likelihood.
+    #[error("`{decision}` is a decision, so it takes an option and not a likelihood")]
+    UncertainDecision {
+        /// Its name.
+        decision: String,
+    },
+    /// A question about an open decision was asked of something else.
+    #[error("`{variable}` is not a decision that is still to be made")]
+    NotOpen {
+        /// Its name.
+        variable: String,
+    },
+    /// A policy would not fit in memory. Nothing was allocated for it.
+    #[error(
+        "the policy of `{decision}` depends on {observations} observations and earlier decisions, and its {:.1e} rows would not fit in memory",
+        .rows.min(f64::MAX)
+    )]
+    LongPolicy {
+        /// The decision.
+        decision: String,
+        /// How many variables its policy reads.
+        observations: usize,
+        /// How many combinations their states have.
+        rows: f64,
+    },
+    /// One plan for many cases was asked of an influence diagram.
+    #[error(
+        "the best strategy of an influence diagram changes with the findings, so one plan cannot serve many cases; ask about each case, ask for recommendations, or use the network of one strategy"
+    )]
+    NoStrategy,
     /// An engine's setting is out of range.
     #[error("{0}")]
     Setting(&'static str),

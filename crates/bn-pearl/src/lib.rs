@@ -32,6 +32,7 @@
 //! | Many cases, one at a time, on any thread | [`Plan`] |
 //! | The most probable states | [`Query::mpe`], or [`Explainer`] for many cases |
 //! | What to observe, why, and how robustly | [`Query::next`], [`Query::why`], [`Query::sensitivity`] |
+//! | The best decisions in an [`InfluenceDiagram`] | [`Strategy`] |
 //! | Exact samples given findings | [`PosteriorSampler`] |
 //! | One case whose findings come and go | [`Session`] |
 //! | The steps of a [`DynamicNetwork`] | [`Filter`] as they come, or [`Smoother`] for whole sequences |
@@ -42,6 +43,7 @@ mod allocation;
 mod api;
 mod components;
 mod conditioning;
+mod decision;
 mod engines;
 mod error;
 mod gaussian;
@@ -54,6 +56,7 @@ mod schedule;
 mod series;
 
 pub use allocation::is_allocation_fallible;
+pub use api::decision::{Outlook, PolicyOutlook, Strategy};
 pub use api::{
     Batch, Beliefs, Column, Component, Derivative, Engine, Estimate, Expectations, Explainer,
     Explanation, Filter, Influence, Influences, Information, Marginal, Mixture, Options,
@@ -67,6 +70,7 @@ pub use bn_net::{
     InfluenceDiagram, Intervals, MarkovBuilder, MarkovNetwork, Model, Names, Network, NoisyMax,
     Original, Regression, Table, TableError, Utility, Variables,
 };
+pub use decision::Policy;
 pub use engines::{Convergence, Loopy, Sampling};
 pub use error::Error;
 pub use interrupt::Interrupt;

@@ -8,6 +8,7 @@ mod analysis;
 mod batch;
 mod beliefs;
 mod conflict;
+pub(crate) mod decision;
 mod mixture;
 mod moments;
 mod mpe;

@@ -26,6 +26,9 @@ pub struct Options {
     /// Whether a search for the most probable explanation that is interrupted, or out of patience,
     /// gives the best states that it has found, with a [bound](crate::Explanation::log_bound).
     pub best_so_far: bool,
+    /// Whether a decision of an influence diagram sees only its own parents and the findings. By
+    /// default it also remembers all that earlier decisions saw and did.
+    pub limited_memory: bool,
     /// The settings of [`Engine::Loopy`].
     pub loopy: Loopy,
     /// The settings of [`Engine::Sampling`].
@@ -44,6 +47,7 @@ impl Default for Options {
             memory: 4 << 30,
             patience: Duration::from_secs(100),
             best_so_far: false,
+            limited_memory: false,
             loopy: Loopy::default(),
             sampling: Sampling::default(),
             interrupt: Interrupt::NEVER,

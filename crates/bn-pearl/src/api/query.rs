@@ -1,16 +1,19 @@
 //! The everyday way to ask a model a question.
 
+use super::decision::under_strategy;
 use super::{analysis, mpe};
 use crate::conditioning::possible;
 use crate::engines::{self, weighting};
 use crate::lower::Request;
 use crate::lower::hybrid::posterior;
 use crate::{
-    Batch, Beliefs, Cases, Engine, Error, Evidence, Explanation, Influences, Information,
-    MarkovNetwork, Model, Network, Options, Posteriors, Sensitivity,
+    Batch, Beliefs, Cases, Engine, Error, Evidence, Explanation, InfluenceDiagram, Influences,
+    Information, MarkovNetwork, Model, Network, Options, Posteriors, Sensitivity,
 };
 
-/// Inference, as methods of [`Network`], [`MarkovNetwork`] and [`Model`].
+/// Inference, as methods of [`Network`], [`MarkovNetwork`], [`InfluenceDiagram`] and [`Model`].
+///
+/// The open decisions of a diagram follow the best [`Strategy`](crate::Strategy) for the findings.
 pub trait Query {
     /// The model to ask. It shares everything with `self`.
     fn to_model(&self) -> Model;
@@ -25,7 +28,8 @@ pub trait Query {
 
     /// [`query`](Self::query), with a choice of targets, engine and memory limit.
     fn query_with(&self, evidence: &Evidence, options: &Options) -> Result<Beliefs, Error> {
-        query(&self.to_model(), evidence, options, Request::explain)
+        let model = under_strategy(self.to_model(), evidence, options)?;
+        query(&model, evidence, options, Request::explain)
     }
 
     /// The natural logarithm of the findings' probability or density alone, which takes one pass over
@@ -46,7 +50,7 @@ pub trait Query {
     /// The most probable states of all the variables given the findings or, if `options` names
     /// targets, of those with the others summed out (marginal MAP). Ties are broken arbitrarily.
     fn mpe(&self, evidence: &Evidence, options: &Options) -> Result<Explanation, Error> {
-        mpe::mpe(&self.to_model(), evidence, options)
+        mpe::mpe(&under_strategy(self.to_model(), evidence, options)?, evidence, options)
     }
 
     /// How much each unobserved variable would tell about `target`, or each of the options' targets
@@ -57,7 +61,8 @@ pub trait Query {
         target: usize,
         options: &Options,
     ) -> Result<Information, Error> {
-        analysis::next(&self.to_model(), evidence, target, options)
+        let model = under_strategy(self.to_model(), evidence, options)?;
+        analysis::next(&model, evidence, target, options)
     }
 
     /// What `target`'s posterior would be without each finding, and which findings conflict.
@@ -67,7 +72,13 @@ pub trait Query {
         target: usize,
         options: &Options,
     ) -> Result<Influences, Error> {
-        analysis::why(&self.to_model(), evidence, target, options)
+        let model = self.to_model();
+        let mut findings = evidence.clone();
+        // The strategy is held fixed, and with it the decisions that have been made.
+        for decision in model.diagram().map_or(&[][..], InfluenceDiagram::decisions) {
+            findings.withdraw(decision.variable);
+        }
+        analysis::why(&under_strategy(model, evidence, options)?, &findings, target, options)
     }
 
     /// The derivative of P(`target` = `state` | findings) by every parameter of a Bayesian network's
@@ -79,12 +90,13 @@ pub trait Query {
         state: usize,
         options: &Options,
     ) -> Result<Sensitivity, Error> {
-        analysis::sensitivity(&self.to_model(), evidence, target, state, options)
+        let model = under_strategy(self.to_model(), evidence, options)?;
+        analysis::sensitivity(&model, evidence, target, state, options)
     }
 
     /// What a query would take, without running it, even if that is over the memory limit.
     fn estimate(&self, evidence: &Evidence, options: &Options) -> Result<Estimate, Error> {
-        estimate(&self.to_model(), evidence, options)
+        estimate(&under_strategy(self.to_model(), evidence, options)?, evidence, options)
     }
 }
 
@@ -95,6 +107,12 @@ impl Query for Network {
 }
 
 impl Query for MarkovNetwork {
+    fn to_model(&self) -> Model {
+        self.into()
+    }
+}
+
+impl Query for InfluenceDiagram {
     fn to_model(&self) -> Model {
         self.into()
     }

@@ -47,7 +47,8 @@ impl PosteriorSampler {
         options: &Options,
     ) -> Result<Self, Error> {
         options.check_compiled("exact samples")?;
-        let mut request = Request::new(&model.into(), evidence, &options.without_joint())?;
+        let model = super::decision::under_strategy(model.into(), evidence, options)?;
+        let mut request = Request::new(&model, evidence, &options.without_joint())?;
         let mut is_target = vec![false; request.model.len()];
         for &target in request.targets.iter().chain(&request.continuous_targets) {
             is_target[target] = true;

@@ -76,9 +76,7 @@ impl Request {
         match model {
             Model::Bayesian(net) => net.check_interventions(evidence, &asked)?,
             Model::Markov(net) => markov::add_factors(net, evidence, &mut request)?,
-            Model::Decision(_) => {
-                return Err(Error::Setting("an influence diagram needs a strategy"));
-            }
+            Model::Decision(_) => return Err(Error::NoStrategy),
             Model::Dynamic(_) => return Err(Error::NoWindow),
         }
         request.observe(evidence);

@@ -4,7 +4,8 @@ use bn_graph::Triangulation;
 
 use super::cost::{ENTRY_BYTES, search};
 use super::emit::strided::Sketch;
-use super::order::tree::Tree;
+use super::order::buckets;
+use super::order::tree::{NONE, Tree};
 use super::run::compiled::Compiled;
 use super::simplify::factors::Factors;
 use crate::Error;
@@ -40,6 +41,22 @@ impl<'p> Survey<'p> {
         let reuse = factors.problem.outputs.states.is_empty();
         Draft::along(factors, &triangulation, limits, 1.0, reuse)
     }
+}
+
+/// By potential: its place in a walk round the tree of one greedy triangulation.
+pub(crate) fn places_in_tree(problem: &Problem<'_>) -> Result<Vec<usize>, Error> {
+    let Survey { factors, triangulation } = Survey::new(problem)?;
+    let tree = buckets::eliminate(&factors.layouts, &factors.maximised, triangulation.order());
+    let mut places = vec![0; tree.nodes.len()];
+    let mut ahead = Vec::from_iter(0..tree.nodes.len() as u32);
+    ahead.retain(|&node| tree.nodes[node as usize].parent == NONE);
+    let mut visited = 0;
+    while let Some(node) = ahead.pop() {
+        places[node as usize] = visited;
+        visited += 1;
+        ahead.extend(tree.operands(node));
+    }
+    Ok(factors.cut_from.iter().map(|&leaf| places.get(leaf as usize).map_or(0, |&at| at)).collect())
 }
 
 /// A strided plan for a problem, sized but not yet allocated.

@@ -25,9 +25,9 @@ mod simplify;
 mod slicing;
 
 pub(crate) use cost::FEWEST_CASES;
-pub(crate) use draft::Draft;
+pub(crate) use draft::{Draft, places_in_tree};
 pub(crate) use planner::{Demand, choose, cost_alone};
-pub(crate) use posteriors::{Size, size, solve};
+pub(crate) use posteriors::{Size, size, solve, solve_in_one_tree};
 pub(crate) use run::compiled::{Compiled, LANES, Memory};
 pub(crate) use run::incremental::Incremental;
 pub(crate) use run::lifted::Lift;

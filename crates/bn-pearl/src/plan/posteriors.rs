@@ -30,6 +30,11 @@ pub(crate) fn solve(problem: &Problem<'_>, limits: &Limits) -> Result<Solution, 
     solve_whole(survey.draft(limits))
 }
 
+/// [`solve`] for a problem that has no barren variables to spare a group.
+pub(crate) fn solve_in_one_tree(problem: &Problem<'_>, limits: &Limits) -> Result<Solution, Error> {
+    solve_whole(Draft::new(problem, limits)?)
+}
+
 /// The size of what [`solve`] would do.
 pub(crate) struct Size {
     /// The most memory that it would take at once, without slices.

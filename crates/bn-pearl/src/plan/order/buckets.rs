@@ -9,7 +9,7 @@ use super::tree::{NONE, Node, Tree};
 use crate::plan::layouts::{Dims, Layouts};
 
 /// The tree that eliminates the factors' variables in `order`.
-pub(super) fn eliminate(factors: &Layouts, maximised: &[bool], order: &[usize]) -> Tree {
+pub(crate) fn eliminate(factors: &Layouts, maximised: &[bool], order: &[usize]) -> Tree {
     let mut buckets = Buckets::new(factors.len(), maximised, order);
     for factor in 0..factors.len() as u32 {
         buckets.add_leaf(&factors[factor]);

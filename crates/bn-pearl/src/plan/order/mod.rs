@@ -1,5 +1,5 @@
 //! The second stage: decides in which order the factors are multiplied and their variables summed out.
 
-mod buckets;
+pub(super) mod buckets;
 pub(super) mod rotate;
 pub(super) mod tree;
