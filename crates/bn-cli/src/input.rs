@@ -51,6 +51,14 @@ pub(crate) struct Window {
     pub(crate) slices: Option<usize>,
 }
 
+/// The window that `--slices` asks for, or else the model as it is.
+pub(crate) fn unroll_if_asked(model: Model, slices: Option<usize>) -> Result<Model, Failure> {
+    match slices {
+        Some(_) => window::of(model, slices).map_err(window_failure),
+        None => Ok(model),
+    }
+}
+
 pub(crate) fn window_failure(error: window::Error) -> Failure {
     match error {
         window::Error::File(error) => error.into(),

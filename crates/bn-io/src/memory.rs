@@ -9,9 +9,7 @@ pub(crate) fn forgetful_decisions(model: &Model) -> Vec<&str> {
             forgetful(diagram).into_iter().map(|decision| diagram.name(decision)).collect()
         }
         // An arrow reaches back one slice at most, so a decision that repeats must forget.
-        Model::Dynamic(net) => {
-            (0..net.len()).filter(|&v| net.is_decision(v)).map(|v| net.name(v)).collect()
-        }
+        Model::Dynamic(net) => model.decisions().into_iter().map(|v| net.name(v)).collect(),
         _ => Vec::new(),
     }
 }

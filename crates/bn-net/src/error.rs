@@ -82,6 +82,11 @@ pub enum Error {
     )]
     NotChance { node: String },
 
+    #[error(
+        "the utility `{name}` cannot be a parent: a utility has no children. Give its child the utility's own parents instead"
+    )]
+    UtilityAsParent { name: String },
+
     #[error("in the dynamic network: {fault}")]
     Dynamic { fault: String },
 

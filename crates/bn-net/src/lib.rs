@@ -60,7 +60,7 @@ pub use bn_graph::{Cycle, Dag, Names, Pdag};
 pub use builder::Builder;
 pub use cases::{Cases, Columns};
 pub use diagram::{Decision, InfluenceDiagram, Utility};
-pub use dynamic::{Copies, DynamicNetwork, Original, name_in_slice, split_slice};
+pub use dynamic::{Arrow, Copies, DynamicNetwork, Original, name_in_slice, split_slice};
 pub use error::Error;
 pub use evidence::Evidence;
 pub use families::Families;

@@ -54,6 +54,17 @@ impl Model {
         }
     }
 
+    /// The variables that are decisions.
+    pub fn decisions(&self) -> Vec<usize> {
+        match self {
+            Self::Decision(diagram) => diagram.decisions().iter().map(|own| own.variable).collect(),
+            Self::Dynamic(net) => {
+                (0..net.len()).filter(|&variable| net.is_decision(variable)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// What kind of model it is, for a message: "a Markov network".
     pub fn description(&self) -> &'static str {
         match self {

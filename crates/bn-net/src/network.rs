@@ -35,12 +35,28 @@ impl Deref for Network {
     }
 }
 
+/// The order in which the distributions were given makes no difference.
 impl PartialEq for Network {
     fn eq(&self, other: &Self) -> bool {
-        let Parts { variables, dag, cpds, cpd_of, origin, discrete_part: _ } = &*self.0;
-        let other = &*other.0;
-        (variables, dag, cpds, cpd_of, origin)
-            == (&other.variables, &other.dag, &other.cpds, &other.cpd_of, &other.origin)
+        let (own, theirs) = (&*self.0, &*other.0);
+        if own.variables != theirs.variables
+            || own.origin != theirs.origin
+            || own.cpds.len() != theirs.cpds.len()
+        {
+            return false;
+        }
+        let mut counterparts = vec![None; own.cpds.len()];
+        for variable in 0..self.len() {
+            let counterpart = other.cpd_index(variable);
+            let is_alike = match counterparts[self.cpd_index(variable)].replace(counterpart) {
+                Some(earlier) => earlier == counterpart,
+                None => self.cpd(variable) == other.cpd(variable),
+            };
+            if !is_alike || self.parents(variable) != other.parents(variable) {
+                return false;
+            }
+        }
+        true
     }
 }
 

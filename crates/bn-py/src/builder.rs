@@ -1,8 +1,8 @@
 //! A network from the nodes or factors that a builder in `bnrs` has collected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use bn_toolkit::net::{Builder, Error, MarkovNetwork};
+use bn_toolkit::net::{Builder, Error, MarkovNetwork, Utility, Variables};
 use bn_toolkit::pearl::{Absent, Deterministic, Gaussian, NoisyMax, Regression};
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -31,11 +31,32 @@ enum Kind {
     Deterministic(Vec<String>),
     Gaussian(Vec<Regression>),
     Tied(String),
+    Decision(()),
+}
+
+#[derive(Deserialize)]
+struct Term {
+    name: String,
+    parents: Vec<String>,
+    values: Vec<f64>,
+    weight: f64,
 }
 
 #[pyfunction]
-pub(crate) fn build(py: Python<'_>, title: &str, nodes: &Bound<'_, PyAny>) -> Result<Network> {
+pub(crate) fn build(
+    py: Python<'_>,
+    title: &str,
+    nodes: &Bound<'_, PyAny>,
+    utilities: &Bound<'_, PyAny>,
+) -> Result<Network> {
     let nodes: Vec<Node> = pythonize::depythonize(nodes)?;
+    let utilities: Vec<Term> = pythonize::depythonize(utilities)?;
+    let of_utilities = utilities.iter().flat_map(|term| &term.parents);
+    let parents =
+        BTreeSet::from_iter(nodes.iter().flat_map(|node| &node.parents).chain(of_utilities));
+    if let Some(term) = utilities.iter().find(|term| parents.contains(&term.name)) {
+        return Err(Error::UtilityAsParent { name: term.name.clone() }.into());
+    }
     let mut net = Builder::default();
     net.set_title(title);
     for node in &nodes {
@@ -51,8 +72,17 @@ pub(crate) fn build(py: Python<'_>, title: &str, nodes: &Bound<'_, PyAny>) -> Re
     for (v, node) in nodes {
         define(&mut net, v, node, &mut notes)?;
     }
+    for Term { name, parents, values, weight } in utilities {
+        let mut utility = Utility::new(name, &find_all(&net, &parents)?, values);
+        utility.weight = weight;
+        net.utility(utility)?;
+    }
     warn(py, notes)?;
-    Ok(Network::new(net.build()?))
+    Ok(Network::new(net.build_model()?))
+}
+
+fn find_all(net: &Variables, names: &[String]) -> Result<Vec<usize>> {
+    names.iter().map(|name| Ok(net.variable(name)?)).collect()
 }
 
 /// Each variable has its name and states, and each factor its variables and weights.
@@ -68,15 +98,14 @@ pub(crate) fn build_markov(
         net.declare(name, states)?;
     }
     for (names, weights) in factors {
-        let scope = names.iter().map(|name| Ok(net.variable(name)?)).collect::<Result<Vec<_>>>()?;
+        let scope = find_all(&net, &names)?;
         net.factor(&scope, weights)?;
     }
     Ok(Network::new(net.build()?))
 }
 
 fn define(net: &mut Builder, v: usize, node: Node, notes: &mut Vec<String>) -> Result<()> {
-    let parents =
-        node.parents.iter().map(|name| Ok(net.variable(name)?)).collect::<Result<Vec<_>>>()?;
+    let parents = find_all(net, &node.parents)?;
     let (discrete, continuous): (Vec<usize>, Vec<usize>) =
         parents.iter().partition(|&&p| net.is_discrete(p));
     let shape = Vec::from_iter(discrete.iter().map(|&p| net.states(p).len()));
@@ -85,6 +114,7 @@ fn define(net: &mut Builder, v: usize, node: Node, notes: &mut Vec<String>) -> R
     let unsound = |fault| Fault::from(Error::Table { variable: variable(), fault });
     match node.cpd {
         Kind::Table(values) => net.table(v, &parents, values)?,
+        Kind::Decision(()) => net.set_decision(v, &parents)?,
         Kind::Tied(original) => net.tie(v, &parents, net.variable(&original)?)?,
         Kind::NoisyOr(leak, links, present) => {
             for name in present.keys() {

@@ -1,13 +1,15 @@
-//! A Bayesian or Markov network, and the questions that it answers.
+//! A model of any kind, and the questions that it answers.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use bn_toolkit::net::{DynamicNetwork, InfluenceDiagram};
 use bn_toolkit::pearl::{Interrupt, Options};
 use bn_toolkit::report::{MpeReport, QueryReport};
 use bn_toolkit::waiting::could_give_best_so_far;
 use bn_toolkit::{
-    EngineSettings, Evidence, MarkovNetwork, Model, PlanCache, Sample, ask, io, picture,
+    EngineSettings, Evidence, MarkovNetwork, Model, PlanCache, Sample, ask, io, picture, window,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -52,14 +54,29 @@ impl Network {
     }
 
     pub(crate) fn bayesian(&self) -> Result<&bn_toolkit::Network> {
-        let refusal = "this needs a Bayesian network, and a Markov network has no arrows";
-        self.model.bayesian().ok_or_else(|| PyTypeError::new_err(refusal).into())
+        self.model.bayesian().ok_or_else(|| self.wrong_kind("a Bayesian network"))
+    }
+
+    pub(crate) fn diagram(&self) -> Result<&InfluenceDiagram> {
+        self.model.diagram().ok_or_else(|| self.wrong_kind("an influence diagram"))
+    }
+
+    pub(crate) fn dynamic(&self) -> Result<&DynamicNetwork> {
+        self.model.dynamic().ok_or_else(|| self.wrong_kind("a dynamic network"))
+    }
+
+    fn wrong_kind(&self, needed: &str) -> Fault {
+        let own = self.model.description();
+        PyTypeError::new_err(format!("this needs {needed}, not {own}")).into()
+    }
+
+    /// The diagram, or a dynamic network's two slices.
+    fn choices(&self) -> Option<&InfluenceDiagram> {
+        self.model.diagram().or(self.model.dynamic().map(DynamicNetwork::two_slices))
     }
 
     fn markov(&self) -> Result<&MarkovNetwork> {
-        self.model
-            .markov()
-            .ok_or_else(|| PyTypeError::new_err("this needs a Markov network").into())
+        self.model.markov().ok_or_else(|| self.wrong_kind("a Markov network"))
     }
 
     fn evidence(&self, Findings(seen, weighted, forced): Findings) -> Result<Evidence> {
@@ -149,8 +166,50 @@ impl Network {
         self.model == other.model
     }
 
-    fn is_markov(&self) -> bool {
-        self.model.markov().is_some()
+    fn kind(&self) -> &'static str {
+        match self.model {
+            Model::Bayesian(_) => "bayesian",
+            Model::Markov(_) => "markov",
+            Model::Decision(_) => "decision",
+            Model::Dynamic(_) => "dynamic",
+        }
+    }
+
+    fn decisions(&self) -> Vec<&str> {
+        self.model.decisions().into_iter().map(|decision| self.model.name(decision)).collect()
+    }
+
+    #[expect(clippy::type_complexity, reason = "these are the fields of Python's `Utility`")]
+    fn utilities(&self) -> Result<Vec<(&str, Vec<&str>, Vec<f64>, f64)>> {
+        let diagram = self.diagram()?;
+        let mut utilities = Vec::new();
+        for utility in diagram.utilities() {
+            let parents = utility.parents.iter().map(|&parent| diagram.name(parent)).collect();
+            utilities.push((&utility.name[..], parents, utility.values.clone(), utility.weight));
+        }
+        Ok(utilities)
+    }
+
+    fn slices(&self) -> Result<Option<usize>> {
+        Ok(self.dynamic()?.slices())
+    }
+
+    fn first_step(&self) -> Result<usize> {
+        Ok(self.dynamic()?.first_step())
+    }
+
+    fn unroll(&self, slices: Option<usize>) -> Result<Self> {
+        let window = window::of(self.model.clone(), slices).map_err(|error| match error {
+            window::Error::NoSlices => Fault::value(format!("{error}; pass `slices`")),
+            _ => Fault::value(error.to_string()),
+        });
+        Ok(Self::new(window?))
+    }
+
+    /// The dynamic network that has this model as its first two slices.
+    fn repeat(&self, slices: Option<NonZeroUsize>, prior_slice: bool) -> Result<Self> {
+        let net = DynamicNetwork::new(&self.model)?.with_slices(slices.map(usize::from));
+        Ok(Self::new(if prior_slice { net.with_prior_slice() } else { net }))
     }
 
     fn graph(&self) -> Result<Graph> {
@@ -183,12 +242,23 @@ impl Network {
     }
 
     fn parents(&self, name: &str) -> Result<Vec<&str>> {
-        let net = self.bayesian()?;
-        Ok(net.parents(net.variable(name)?).iter().map(|&parent| net.name(parent)).collect())
+        let (net, dag) = match self.choices() {
+            Some(diagram) => (diagram.network(), diagram.dag()),
+            None => (self.bayesian()?, self.bayesian()?.dag()),
+        };
+        Ok(dag.parents(net.variable(name)?).iter().map(|&parent| net.name(parent)).collect())
     }
 
     fn parameters(&self, py: Python<'_>, name: &str) -> Result<Py<PyAny>> {
-        let net = self.bayesian()?;
+        let net = match self.choices() {
+            Some(diagram) if diagram.is_decision(diagram.variable(name)?) => {
+                return Err(Fault::value(format!(
+                    "`{name}` is a decision, which has no parameters"
+                )));
+            }
+            Some(diagram) => diagram.network(),
+            None => self.bayesian()?,
+        };
         let variable = net.variable(name)?;
         if let Some(gaussian) = net.gaussian(variable) {
             return plain(py, &gaussian.regressions());

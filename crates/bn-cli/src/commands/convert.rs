@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use bn_toolkit::io::{GraphFormat, Need, Source, is_network, parse_graph, write_model};
+use bn_toolkit::io::{GraphFormat, Need, Source, is_network, write_model};
+use bn_toolkit::window;
 
 use crate::failure::Failure;
 use crate::graph_input::LatentNodes;
 use crate::graph_output::GraphWriting;
-use crate::input::{self, GraphReading};
+use crate::input::{self, GraphReading, window_failure};
 use crate::output::notes;
 
 #[derive(clap::Args)]
@@ -18,6 +19,10 @@ pub(crate) struct Args {
     /// The file to write: .bif, .xml, .net, .xdsl, .uai or .json for a network, or a graph format;
     /// - is standard output, where a network is JSON
     output: PathBuf,
+
+    /// Unroll a dynamic network to this many slices, in which X@t is X in slice t
+    #[arg(long, value_name = "N")]
+    slices: Option<usize>,
 
     #[command(flatten)]
     latent: LatentNodes,
@@ -38,10 +43,11 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
             return Err(Failure::usage("--latent needs a graph format to write".into()));
         }
         let network = input::model(&source, &options, Need::Probabilities)?;
-        notes(write_model(&args.output, &network)?);
+        notes(write_model(&args.output, input::unroll_if_asked(network, args.slices)?)?);
     } else {
         let printer = args.writing.printer(Some(&args.output), false, options.matrix)?;
-        let graph = args.latent.mark(parse_graph(&source, &options)?)?;
+        let graph = window::graph(&source, &options, args.slices).map_err(window_failure)?;
+        let graph = args.latent.mark(graph)?;
         printer.print(&graph)?;
         notes(has_tables.then_some("dropped everything but the graph"));
     }

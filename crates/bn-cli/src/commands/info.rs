@@ -2,16 +2,21 @@
 
 use std::path::PathBuf;
 
-use bn_toolkit::io::{Need, Source, is_network, parse_graph};
+use bn_toolkit::io::{Need, Source, is_network};
+use bn_toolkit::window;
 
 use crate::failure::Failure;
-use crate::input::{self, GraphReading};
+use crate::input::{self, GraphReading, window_failure};
 use crate::output::Output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A network or graph file, gzipped or not
     file: PathBuf,
+
+    /// Describe a window of this many slices of a dynamic network
+    #[arg(long, value_name = "N")]
+    slices: Option<usize>,
 
     #[command(flatten)]
     reading: GraphReading,
@@ -25,7 +30,9 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let options = args.reading.options();
     let source = Source::open(&args.file, &options)?;
     if !is_network(&source) {
-        return super::graph_info::print(&printer, &parse_graph(&source, &options)?);
+        let graph = window::graph(&source, &options, args.slices).map_err(window_failure)?;
+        return super::graph_info::print(&printer, &graph);
     }
-    super::network_info::print(&printer, &input::model(&source, &options, Need::Template)?)
+    let model = input::model(&source, &options, Need::Template)?;
+    super::network_info::print(&printer, &input::unroll_if_asked(model, args.slices)?)
 }

@@ -20,20 +20,12 @@ struct Pending<'a> {
     is_defined: bool,
 }
 
-/// The refusal of a child of the utility `name`.
-pub(crate) fn utility_as_parent(name: &str) -> String {
-    format!(
-        "the utility `{name}` cannot be a parent: a utility has no children. Give its child the \
-         utility's own parents instead"
-    )
-}
-
 impl<'a> Assembler<'a> {
     /// The variable called `name`, which the file mentions at `at`.
     #[inline]
     pub(crate) fn variable(&self, at: &str, name: &str) -> Result<usize, Error> {
         self.builder.variable(name).map_err(|fault| match self.utility(name) {
-            Some(_) => self.source.error(at, utility_as_parent(at)),
+            Some(_) => self.source.error(at, bn_net::Error::UtilityAsParent { name: at.into() }),
             None => self.source.error(at, fault),
         })
     }

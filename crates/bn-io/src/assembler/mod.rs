@@ -13,7 +13,6 @@ use std::borrow::Cow;
 use bn_net::{Builder, Closed, DynamicNetwork, Model, Network};
 
 use self::choices::Utilities;
-pub(crate) use self::choices::utility_as_parent;
 pub(crate) use self::continuous::Normal;
 pub(crate) use self::draft::{Draft, Part, order_matters, reverse_parents};
 use crate::interval_names::intervals_of;

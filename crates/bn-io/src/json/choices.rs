@@ -37,7 +37,7 @@ pub(super) fn check_childless<'a>(json: Json<'a>, file: &schema::File<'a>) -> Re
     for parent in of_variables.chain(of_utilities) {
         let name = json.name(parent)?;
         if names.index_of(&name).is_some() {
-            return Err(json.error(parent, crate::assembler::utility_as_parent(&name)));
+            return Err(json.error(parent, bn_net::Error::UtilityAsParent { name }));
         }
     }
     Ok(())

@@ -1,11 +1,13 @@
 //! Dynamic networks.
 
+mod arrows;
 mod declare;
 mod unroll;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
+pub use self::arrows::Arrow;
 use crate::{Error, InfluenceDiagram, Model, Network, Variables};
 
 /// A network, or an influence diagram, that repeats in slices of time.
@@ -163,6 +165,12 @@ impl DynamicNetwork {
     /// Where each utility is among those of the two slices.
     pub fn utilities(&self) -> &[Copies] {
         &self.parts.utilities
+    }
+
+    /// The name of a utility, by its place in [`utilities`](Self::utilities), without a slice.
+    pub fn utility_name(&self, utility: usize) -> &str {
+        let name = &self.two_slices().utilities()[self.utilities()[utility].later()].name;
+        split_slice(name).map_or(name, |(name, _)| name)
     }
 
     /// Whether `variable` is a decision.

@@ -19,6 +19,8 @@ from .causal import (
     extend_all,
     extend_random,
 )
+from .diagram import InfluenceDiagram
+from .dynamic import DynamicNetwork
 from .errors import (
     ConflictError,
     DataError,
@@ -34,8 +36,9 @@ from .errors import (
 )
 from .graph import Graph, load_graph
 from .learning import Fitted, Learned, fit, learn, score
+from .loading import load, loads
 from .model import Model
-from .network import MarkovNetwork, Network, load, loads
+from .network import MarkovNetwork, Network
 from .predictor import Predictor
 from .results import (
     Adjustment,
@@ -50,6 +53,7 @@ from .results import (
     Sensitivity,
     Separation,
     Summary,
+    Utility,
 )
 
 __version__ = _core.VERSION
@@ -61,6 +65,7 @@ __all__ = [
     "Completion",
     "ConflictError",
     "DataError",
+    "DynamicNetwork",
     "Error",
     "Explanation",
     "Factor",
@@ -70,6 +75,7 @@ __all__ = [
     "GraphError",
     "ImpossibleError",
     "InferenceError",
+    "InfluenceDiagram",
     "Influences",
     "Information",
     "Knowledge",
@@ -88,6 +94,7 @@ __all__ = [
     "Summary",
     "TooLargeError",
     "UnknownNameError",
+    "Utility",
     "adjust",
     "blanket",
     "compare",

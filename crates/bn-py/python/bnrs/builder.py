@@ -6,7 +6,9 @@ from typing import Any, Literal, Self
 from . import _core
 from ._arguments import Names, names, numbers
 from ._layout import Axis, arrange, capture
-from .errors import UnknownNameError
+from .diagram import InfluenceDiagram
+from .dynamic import DynamicNetwork
+from .errors import NetworkError, UnknownNameError
 from .network import MarkovNetwork, Network
 
 
@@ -20,6 +22,7 @@ class Builder:
     def __init__(self, title: str = "") -> None:
         self._title = title
         self._nodes: dict[str, dict[str, Any]] = {}
+        self._utilities: dict[str, dict[str, Any]] = {}
 
     def _add(
         self,
@@ -34,6 +37,7 @@ class Builder:
             "parents": names(parents),
             "dimension": dimension,
         }
+        self._utilities.pop(str(name), None)
         self._nodes[str(name)] = {"name": str(name), "cpd": cpd, **node}
         return self
 
@@ -135,10 +139,76 @@ class Builder:
             name, like["states"], parents, like["dimension"], tied=original
         )
 
+    def decision(self, name: str, options: Names, observed: Names = ()) -> Self:
+        """A variable whose state is chosen, knowing the states of `observed`."""
+        return self._add(name, options, observed, decision=None)
+
+    def utility(
+        self,
+        name: str,
+        values: Iterable[Any],
+        parents: Names = (),
+        weight: float = 1.0,
+    ) -> Self:
+        """A term of the total utility, which counts `weight` times.
+
+        It has a value for each combination of the parents' states, in order or by label.
+        """
+        parents = names(parents)
+        self._nodes.pop(str(name), None)
+        self._utilities[str(name)] = {
+            "name": str(name),
+            "parents": parents,
+            "values": capture(values, parents),
+            "weight": float(weight),
+        }
+        return self
+
     def build(self) -> Network:
         """The network, or a `NetworkError` that names the fault."""
+        native = self._build()
+        if native.kind() == "decision":
+            raise NetworkError(
+                "with a decision or a utility this is an influence diagram; call `build_diagram`"
+            )
+        return Network(native)
+
+    def build_diagram(self) -> InfluenceDiagram:
+        """The influence diagram, which needs a decision or a utility."""
+        native = self._build()
+        if native.kind() != "decision":
+            raise NetworkError(
+                "with no decision and no utility this is a Bayesian network; call `build`"
+            )
+        return InfluenceDiagram(native)
+
+    def build_dynamic(
+        self, slices: int | None = None, *, prior_slice: bool = False
+    ) -> DynamicNetwork:
+        """The dynamic network whose first two slices these nodes are.
+
+        `X@0` is `X` in the first slice, and `X@1` in every later one. What has only `X@0`
+        is the same in every slice, and a name without `@` has one copy for all time.
+        `slices` is the default size of a window. With `prior_slice`, or if something has
+        only `X@1`, slice 0 is what came before a sequence's first step.
+        """
+        return DynamicNetwork(self._build().repeat(slices, prior_slice))
+
+    def _build(self) -> _core.Network:
         nodes = [{**node, "cpd": self._arranged(node)} for node in self._nodes.values()]
-        return Network(_core.build(self._title, nodes))
+        utilities = [
+            {**utility, "values": self._values(utility)}
+            for utility in self._utilities.values()
+        ]
+        return _core.build(self._title, nodes, utilities)
+
+    def _values(self, utility: Mapping[str, Any]) -> list[float]:
+        parents = [self._axis(parent) for parent in utility["parents"]]
+        if not all(axis.states for axis in parents):
+            # `_core` names the parent that is unknown or continuous.
+            return []
+        label = f"the utility `{utility['name']}`"
+        return numbers(arrange(label, utility["values"], parents))
 
     def _arranged(self, node: Mapping[str, Any]) -> object:
         """The node's values in order, which is known only once its parents' states are."""

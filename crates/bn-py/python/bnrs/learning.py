@@ -29,7 +29,8 @@ from ._arguments import (
 from .causal import Known, native_graph, native_knowledge
 from .errors import warn
 from .graph import Graph
-from .network import Network, load
+from .loading import load
+from .network import Network
 
 
 class Learned(Graph):

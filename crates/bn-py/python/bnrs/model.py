@@ -33,7 +33,7 @@ Engine: TypeAlias = Literal[
 
 
 class Model:
-    """What a `Network` and a `MarkovNetwork` share. It never changes.
+    """What every kind of model shares. It never changes.
 
     Its questions share these arguments:
 
@@ -63,7 +63,7 @@ class Model:
         return self._native.info()
 
     def save(self, path: FilePath) -> None:
-        """Writes .uai or .json, or a Bayesian network as .bif, .xml, .net or .xdsl.
+        """Writes .json, or .bif, .xml, .net, .xdsl or .uai if that can hold this kind of model.
 
         A `Note` tells of any change.
         """
@@ -412,3 +412,18 @@ class Model:
         with suppress(TooLargeError):
             return self.draw(memory=1 << 28).text if len(self) <= MOST_SHOWN else None
         return self.draw(bars=False).text
+
+
+class Directed(Model):
+    """A model whose variables have parents."""
+
+    def parents(self, variable: str) -> list[str]:
+        """A variable's parents, in the order of its table."""
+        return self._native.parents(str(variable))
+
+    def parameters(self, variable: str) -> list[Any]:
+        """A row for each combination of the discrete parents, the last changing fastest.
+
+        It holds probabilities, or a Gaussian's `intercept`, `weights` and `covariance`.
+        """
+        return self._native.parameters(str(variable))

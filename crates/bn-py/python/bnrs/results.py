@@ -167,3 +167,17 @@ class Picture:
 
     def _repr_svg_(self) -> str | None:
         return self.text if self.text.startswith("<svg") else None
+
+
+@dataclass(frozen=True)
+class Utility:
+    """A term of an influence diagram's total utility.
+
+    It has a value for each combination of its parents' states, the last changing fastest,
+    and counts `weight` times.
+    """
+
+    name: str
+    parents: list[str]
+    values: list[float]
+    weight: float

@@ -100,7 +100,12 @@ pub fn sensitivity(
 /// A model's graph and size. It plans a query for every marginal, but does not run it.
 pub fn describe(model: impl Into<Model>) -> Result<NetworkReport, Error> {
     let model = model.into();
-    let estimate = model.estimate(&Evidence::new(), &Options::default())?;
+    let asked: Model = match &model {
+        Model::Decision(diagram) => diagram.network().into(),
+        Model::Dynamic(net) => net.two_slices().network().into(),
+        _ => model.clone(),
+    };
+    let estimate = asked.estimate(&Evidence::new(), &Options::default())?;
     Ok(NetworkReport::of(&model, estimate))
 }
 

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use bn_net::{Cpd, MarkovNetwork, Model, Network};
+use bn_net::{Arrow, Cpd, DynamicNetwork, InfluenceDiagram, MarkovNetwork, Model, Network};
 use bn_pearl::Estimate;
 use serde::Serialize;
 
 /// A network's graph and size, and what it takes to compute every marginal without findings.
+///
+/// That query is on a dynamic network's first two slices, and takes a decision as a uniform root.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct NetworkReport {
@@ -22,6 +24,21 @@ pub struct NetworkReport {
     /// The most variables that one of them has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_scope: Option<usize>,
+    /// The decisions of an influence diagram or a dynamic network.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<String>,
+    /// Its utilities, which are not among the `nodes` but may end an edge.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub utilities: Vec<String>,
+    /// In a dynamic network, each edge from one slice to the next. `directed` has the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temporal: Option<Vec<[String; 2]>>,
+    /// How many slices its window has by default, if its author said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slices: Option<usize>,
+    /// The slice of a sequence's first step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_step: Option<usize>,
     /// How many variables have each kind of distribution that occurs.
     pub kinds: BTreeMap<&'static str, usize>,
     /// The free parameters, tied ones counting once. In a Markov network, every weight counts.
@@ -44,6 +61,7 @@ impl NetworkReport {
         let mut report = Self {
             nodes: model.names().iter().map(String::from).collect(),
             max_states: model.state_counts().iter().copied().max().unwrap_or(0),
+            decisions: model.decisions().into_iter().map(|v| model.name(v).into()).collect(),
             engine: estimate.engine.to_string(),
             memory: estimate.memory,
             entries: estimate.entries,
@@ -52,8 +70,8 @@ impl NetworkReport {
         match model {
             Model::Bayesian(network) => report.add_distributions(network),
             Model::Markov(network) => report.add_factors(network),
-            Model::Decision(diagram) => report.add_distributions(diagram.network()),
-            Model::Dynamic(net) => report.add_distributions(net.two_slices().network()),
+            Model::Decision(diagram) => report.add_diagram(diagram),
+            Model::Dynamic(net) => report.add_slices(net),
         }
         report
     }
@@ -64,6 +82,49 @@ impl NetworkReport {
         for variable in 0..network.len() {
             *self.kinds.entry(kind(network.cpd(variable))).or_default() += 1;
             self.max_parents = self.max_parents.max(network.parents(variable).len());
+        }
+    }
+
+    fn add_diagram(&mut self, diagram: &InfluenceDiagram) {
+        self.add_choices(diagram, 0..diagram.len());
+        self.directed = diagram.dag().edges().map(|edge| self.ends(edge)).collect();
+        for utility in diagram.utilities() {
+            self.utilities.push(utility.name.clone());
+            for &parent in &utility.parents {
+                self.directed.push([diagram.name(parent).into(), utility.name.clone()]);
+            }
+        }
+    }
+
+    fn add_slices(&mut self, net: &DynamicNetwork) {
+        self.add_choices(net.two_slices(), (0..net.len()).map(|v| net.copies(v).later()));
+        self.utilities = (0..net.utilities().len()).map(|u| net.utility_name(u).into()).collect();
+        let names = [&self.nodes[..], &self.utilities[..]].concat();
+        let mut temporal = Vec::new();
+        for Arrow { parent, child, is_temporal } in net.arrows() {
+            let list = if is_temporal { &mut temporal } else { &mut self.directed };
+            list.push([names[parent].clone(), names[child].clone()]);
+        }
+        self.temporal = Some(temporal);
+        self.slices = net.slices();
+        self.first_step = Some(net.first_step());
+    }
+
+    /// Counts the parameters of `diagram`, and the kinds of the `counted` variables and their parents.
+    fn add_choices(&mut self, diagram: &InfluenceDiagram, counted: impl Iterator<Item = usize>) {
+        let network = diagram.network();
+        self.parameters = network.cpds().iter().map(|cpd| cpd.free_parameters()).sum();
+        for decision in diagram.decisions() {
+            self.parameters -= network.cpd(decision.variable).free_parameters();
+        }
+        for variable in counted {
+            let kind = if diagram.is_decision(variable) {
+                "decision"
+            } else {
+                kind(network.cpd(variable))
+            };
+            *self.kinds.entry(kind).or_default() += 1;
+            self.max_parents = self.max_parents.max(diagram.dag().parents(variable).len());
         }
     }
 

@@ -14,9 +14,7 @@ use self::node::{Kind, Node};
 use self::slices::{Parent, copy_name};
 use super::cursor::{Cursor, Element};
 use super::text::{numbers, prose, spell, words};
-use crate::assembler::{
-    Assembler, Details, Draft, Part, Slicing, order_matters, reverse_parents, utility_as_parent,
-};
+use crate::assembler::{Assembler, Details, Draft, Part, Slicing, order_matters, reverse_parents};
 use crate::properties::FIRST_STEP;
 use crate::rows::is_placeholder;
 use crate::{Error, LoadedModel, Need, ParentOrder, ReadOptions};
@@ -170,7 +168,10 @@ impl<'a> Reader<'a> {
         variables.clear();
         for &Parent { word, node, slice } in parents {
             if self.nodes[node].kind.is_value() {
-                return Err(self.xml.source.error(word, utility_as_parent(word)));
+                return Err(self
+                    .xml
+                    .source
+                    .error(word, bn_net::Error::UtilityAsParent { name: word.into() }));
             }
             variables.push(self.net.variable(word, &copy_name(word, slice))?);
         }
