@@ -9,6 +9,7 @@ mod extremes;
 mod gaussian;
 mod guesses;
 mod hard;
+mod kalman;
 mod kinds;
 mod many_cases;
 mod many_findings;

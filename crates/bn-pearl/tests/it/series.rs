@@ -66,12 +66,12 @@ fn model(seed: u64) -> DynamicNetwork {
     if has_prior_slice { net.with_prior_slice() } else { net }
 }
 
-fn window(net: &DynamicNetwork, steps: usize) -> Network {
+pub(crate) fn window(net: &DynamicNetwork, steps: usize) -> Network {
     let Model::Bayesian(window) = net.unroll(steps).unwrap() else { panic!("it has no decision") };
     window
 }
 
-fn place(net: &DynamicNetwork, window: &Network, variable: usize, step: usize) -> usize {
+pub(crate) fn place(net: &DynamicNetwork, window: &Network, variable: usize, step: usize) -> usize {
     let name = match net.copies(variable) {
         Copies::Plate { .. } => format!("{}@{}", net.name(variable), net.first_step() + step),
         _ => net.name(variable).to_owned(),
@@ -80,7 +80,12 @@ fn place(net: &DynamicNetwork, window: &Network, variable: usize, step: usize) -
 }
 
 /// A possible sequence. Each variable is hidden, always observed, or sometimes blank.
-fn sequence(net: &DynamicNetwork, steps: usize, shares: &[f64], seed: u64) -> Vec<Evidence> {
+pub(crate) fn sequence(
+    net: &DynamicNetwork,
+    steps: usize,
+    shares: &[f64],
+    seed: u64,
+) -> Vec<Evidence> {
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let window = window(net, steps);
     let drawn = bn_net::Sampler::new(&window, seed).cases(0..1).evidence(0);
@@ -97,7 +102,7 @@ fn sequence(net: &DynamicNetwork, steps: usize, shares: &[f64], seed: u64) -> Ve
     sequence
 }
 
-fn unrolled(net: &DynamicNetwork, window: &Network, steps: &[Evidence]) -> Evidence {
+pub(crate) fn unrolled(net: &DynamicNetwork, window: &Network, steps: &[Evidence]) -> Evidence {
     let mut all = Evidence::new();
     for (step, findings) in steps.iter().enumerate() {
         for (variable, state) in findings.iter() {
@@ -110,9 +115,9 @@ fn unrolled(net: &DynamicNetwork, window: &Network, steps: &[Evidence]) -> Evide
     all
 }
 
-struct Trial {
-    net: DynamicNetwork,
-    sequences: Vec<Vec<Evidence>>,
+pub(crate) struct Trial {
+    pub(crate) net: DynamicNetwork,
+    pub(crate) sequences: Vec<Vec<Evidence>>,
 }
 
 impl Trial {
@@ -126,13 +131,13 @@ impl Trial {
         Self { sequences: lengths.map(draw).to_vec(), net }
     }
 
-    fn cases(&self) -> (Cases<'static>, [usize; 3]) {
+    pub(crate) fn cases(&self) -> (Cases<'static>, [usize; 3]) {
         let first = self.sequences[0].len();
         (Cases::from(&self.sequences.concat()[..]), [0, first, first + 1])
     }
 
     /// Compares a row with step `asked` of the window, given the findings of `known`.
-    fn check(&self, found: &Posteriors, row: usize, known: &[Evidence], asked: usize) {
+    pub(crate) fn check(&self, found: &Posteriors, row: usize, known: &[Evidence], asked: usize) {
         let net = &self.net;
         let window = window(net, known.len().max(asked + 1));
         let expected = window.query(&unrolled(net, &window, known)).unwrap();
@@ -143,21 +148,24 @@ impl Trial {
                     found.marginal(row, variable).unwrap().zip(expected.marginal(own).unwrap());
                 pairs.for_each(|(found, expected)| close(found, *expected));
             } else {
-                close(found.means(variable, 0).unwrap().get(row), expected.mean(own).unwrap()[0]);
-                let variance = found.variances(variable, 0).unwrap().get(row);
-                close(variance, expected.covariance(own).unwrap()[0]);
+                let dimension = net.dimension(variable);
+                for (i, &mean) in expected.mean(own).unwrap().iter().enumerate() {
+                    close(found.means(variable, i).unwrap().get(row), mean);
+                    let variance = found.variances(variable, i).unwrap().get(row);
+                    close(variance, expected.covariance(own).unwrap()[i * (dimension + 1)]);
+                }
             }
         }
     }
 
-    fn log_likelihood(&self, steps: &[Evidence]) -> f64 {
+    pub(crate) fn log_likelihood(&self, steps: &[Evidence]) -> f64 {
         let window = window(&self.net, steps.len());
         window.log_likelihood(&unrolled(&self.net, &window, steps), &Options::default()).unwrap()
     }
 }
 
 #[track_caller]
-fn close(found: f64, expected: f64) {
+pub(crate) fn close(found: f64, expected: f64) {
     assert!((found - expected).abs() <= TOLERANCE * expected.abs().max(1.0), "{found} {expected}");
 }
 

@@ -25,6 +25,19 @@ impl Posteriors {
         }
     }
 
+    /// Where a Gaussian target's mean, and then its covariance matrix, are among the moments.
+    pub(crate) fn moments_start(&self, variable: usize) -> Option<usize> {
+        Some(self.moments.layout.place(variable)?.0.start)
+    }
+
+    /// Writes the moments of `case` from `start` on.
+    #[inline]
+    pub(crate) fn set_moments(&mut self, case: usize, start: usize, moments: &[f64]) {
+        for (lanes, &moment) in self.moments.tile_mut(case)[start..].iter_mut().zip(moments) {
+            lanes[case % LANES] = moment;
+        }
+    }
+
     pub(crate) fn mark_all_impossible(&mut self) {
         for lanes in self.tiles.iter_mut().step_by(self.width) {
             *lanes = [f64::NEG_INFINITY; LANES];
@@ -94,6 +107,7 @@ impl MomentTiles {
         &self.tiles[case / LANES * self.width..][..self.width]
     }
 
+    #[inline]
     fn tile_mut(&mut self, case: usize) -> &mut [[f64; LANES]] {
         &mut self.tiles[case / LANES * self.width..][..self.width]
     }
