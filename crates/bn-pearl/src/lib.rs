@@ -32,7 +32,8 @@
 //! | Many cases, one at a time, on any thread | [`Plan`] |
 //! | The most probable states | [`Query::mpe`], or [`Explainer`] for many cases |
 //! | What to observe, why, and how robustly | [`Query::next`], [`Query::why`], [`Query::sensitivity`] |
-//! | The best decisions in an [`InfluenceDiagram`] | [`Strategy`] |
+//! | The best decisions in an [`InfluenceDiagram`] | [`Strategy`], or [`Recommender`] for many cases |
+//! | What to observe before one, and how robust it is | [`InformationValue`], [`Thresholds`] |
 //! | Exact samples given findings | [`PosteriorSampler`] |
 //! | One case whose findings come and go | [`Session`] |
 //! | The steps of a [`DynamicNetwork`] | [`Filter`] as they come, or [`Smoother`] for whole sequences |
@@ -56,7 +57,10 @@ mod schedule;
 mod series;
 
 pub use allocation::is_allocation_fallible;
-pub use api::decision::{Outlook, PolicyOutlook, Strategy};
+pub use api::decision::{
+    InformationValue, Outlook, Parameter, PolicyOutlook, Recommendations, Recommender, Strategy,
+    Switch, Threshold, Thresholds,
+};
 pub use api::{
     Batch, Beliefs, Column, Component, Derivative, Engine, Estimate, Expectations, Explainer,
     Explanation, Filter, Influence, Influences, Information, Marginal, Mixture, Options,

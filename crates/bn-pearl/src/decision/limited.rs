@@ -23,11 +23,18 @@ pub(crate) struct Found {
     pub(crate) is_proved_best: bool,
 }
 
-pub(crate) fn solve(graph: &Graph<'_>, timeline: &Timeline) -> Result<Found, Error> {
-    if let Some(found) = without_use_for_memory(graph, timeline)? {
+/// `extra` is an arrow from a variable to a decision, besides those that are drawn.
+pub(crate) fn solve(
+    graph: &Graph<'_>,
+    timeline: &Timeline,
+    extra: Option<(usize, usize)>,
+) -> Result<Found, Error> {
+    if extra.is_none()
+        && let Some(found) = without_use_for_memory(graph, timeline)?
+    {
         return Ok(found);
     }
-    let mut search = Search::new(graph.clone(), timeline)?;
+    let mut search = Search::new(graph.clone(), timeline, extra)?;
     let mut is_proved_best = true;
     if let Some(order) = search.soluble_order() {
         for at in order {
@@ -84,10 +91,19 @@ struct Search<'r> {
 }
 
 impl<'r> Search<'r> {
-    fn new(mut graph: Graph<'r>, timeline: &Timeline) -> Result<Self, Error> {
+    fn new(
+        mut graph: Graph<'r>,
+        timeline: &Timeline,
+        extra: Option<(usize, usize)>,
+    ) -> Result<Self, Error> {
         let open = Vec::from_iter(timeline.order.iter().copied().filter(|&d| !graph.is_known(d)));
         for &decision in &open {
             let mut parents = graph.diagram.dag().parents(decision).to_vec();
+            if let Some((seen, by)) = extra
+                && by == decision
+            {
+                parents.push(seen);
+            }
             parents.retain(|&parent| !graph.is_known(parent));
             graph.set_parents(decision, &parents);
         }

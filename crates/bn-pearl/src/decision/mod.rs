@@ -13,7 +13,7 @@ mod term;
 
 pub(crate) use graph::Graph;
 pub use policy::Policy;
-pub(crate) use term::{Term, offsets};
+pub(crate) use term::Term;
 
 use crate::lower::Request;
 use crate::lower::hybrid::posterior;

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 
 use super::expectation::{self, Expectation};
 use super::{Graph, Policy, Term, policy};
-use crate::{Error, InfluenceDiagram};
+use crate::{Error, Evidence, InfluenceDiagram};
 
 /// When each decision is made, and each variable becomes known.
 #[derive(Clone)]
@@ -49,6 +49,20 @@ impl Timeline {
             }
         }
         Self { order, known_from }
+    }
+
+    /// The place in the order of a decision, which must not have been made.
+    pub(crate) fn place_of_open(
+        &self,
+        diagram: &InfluenceDiagram,
+        evidence: &Evidence,
+        decision: usize,
+    ) -> Result<usize, Error> {
+        match self.order.iter().position(|&other| other == decision) {
+            Some(at) if !evidence.is_known(decision) => Ok(at),
+            _ if decision >= diagram.len() => Err(Error::Target(decision)),
+            _ => Err(Error::NotOpen { variable: diagram.name(decision).into() }),
+        }
     }
 
     pub(crate) fn knows(&self, stage: usize, node: usize) -> bool {
@@ -129,7 +143,7 @@ impl<'a> Rollback<'a> {
     }
 
     /// What each option of a stage is worth in each row.
-    pub(crate) fn weigh(&mut self, stage: &Stage<'_>) -> Result<Expectation, Error> {
+    fn weigh(&mut self, stage: &Stage<'_>) -> Result<Expectation, Error> {
         policy::afford(self.graph, stage.decision, &stage.observed, &mut self.bytes)?;
         let scope = [&stage.observed[..], &[stage.decision]].concat();
         let terms = Vec::from_iter(stage.terms.iter().map(|term| &**term));
@@ -156,6 +170,14 @@ impl<'a> Rollback<'a> {
         }
         policies.reverse();
         Ok(policies)
+    }
+
+    /// Solves the later decisions, and gives what the options of the one at this place are worth,
+    /// with the scope of that table: the observations that matter, and then the decision.
+    pub(crate) fn weigh_at(&mut self, at: usize) -> Result<(Vec<usize>, Expectation), Error> {
+        self.solve_from(at + 1)?;
+        let stage = self.stage(at);
+        Ok(([&stage.observed[..], &[stage.decision]].concat(), self.weigh(&stage)?))
     }
 
     /// The mean of the terms that are left, given what `is_observed`, as a table over those of the

@@ -42,7 +42,7 @@ impl Term {
 
 /// For each entry of a table over `scope`, the matching entry of a table over `other`. Variables
 /// that only `other` has are in their first state.
-pub(crate) fn offsets(sizes: &[usize], scope: &[usize], other: &[usize]) -> Vec<usize> {
+fn offsets(sizes: &[usize], scope: &[usize], other: &[usize]) -> Vec<usize> {
     let mut offsets = Vec::with_capacity(scope.iter().map(|&v| sizes[v]).product());
     offsets.push(0);
     for &variable in scope.iter().rev() {

@@ -7,8 +7,8 @@ mod why;
 
 pub use next::Information;
 pub(crate) use next::next;
-pub(crate) use sensitivity::sensitivity;
 pub use sensitivity::{Derivative, ParameterRow, Sensitivity};
+pub(crate) use sensitivity::{parameter_rows, parameters, sensitivity};
 pub(crate) use why::why;
 pub use why::{Influence, Influences, Marginal};
 

@@ -135,7 +135,19 @@ fn add_slopes(
     Ok(())
 }
 
-fn parameters(cpd: &Cpd) -> &[f64] {
+/// Names each distribution among a variable's [`parameters`].
+pub(crate) fn parameter_rows(net: &Network, variable: usize) -> impl Iterator<Item = ParameterRow> {
+    let mut causes = net.parents(variable).iter().flat_map(|&parent| {
+        (0..net.state_counts()[parent]).map(move |state| ParameterRow::Cause { parent, state })
+    });
+    (0..).map(move |at| match net.cpd(variable) {
+        Cpd::NoisyMax(_) => causes.next().unwrap_or(ParameterRow::Leak),
+        _ => ParameterRow::Table(at),
+    })
+}
+
+/// The probabilities in a table or a gate.
+pub(crate) fn parameters(cpd: &Cpd) -> &[f64] {
     match cpd {
         Cpd::Table(table) => table.values(),
         Cpd::NoisyMax(gate) => gate.effects(),
@@ -166,15 +178,9 @@ fn fold_links(
 fn covary(net: &Network, variable: usize, slopes: &[f64], out: &mut Vec<Derivative>) {
     let cpd = net.cpd(variable);
     let states = cpd.states();
-    let mut causes = net.parents(variable).iter().flat_map(|&parent| {
-        (0..net.state_counts()[parent]).map(move |state| ParameterRow::Cause { parent, state })
-    });
     let mut after = vec![[0.0; 2]; states + 1];
-    for (at, values) in parameters(cpd).chunks(states).enumerate() {
-        let row = match cpd {
-            Cpd::NoisyMax(_) => causes.next().unwrap_or(ParameterRow::Leak),
-            _ => ParameterRow::Table(at),
-        };
+    let rows = parameters(cpd).chunks(states).zip(parameter_rows(net, variable));
+    for (at, (values, row)) in rows.enumerate() {
         let Some(slopes) = slopes.get(at * states..(at + 1) * states) else {
             let possible = values.iter().filter(|&&value| value > 0.0).count();
             let flat = |(state, &value)| Derivative { variable, row, state, value, slope: 0.0 };

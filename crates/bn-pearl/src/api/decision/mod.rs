@@ -1,10 +1,18 @@
 //! Questions about an influence diagram.
 
+mod information;
 mod outlook;
+mod parameter;
+mod recommend;
 mod strategy;
+mod thresholds;
 
+pub use information::InformationValue;
 pub use outlook::{Outlook, PolicyOutlook};
+pub use parameter::Parameter;
+pub use recommend::{Recommendations, Recommender};
 pub use strategy::Strategy;
+pub use thresholds::{Switch, Threshold, Thresholds};
 
 use crate::{Error, Evidence, Model, Options};
 

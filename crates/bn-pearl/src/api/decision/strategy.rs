@@ -50,7 +50,7 @@ impl Strategy {
         let graph = Graph::new(diagram, &request)?;
         let timeline = Timeline::new(diagram);
         let Found { policies, expected_utility, is_proved_best } = if options.limited_memory {
-            limited::solve(&graph, &timeline)?
+            limited::solve(&graph, &timeline, None)?
         } else {
             let mut rollback = Rollback::new(&graph, &timeline);
             let policies = rollback.solve_from(0)?;
@@ -65,6 +65,11 @@ impl Strategy {
             has_limited_memory: options.limited_memory,
             is_proved_best,
         })
+    }
+
+    /// The [`order`](Self::order) of any strategy for `diagram`.
+    pub fn order_of(diagram: &InfluenceDiagram) -> Vec<usize> {
+        Timeline::new(diagram).order
     }
 
     /// The diagram that it is for.
