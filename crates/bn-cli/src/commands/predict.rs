@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::data::ReadError;
-use bn_toolkit::predict::{Error, Filler, Options, Predictor, Role, Summary, unused_column_notes};
+use bn_toolkit::data::{ReadError, ReadOptions};
+use bn_toolkit::predict::{
+    Error, Filler, Options, Predictor, Role, Summary, unused_column_notes_but,
+};
 use bn_toolkit::report::{counted, some_names};
 use bn_toolkit::{Model, Progress, Variables};
 
@@ -34,6 +36,20 @@ pub(crate) struct Args {
     #[arg(long)]
     keep_going: bool,
 
+    /// A dynamic network's rows are steps, and a new value in this column starts a new sequence
+    /// [default: the table is one sequence]
+    #[arg(long, value_name = "COL", help_heading = "Time", conflicts_with = "slices")]
+    sequence: Option<String>,
+
+    /// Give each step's posteriors given its whole sequence [default: given the steps so far]
+    #[arg(long, help_heading = "Time", conflicts_with_all = ["slices", "fill"])]
+    smooth: bool,
+
+    /// Forecast: give the posteriors K steps later. A target's own column is then evidence
+    #[arg(long, value_name = "K", help_heading = "Time")]
+    #[arg(conflicts_with_all = ["slices", "fill", "smooth"])]
+    ahead: Option<usize>,
+
     #[command(flatten)]
     file: NetworkFile,
 
@@ -49,28 +65,33 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
-    let net = args.file.read()?;
+    let net = args.file.read_for_table()?;
     let options = Options {
         targets: targets(&net, &args.targets)?,
         keep_going: args.keep_going,
         memory: args.limits.bytes(),
         patience: args.limits.patience,
+        sequence: args.sequence.clone(),
+        smooth: args.smooth,
+        ahead: args.ahead,
         ..Options::default()
     };
     let encoding = args.file.reading.options().encoding;
     let file = table_name(&args.cases);
-    let reader = open_table(&args.cases, &args.table.options(encoding));
+    let is_filter = net.dynamic().is_some() && !args.smooth && !args.fill;
+    let reading = ReadOptions { is_live: is_filter, ..args.table.options(encoding) };
+    let reader = open_table(&args.cases, &reading);
     let reader = reader.map_err(|error| failure(file, error.into()))?;
     let read = reader.notes();
     let fail = |error| failure(file, error);
     let (is_whole, summary) = if args.fill {
         let mut filler = Filler::new(&net, reader.header(), &options).map_err(fail)?;
-        note_columns(&net, reader.header(), filler.roles());
+        note_columns(args, &net, reader.header(), filler.roles());
         let written = write(args, file, |out, show| filler.stream(reader, format, out, show));
         (written?, filler.summary().clone())
     } else {
         let mut predictor = Predictor::new(&net, reader.header(), &options).map_err(fail)?;
-        note_columns(&net, reader.header(), predictor.roles());
+        note_columns(args, &net, reader.header(), predictor.roles());
         let written = write(args, file, |out, show| predictor.stream(reader, format, out, show));
         (written?, predictor.summary().clone())
     };
@@ -111,6 +132,9 @@ fn failure(file: &Path, error: Error) -> Failure {
             in_file.with_help("correct the cell, or pass --keep-going to leave such rows blank")
         }
         Error::Inference(error) => error.into(),
+        Error::NotDynamic { .. } => {
+            Failure::from(error).with_help("leave out --sequence, --smooth and --ahead")
+        }
         _ => in_file,
     }
 }
@@ -120,7 +144,7 @@ fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
-fn note_columns(net: &Variables, header: &[String], roles: &[Role]) {
+fn note_columns(args: &Args, net: &Variables, header: &[String], roles: &[Role]) {
     let list = |title, has_role: fn(&Role) -> bool| {
         let columns = header.iter().zip(roles).filter(|(_, role)| has_role(role));
         let names: Vec<_> = columns.map(|(name, _)| name).collect();
@@ -130,7 +154,8 @@ fn note_columns(net: &Variables, header: &[String], roles: &[Role]) {
         list("Evidence", |role| !role.is_kept()).or(Some("Evidence: none".into())),
         list("True states of targets", |role| matches!(role, Role::Truth(_))),
     ];
-    for line in lines.into_iter().flatten().chain(unused_column_notes(net, header, roles)) {
+    let unused = unused_column_notes_but(net, header, roles, args.sequence.as_deref());
+    for line in lines.into_iter().flatten().chain(unused) {
         note(&line);
     }
 }

@@ -154,7 +154,12 @@ impl DynamicNetwork {
 
     /// The variables that a step has: all but the terminal ones.
     pub fn step_variables(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.len()).filter(|&variable| !matches!(self.copies(variable), Copies::Terminal(_)))
+        (0..self.len()).filter(|&variable| !self.is_terminal(variable))
+    }
+
+    /// Whether `variable` comes after the last slice.
+    pub fn is_terminal(&self, variable: usize) -> bool {
+        matches!(self.copies(variable), Copies::Terminal(_))
     }
 
     /// What a variable of the two slices is a copy of.

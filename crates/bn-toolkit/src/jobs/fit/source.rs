@@ -101,7 +101,9 @@ impl<'a> Source<'a> {
         let Some(table) = &self.whole else {
             let reader = self.unread.take().map_or_else(self.open, Ok)?;
             self.read = reader.notes();
-            return for_each_block(reader, &self.template, &self.roles, visit);
+            return for_each_block(reader, &self.template, &self.roles, None, |cases, _| {
+                visit(cases)
+            });
         };
         for start in (0..table.rows()).step_by(BLOCK) {
             let rows = start..table.rows().min(start + BLOCK);

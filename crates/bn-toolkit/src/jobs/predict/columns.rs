@@ -82,6 +82,16 @@ pub(crate) fn roles(
 
 /// Notes on the columns that name no variable: a list of them, and the variable that each may be a misspelling of.
 pub fn unused_column_notes(net: &Variables, header: &[String], roles: &[Role]) -> Vec<String> {
+    unused_column_notes_but(net, header, roles, None)
+}
+
+/// [`unused_column_notes`] for a table of steps, whose column of sequences has a use.
+pub fn unused_column_notes_but(
+    net: &Variables,
+    header: &[String],
+    roles: &[Role],
+    sequence: Option<&str>,
+) -> Vec<String> {
     /// Keeps the search for misspellings under a second, however wide the table.
     const MAX_COMPARISONS: usize = 1_000_000;
 
@@ -90,6 +100,7 @@ pub fn unused_column_notes(net: &Variables, header: &[String], roles: &[Role]) -
     for (name, role) in header.iter().zip(roles) {
         match role.variable() {
             Some(variable) => has_column[variable] = true,
+            None if sequence == Some(name) => {}
             None => unused.push(name),
         }
     }

@@ -34,6 +34,14 @@ pub enum Error {
     UnknownState { line: u64, column: usize, name: String, cause: Box<bn_net::Error> },
     #[error("filling takes no targets; give a variable an empty column to have it filled")]
     FillTargets,
+    #[error("only a dynamic network has {setting}, and this is {kind}")]
+    NotDynamic { setting: &'static str, kind: &'static str },
+    #[error("{0} and {1} do not go together")]
+    Together(&'static str, &'static str),
+    #[error("the column `{0}` holds a variable, so it cannot also tell the sequences apart")]
+    SequenceVariable(String),
+    #[error("line {line} does not say which option of `{decision}` was taken, as every step must")]
+    Undecided { line: u64, decision: String },
     #[error("the table's header is not the one that the predictor was made for")]
     OtherHeader,
 }

@@ -4,10 +4,11 @@ use std::io::Write;
 
 use bn_data::write::{Encoded, Encoder};
 use bn_data::{Block, Chunk, Decoder, ReadError, Reader, Texts, Totals, Unknown, Want};
-use bn_net::{Cases, Model, Variables};
+use bn_net::{Cases, Model};
 use rayon::prelude::*;
 
-use super::findings::Findings;
+use super::rows::Rows;
+use super::series::Series;
 use super::{Error, Role, Summary};
 use crate::jobs::stream::{Progress, block_rows, pump};
 
@@ -17,41 +18,68 @@ const PIECES: usize = 8;
 /// Each column of each piece has a cost of its own, so the few rows of a very wide block stay together.
 const FEWEST_PIECE_ROWS: usize = 32;
 
-/// Writes what `answer` makes of each block of rows.
+/// Writes what `answer` makes of each block of rows. It is given the first row that is yet to be
+/// written, and says where it stopped, so that a long sequence can go out in parts.
 pub(super) fn transform(
     mut source: Source,
     mut encoder: Encoder,
     out: &mut dyn Write,
-    progress: impl FnMut(Progress),
-    mut answer: impl FnMut(&Rows, &mut Encoder, &mut Encoded) -> Result<(), Error> + Send,
+    mut progress: impl FnMut(Progress),
+    mut answer: impl FnMut(&Rows, usize, &mut Encoder, &mut Encoded) -> Result<usize, Error> + Send,
 ) -> Result<(), Error> {
-    let (mut current, mut next, mut rows) = (Rows::default(), Rows::default(), 0);
+    let mut current = Rows::default();
+    let mut rows = 0;
     source.read(&mut current)?;
+    if source.is_live() {
+        // The next block may be long in coming, so nothing is done beside the wait for it.
+        let mut encoded = Encoded::default();
+        while current.len > 0 {
+            let mut done = 0;
+            while done < current.len {
+                done = answer(&current, done, &mut encoder, &mut encoded)?;
+                encoded.write_to(out)?;
+            }
+            out.flush()?;
+            rows += current.len as u64;
+            progress(Progress { rows, fraction: None });
+            source.read(&mut current)?;
+        }
+        return Ok(encoder.finish(out)?);
+    }
+    let mut next = Rows::default();
+    let mut done = 0;
     pump(out, progress, |encoded| {
         if current.len == 0 {
             return Ok::<_, Error>(None);
         }
         let fraction = source.reader.progress();
-        let (read, answered) =
-            rayon::join(|| source.read(&mut next), || answer(&current, &mut encoder, encoded));
-        answered?;
+        let (read, answered) = rayon::join(
+            || if done == 0 { source.read(&mut next) } else { Ok(()) },
+            || answer(&current, done, &mut encoder, encoded),
+        );
+        let end = answered?;
         read?;
-        rows += current.len as u64;
-        std::mem::swap(&mut current, &mut next);
+        rows += (end - done) as u64;
+        done = end;
+        if done == current.len {
+            std::mem::swap(&mut current, &mut next);
+            done = 0;
+        }
         Ok(Some(Progress { rows, fraction }))
     })?;
     Ok(encoder.finish(out)?)
 }
 
-/// Visits each block's findings. An unknown state is refused, and so is a row of totals.
+/// Visits each block's findings, and the rows of it that begin a sequence. An unknown state is refused, and so is a row of totals.
 pub(crate) fn for_each_block<E: From<Error>>(
     reader: Reader,
     net: impl Into<Model>,
     roles: &[Role],
-    mut visit: impl FnMut(&Cases<'_>) -> Result<(), E>,
+    series: Option<Series>,
+    mut visit: impl FnMut(&Cases<'_>, &[usize]) -> Result<(), E>,
 ) -> Result<(), E> {
     let net = &net.into();
-    let source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len());
+    let source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len(), series);
     let mut totals = Totals::default();
     drain(source, |rows| {
         rows.check(net, roles, false, &mut Summary::default())?;
@@ -68,7 +96,7 @@ pub(crate) fn for_each_block<E: From<Error>>(
                 cases = cases.with_values(v, &rows.values[column]);
             }
         }
-        visit(&cases)
+        visit(&cases, &rows.starts)
     })?;
     Ok(totals.refuse().map_err(Error::from)?)
 }
@@ -102,45 +130,10 @@ pub(super) struct Source {
     /// Each column of vectors, with its variable.
     vectors: Vec<(usize, usize)>,
     keep_going: bool,
-}
-
-/// A block's pieces, joined. A column is empty in the form that was not wanted.
-#[derive(Default)]
-pub(super) struct Rows {
-    pub(super) len: usize,
-    lines: Vec<u64>,
-    pub(super) codes: Vec<Vec<u32>>,
-    pub(super) values: Vec<Vec<f64>>,
-    pub(super) texts: Vec<Texts>,
-    pub(super) skipped: Vec<usize>,
-    first_unknown: Option<Unknown>,
-}
-
-impl Rows {
-    pub(super) fn findings(&self) -> Findings<'_> {
-        Findings::new(self.len, &self.codes, &self.values, &self.skipped)
-    }
-
-    /// Refuses the first unknown state or, with `keep_going`, notes it.
-    pub(super) fn check(
-        &self,
-        net: &Variables,
-        roles: &[Role],
-        keep_going: bool,
-        summary: &mut Summary,
-    ) -> Result<(), Error> {
-        let Some(cell) = &self.first_unknown else { return Ok(()) };
-        if keep_going {
-            summary.first_unknown.get_or_insert_with(|| cell.clone());
-            return Ok(());
-        }
-        // The network can add the nearest state, and the valid ones.
-        let Unknown { line, column, name, value, .. } = cell.clone();
-        Err(match roles[column].variable().map(|variable| net.state(variable, &value)) {
-            Some(Err(cause)) => Error::UnknownState { line, column, name, cause: cause.into() },
-            _ => ReadError::UnknownState(cell.clone()).into(),
-        })
-    }
+    series: Option<Series>,
+    /// Where sequences are wanted whole: the last block, and how much of it has been handed out.
+    held: Rows,
+    handed_out: usize,
 }
 
 impl Source {
@@ -154,6 +147,7 @@ impl Source {
         kept: impl Fn(Role) -> bool,
         keep_going: bool,
         row_bytes: usize,
+        series: Option<Series>,
     ) -> Self {
         let states = |variable| net.states(variable).iter().map(Into::into).collect();
         let want = |&role: &Role| match role.variable() {
@@ -175,8 +169,13 @@ impl Source {
             _ => None,
         };
         let rows = block_rows(row_bytes);
-        let pieces = (rows / FEWEST_PIECE_ROWS).clamp(1, PIECES);
-        let mut decoder = reader.decoder(roles.iter().map(want).collect());
+        // A second piece would keep the first one waiting for a live table's writer.
+        let pieces = if reader.is_live() { 1 } else { (rows / FEWEST_PIECE_ROWS).clamp(1, PIECES) };
+        let mut wants = Vec::from_iter(roles.iter().map(want));
+        if let Some(column) = series.as_ref().and_then(Series::column) {
+            wants[column] = Want::Text;
+        }
+        let mut decoder = reader.decoder(wants);
         for (column, role) in roles.iter().enumerate() {
             if let Some(intervals) = role.variable().and_then(|variable| net.intervals(variable)) {
                 decoder.select_by_number(column, &intervals.steps());
@@ -190,10 +189,49 @@ impl Source {
             vectors: roles.iter().enumerate().filter_map(vector).collect(),
             keep_going,
             piece_rows: rows / pieces,
+            series,
+            held: Rows::default(),
+            handed_out: 0,
         }
     }
 
+    fn is_live(&self) -> bool {
+        self.reader.is_live()
+    }
+
     fn read(&mut self, rows: &mut Rows) -> Result<(), ReadError> {
+        if self.series.as_ref().is_some_and(|series| series.is_whole) {
+            self.read_sequences(rows)
+        } else {
+            self.read_block(rows)
+        }
+    }
+
+    /// Reads on until a sequence begins, and keeps that one for the next time.
+    fn read_sequences(&mut self, rows: &mut Rows) -> Result<(), ReadError> {
+        rows.clear();
+        let mut held = std::mem::take(&mut self.held);
+        loop {
+            if self.handed_out == held.len {
+                self.read_block(&mut held)?;
+                self.handed_out = 0;
+                if held.len == 0 {
+                    return Ok(());
+                }
+            }
+            let leaves_rows = |&start: &usize| rows.len > 0 || start > self.handed_out;
+            let last_start = held.starts.last().copied().filter(leaves_rows);
+            let end = last_start.unwrap_or(held.len);
+            rows.append(&held, self.handed_out..end);
+            self.handed_out = end;
+            if last_start.is_some() {
+                self.held = held;
+                return Ok(());
+            }
+        }
+    }
+
+    fn read_block(&mut self, rows: &mut Rows) -> Result<(), ReadError> {
         let mut count = 0;
         while let Some((chunk, _)) = self.pieces.get_mut(count)
             && self.reader.read_chunk(chunk, self.piece_rows)?
@@ -249,6 +287,6 @@ impl Source {
                 rows.values[column].extend(found.unwrap_or_else(blank));
             }
         }
-        Ok(())
+        self.series.as_mut().map_or(Ok(()), |series| series.mark(rows))
     }
 }

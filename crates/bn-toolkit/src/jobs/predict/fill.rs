@@ -5,11 +5,14 @@ use std::io::Write;
 use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
 use bn_data::{Reader, Texts};
 use bn_net::{Cases, Model};
+use bn_pearl::{Filter, Posteriors, Smoother};
 use rayon::prelude::*;
 
-use super::file::{Rows, Source, drain, transform};
+use super::file::{Source, drain, transform};
 use super::findings::Findings;
 use super::lanes::Lanes;
+use super::rows::Rows;
+use super::series::{Series, spans};
 use super::{Error, Options, Role, Summary, columns};
 use crate::Progress;
 use crate::report::log_weight_name;
@@ -22,14 +25,24 @@ type Filled = (Vec<Option<Texts>>, Vec<f64>);
 /// A row's blanks get the states that are jointly most probable given its other cells. Variables
 /// that have no column are summed out, except that a Gaussian blank is maximised together with
 /// the discrete variables that would make it a mixture.
+///
+/// For a dynamic network, the blanks are those of each sequence's most probable path, which takes
+/// in every discrete variable, with or without a column. Each step has its whole path's probability.
 pub struct Filler {
     net: Model,
     header: Vec<String>,
     roles: Vec<Role>,
     keep_going: bool,
     expected: u64,
-    lanes: Lanes,
+    method: Method,
+    series: Option<Series>,
     summary: Summary,
+}
+
+enum Method {
+    Cases(Lanes),
+    /// The filter only finds which step of a sequence is impossible.
+    Steps(Box<Smoother>, Box<Filter>),
 }
 
 /// A block of completed rows. An impossible or skipped row keeps its blanks.
@@ -42,6 +55,33 @@ pub struct Completions {
     pub values: Vec<Vec<f64>>,
     /// The logarithm of each completed row's probability: −∞ if impossible, and NaN if skipped.
     pub log_probabilities: Vec<f64>,
+}
+
+impl Completions {
+    fn is_skipped(&self, row: usize) -> bool {
+        self.log_probabilities[row].is_nan()
+    }
+
+    /// Gives a cell its state or its value. Returns 1 if that filled a blank, or else 0.
+    fn set(
+        &mut self,
+        column: usize,
+        row: usize,
+        state: Option<usize>,
+        value: Option<&[f64]>,
+    ) -> u64 {
+        if let (Some(state), Some(cell)) = (state, self.columns[column].get_mut(row))
+            && *cell == Cases::BLANK
+        {
+            *cell = state as u32;
+            return 1;
+        }
+        let Some(value) = value else { return 0 };
+        let cell = &mut self.values[column][row * value.len()..][..value.len()];
+        let was_blank = cell[0].is_nan();
+        cell.copy_from_slice(value);
+        was_blank.into()
+    }
 }
 
 impl Filler {
@@ -57,6 +97,8 @@ impl Filler {
         let net = &model.into();
         if options.targets.is_some() {
             return Err(Error::FillTargets);
+        } else if options.smooth || options.ahead.is_some() {
+            return Err(Error::Together("filling", "smoothing or a forecast"));
         }
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
         let roles = columns::roles(net, &header, &[])?;
@@ -64,13 +106,21 @@ impl Filler {
             return Err(Error::ResultName(log_weight_name(net).into()));
         }
         let targets = Some(roles.iter().filter_map(|role| role.variable()).collect());
+        let method = match net.dynamic() {
+            Some(net) => {
+                let asked = options.inference(Some(Vec::new()));
+                Method::Steps(Smoother::new(net, &asked)?.into(), Filter::new(net, &asked)?.into())
+            }
+            None => Method::Cases(Lanes::new(net, options.inference(targets))),
+        };
         Ok(Self {
             net: net.clone(),
+            series: Series::of(net, &header, &roles, options, true)?,
             header,
             roles,
             keep_going: options.keep_going,
             expected: 0,
-            lanes: Lanes::new(net, options.inference(targets)),
+            method,
             summary: Summary::default(),
         })
     }
@@ -102,51 +152,70 @@ impl Filler {
 
     fn complete(&mut self, findings: &Findings<'_>) -> Result<Completions, Error> {
         let Findings { rows, skipped, .. } = *findings;
+        let cases = self.cases(findings);
+        cases.check(&self.net).map_err(bn_pearl::Error::from)?;
+        let mut done = Completions {
+            columns: vec![Vec::new(); self.roles.len()],
+            values: vec![Vec::new(); self.roles.len()],
+            log_probabilities: vec![f64::NEG_INFINITY; rows],
+        };
         // Each column that names a variable, with that variable.
-        let mut discrete = Vec::new();
-        let mut continuous = Vec::new();
-        let mut cases = Cases::new(rows);
-        let mut columns = vec![Vec::new(); self.roles.len()];
-        let mut values = vec![Vec::new(); self.roles.len()];
+        let mut named = Vec::new();
         for (at, role) in self.roles.iter().enumerate() {
             let Some(variable) = role.variable() else { continue };
+            named.push((at, variable));
             if self.net.is_discrete(variable) {
-                discrete.push((at, variable));
-                cases = cases.with_column(variable, findings.states(at));
-                columns[at] = findings.states(at).to_vec();
+                done.columns[at] = findings.states(at).to_vec();
             } else {
-                continuous.push((at, variable));
-                cases = cases.with_values(variable, findings.values(at));
-                values[at] = findings.values(at).to_vec();
+                done.values[at] = findings.values(at).to_vec();
             }
         }
-        cases.check(&self.net).map_err(bn_pearl::Error::from)?;
-
-        let mut log_probabilities = vec![f64::NEG_INFINITY; rows];
         for &row in skipped.iter().filter(|&&row| row < rows) {
-            log_probabilities[row] = f64::NAN;
+            done.log_probabilities[row] = f64::NAN;
         }
-        let wanted = Vec::from_iter((0..rows).filter(|&row| !log_probabilities[row].is_nan()));
-        let explained = self.lanes.explain(&cases, &wanted, self.expected)?;
-        for (&row, best) in wanted.iter().zip(explained) {
-            let Some(best) = best else { continue };
-            log_probabilities[row] = best.log_probability();
-            for (at, value) in continuous.iter().filter_map(|&(at, v)| Some((at, best.value(v)?))) {
-                let cell = &mut values[at][row * value.len()..][..value.len()];
-                self.summary.filled += u64::from(cell[0].is_nan());
-                cell.copy_from_slice(value);
+        match &mut self.method {
+            Method::Cases(lanes) => {
+                let wanted = Vec::from_iter((0..rows).filter(|&row| !done.is_skipped(row)));
+                let explained = lanes.explain(&cases, &wanted, self.expected)?;
+                for (&row, best) in wanted.iter().zip(explained) {
+                    let Some(best) = best else { continue };
+                    done.log_probabilities[row] = best.log_probability();
+                    for &(at, v) in &named {
+                        self.summary.filled += done.set(at, row, best.state(v), best.value(v));
+                    }
+                }
             }
-            for &(at, variable) in &discrete {
-                if columns[at][row] == Cases::BLANK
-                    && let Some(state) = best.state(variable)
-                {
-                    columns[at][row] = state as u32;
-                    self.summary.filled += 1;
+            Method::Steps(smoother, _) => {
+                let path = smoother.path(&cases, findings.starts)?;
+                let best = path.cases.by_variable(self.net.len());
+                for (span, &log) in spans(findings.starts, rows).zip(&path.log_probabilities) {
+                    for row in span {
+                        if done.is_skipped(row) {
+                            continue;
+                        }
+                        done.log_probabilities[row] = log;
+                        for &(at, v) in &named {
+                            self.summary.filled +=
+                                done.set(at, row, best.state(v, row), best.value(v, row));
+                        }
+                    }
                 }
             }
         }
-        self.summary.count(&log_probabilities);
-        Ok(Completions { columns, values, log_probabilities })
+        self.summary.count(&done.log_probabilities);
+        Ok(done)
+    }
+
+    fn cases<'a>(&self, findings: &Findings<'a>) -> Cases<'a> {
+        let mut cases = Cases::new(findings.rows);
+        for (at, role) in self.roles.iter().enumerate() {
+            cases = match role.variable() {
+                Some(v) if self.net.is_discrete(v) => cases.with_column(v, findings.states(at)),
+                Some(v) => cases.with_values(v, findings.values(at)),
+                None => cases,
+            };
+        }
+        cases
     }
 
     /// Completes the rest of a table in flat memory, and writes its columns and `log_probability`.
@@ -164,11 +233,12 @@ impl Filler {
         let fields = copied.chain([(self.result_name().into(), FieldKind::Floats)]);
         let encoder =
             Encoder::new(format, fields.map(|(name, kind)| Field { name, kind }).collect())?;
-        transform(source, encoder, out, progress, |rows, encoder, encoded| {
+        transform(source, encoder, out, progress, |rows, _, encoder, encoded| {
             let (named, log_probabilities) = self.fill_rows(rows)?;
             let texts = named.iter().zip(&rows.texts).map(|(new, old)| new.as_ref().unwrap_or(old));
             let cells = texts.map(Cells::Text).chain([Cells::Floats(&log_probabilities)]);
-            Ok(encoder.encode(rows.len, &Vec::from_iter(cells), encoded)?)
+            encoder.encode(rows.len, &Vec::from_iter(cells), encoded)?;
+            Ok(rows.len)
         })
     }
 
@@ -200,24 +270,37 @@ impl Filler {
             kept,
             self.keep_going,
             64 * self.header.len(),
+            self.series.clone(),
         ))
     }
 
     fn fill_rows(&mut self, rows: &Rows) -> Result<Filled, Error> {
         rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-        let done = self.complete(&rows.findings())?;
+        let done = self.complete(&rows.findings()).map_err(|error| rows.place(error))?;
+        if self.series.is_some() && done.log_probabilities.contains(&f64::NEG_INFINITY) {
+            self.find_impossible(rows)?;
+        }
         let named = (0..self.roles.len()).into_par_iter().map(|at| self.named(at, rows, &done));
         Ok((named.collect(), done.log_probabilities))
+    }
+
+    fn find_impossible(&mut self, rows: &Rows) -> Result<(), Error> {
+        let cases = self.cases(&rows.findings());
+        if let (Method::Steps(_, filter), Some(series)) = (&mut self.method, &self.series) {
+            let mut posteriors = Posteriors::default();
+            filter.run(&cases, &rows.starts, &mut posteriors)?;
+            self.summary.find_impossible(rows, series, &posteriors);
+        }
+        Ok(())
     }
 
     /// A variable's column as state names or numbers. A skipped row keeps its text, unknown state and all.
     fn named(&self, column: usize, rows: &Rows, done: &Completions) -> Option<Texts> {
         let (variable, mut texts) = (self.roles[column].variable()?, Texts::default());
-        let is_skipped = |row: usize| done.log_probabilities[row].is_nan();
         if self.net.is_continuous(variable) {
             let dimension = self.net.dimension(variable);
             for (row, value) in done.values[column].chunks(dimension).enumerate() {
-                if is_skipped(row) {
+                if done.is_skipped(row) {
                     texts.push(rows.texts[column].get(row));
                 } else {
                     texts.push(&spell(value));
@@ -228,7 +311,7 @@ impl Filler {
         let states = self.net.states(variable);
         for (row, &state) in done.columns[column].iter().enumerate() {
             texts.push(match state {
-                _ if is_skipped(row) => rows.texts[column].get(row),
+                _ if done.is_skipped(row) => rows.texts[column].get(row),
                 Cases::BLANK => "",
                 _ => &states[state as usize],
             });

@@ -7,6 +7,8 @@ pub(super) struct Findings<'a> {
     values: &'a [Vec<f64>],
     /// The rows that get no answer.
     pub(super) skipped: &'a [usize],
+    /// In a table of steps, the rows that begin a sequence.
+    pub(super) starts: &'a [usize],
 }
 
 impl<'a> Findings<'a> {
@@ -16,7 +18,17 @@ impl<'a> Findings<'a> {
         values: &'a [Vec<f64>],
         skipped: &'a [usize],
     ) -> Self {
-        Self { rows, states: states.iter().map(AsRef::as_ref).collect(), values, skipped }
+        Self {
+            rows,
+            states: states.iter().map(AsRef::as_ref).collect(),
+            values,
+            skipped,
+            starts: &[],
+        }
+    }
+
+    pub(super) fn with_starts(self, starts: &'a [usize]) -> Self {
+        Self { starts, ..self }
     }
 
     /// A discrete variable's column.

@@ -3,7 +3,7 @@
 //! A [`Predictor`] matches a header to the network. It then answers columns held in memory, with
 //! [`Predictor::predict`], or a whole table, with [`Predictor::stream`] or [`Predictor::collect`].
 //! A [`Filler`] does the same
-//! to complete the table's blanks.
+//! to complete the table's blanks. For a dynamic network the rows are steps in time.
 //!
 //! ```
 //! use bn_toolkit::Network;
@@ -23,34 +23,42 @@
 //! ```
 
 mod columns;
+mod engine;
 mod error;
 mod file;
 mod fill;
 mod findings;
 mod lanes;
+mod rows;
+mod series;
 mod summary;
 
 use std::collections::HashSet;
 use std::io::Write;
+use std::ops::Range;
 use std::time::Duration;
 
-use bn_data::Reader;
 use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
+use bn_data::{Reader, Texts};
 use bn_net::{Cases, Model};
-use bn_pearl::{Batch, Interrupt, Posteriors};
+use bn_pearl::{Interrupt, Posteriors};
 use rayon::prelude::*;
 
 use crate::Progress;
+use crate::jobs::stream::block_rows;
 use crate::report::{log_total_name, reported};
 use crate::values::component_names;
 pub(crate) use columns::roles;
-pub use columns::{Role, unused_column_notes};
+pub use columns::{Role, unused_column_notes, unused_column_notes_but};
+use engine::Engine;
 pub use error::Error;
 pub(crate) use file::for_each_block;
 use file::{Source, drain, transform};
 pub use fill::{Completions, Filler};
 use findings::Findings;
-pub use summary::{Score, Summary};
+use rows::Rows;
+pub(crate) use series::Series;
+pub use summary::{ImpossibleStep, Score, Summary};
 
 /// What to predict.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,12 +74,30 @@ pub struct Options {
     pub patience: Duration,
     /// A way to stop early.
     pub interrupt: Interrupt,
+    /// For a dynamic network: the column in which a new value starts a new sequence. Without one,
+    /// a table is a single sequence.
+    pub sequence: Option<String>,
+    /// For a dynamic network: whether a step's posteriors are given its whole sequence, and not
+    /// just the steps so far.
+    pub smooth: bool,
+    /// For a dynamic network: gives the posteriors of so many steps later. A target's column is
+    /// then its past, and is evidence.
+    pub ahead: Option<usize>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let bn_pearl::Options { memory, patience, interrupt, .. } = Default::default();
-        Self { targets: None, keep_going: false, memory, patience, interrupt }
+        Self {
+            targets: None,
+            keep_going: false,
+            memory,
+            patience,
+            interrupt,
+            sequence: None,
+            smooth: false,
+            ahead: None,
+        }
     }
 }
 
@@ -92,9 +118,13 @@ pub struct Predictor {
     /// The variable of each column of results, and what is said of it.
     outcomes: Vec<(usize, Outcome)>,
     result_names: Vec<String>,
-    batch: Batch,
+    engine: Engine,
+    series: Option<Series>,
     expected: u64,
     posteriors: Posteriors,
+    /// By row of the last block.
+    log_likelihoods: Vec<f64>,
+    is_answered: Vec<bool>,
     answers: Answers,
     summary: Summary,
 }
@@ -134,11 +164,15 @@ impl Predictor {
     ) -> Result<Self, Error> {
         let net = &model.into();
         let Options { targets, keep_going, .. } = options.clone();
-        let batch = Batch::new(net, &options.inference(targets.clone()))?;
+        let engine = Engine::new(net, options)?;
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
-        let roles = columns::roles(net, &header, targets.as_deref().unwrap_or_default())?;
+        let is_forecast = options.ahead.is_some_and(|steps| steps > 0);
+        let scored = if is_forecast { &[] } else { targets.as_deref().unwrap_or_default() };
+        let roles = columns::roles(net, &header, scored)?;
+        let series = Series::of(net, &header, &roles, options, options.smooth)?;
 
-        let targets = reported(net.len(), targets.as_deref(), |_| false);
+        let is_terminal = |v| net.dynamic().is_some_and(|net| net.is_terminal(v));
+        let targets = reported(net.len(), targets.as_deref(), is_terminal);
         let mut outcomes = Vec::new();
         let mut result_names = vec![log_total_name(net).to_owned()];
         for v in targets {
@@ -164,9 +198,12 @@ impl Predictor {
             keep_going,
             outcomes,
             result_names,
-            batch,
+            engine,
+            series,
             expected: 0,
             posteriors: Posteriors::default(),
+            log_likelihoods: Vec::new(),
+            is_answered: Vec::new(),
             answers: Answers::default(),
         })
     }
@@ -190,29 +227,47 @@ impl Predictor {
     /// Says about how many rows will come in all, so that the first plan can suit them.
     pub fn expect(&mut self, rows: u64) {
         self.expected = rows;
-        self.batch.expect(rows);
+        if let Engine::Cases(batch) = &mut self.engine {
+            batch.expect(rows);
+        }
     }
 
     /// Says that a blank may turn up in any column, so that none will call for a new plan.
     pub fn expect_blanks(&mut self) {
-        self.batch.expect_blanks();
+        if let Engine::Cases(batch) = &mut self.engine {
+            batch.expect_blanks();
+        }
     }
 
     /// Answers the next `rows` rows, except those listed in `skipped`.
     ///
     /// `columns` follows the header, and holds state indices or [`Cases::BLANK`]. A column that
     /// names no variable is not read, and may be empty. For Gaussian findings, use
-    /// [`collect`](Self::collect).
+    /// [`collect`](Self::collect), as for several sequences. Here a filter goes on from the last
+    /// call, and smoothing takes the rows for one whole sequence.
     pub fn predict(
         &mut self,
         rows: usize,
         columns: &[impl AsRef<[u32]>],
         skipped: &[usize],
     ) -> Result<&Answers, Error> {
-        self.answer(&Findings::new(rows, columns, &[], skipped))
+        if self.series.as_ref().is_some_and(|series| series.column().is_some()) {
+            return Err(Error::Together("a column of sequences", "bare columns of states"));
+        }
+        self.infer(&Findings::new(rows, columns, &[], skipped))?;
+        Ok(self.gather(0..rows))
     }
 
-    fn answer(&mut self, findings: &Findings<'_>) -> Result<&Answers, Error> {
+    fn infer_rows(&mut self, rows: &Rows) -> Result<(), Error> {
+        rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
+        self.infer(&rows.findings()).map_err(|error| rows.place(error))?;
+        if let Some(series) = &self.series {
+            self.summary.find_impossible(rows, series, &self.posteriors);
+        }
+        Ok(())
+    }
+
+    fn infer(&mut self, findings: &Findings<'_>) -> Result<(), Error> {
         let rows = findings.rows;
         let (mut evidence, mut truths) = (Cases::new(rows), Cases::new(rows));
         for (column, role) in self.roles.iter().enumerate() {
@@ -228,13 +283,31 @@ impl Predictor {
             }
         }
         truths.check(&self.net).map_err(bn_pearl::Error::from)?;
-        self.batch.run(&evidence, &mut self.posteriors)?;
-        self.gather(rows, findings.skipped);
-        self.summary.add(&self.answers.values[..rows], &truths, &self.posteriors);
-        Ok(&self.answers)
+        self.engine.run(&evidence, findings.starts, &mut self.posteriors)?;
+
+        self.log_likelihoods.clear();
+        self.log_likelihoods.extend(self.posteriors.log_likelihoods().iter());
+        self.is_answered.clear();
+        self.is_answered.extend(self.log_likelihoods.iter().map(|log| log.is_finite()));
+        if matches!(self.engine, Engine::Smoother(_)) {
+            for span in series::spans(findings.starts, rows) {
+                if !self.is_answered[span.end - 1] {
+                    self.is_answered[span].fill(false);
+                }
+            }
+        }
+        for &row in findings.skipped.iter().filter(|&&row| row < rows) {
+            self.log_likelihoods[row] = f64::NAN;
+            self.is_answered[row] = false;
+        }
+        self.summary.count(&self.log_likelihoods);
+        self.summary.score(&self.is_answered, &truths, &self.posteriors);
+        Ok(())
     }
 
     /// Answers the rest of a table in flat memory, and writes the kept columns and the results.
+    /// Smoothing holds one sequence at a time. A [live](Reader::is_live) table's answers are
+    /// flushed as they come.
     ///
     /// The bytes written are the same for any number of threads.
     pub fn stream(
@@ -252,14 +325,21 @@ impl Predictor {
         let encoder = Encoder::new(format, fields.collect())?;
         // A number is held twice as a float and twice as text, and a cell as text and as codes.
         let row_bytes = 56 * self.result_names.len() + 16 * self.header.len();
-        let source =
-            Source::new(reader, &self.net, &self.roles, Role::is_kept, self.keep_going, row_bytes);
-        transform(source, encoder, out, progress, |rows, encoder, encoded| {
-            rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-            let answers = self.answer(&rows.findings())?;
-            let texts = kept.iter().map(|&column| Cells::Text(&rows.texts[column]));
-            let cells = Vec::from_iter(texts.chain(answers.columns().map(Cells::Floats)));
-            Ok(encoder.encode(rows.len, &cells, encoded)?)
+        let source = self.source(reader, Role::is_kept, row_bytes);
+        let mut texts = vec![Texts::default(); kept.len()];
+        transform(source, encoder, out, progress, |rows, first, encoder, encoded| {
+            if first == 0 {
+                self.infer_rows(rows)?;
+            }
+            let part = first..rows.len.min(first + block_rows(row_bytes));
+            for (texts, &column) in texts.iter_mut().zip(&kept) {
+                texts.clear();
+                texts.append_rows(&rows.texts[column], part.clone());
+            }
+            let numbers = self.gather(part.clone()).columns().map(Cells::Floats);
+            let cells = Vec::from_iter(texts.iter().map(Cells::Text).chain(numbers));
+            encoder.encode(part.len(), &cells, encoded)?;
+            Ok(part.end)
         })
     }
 
@@ -269,13 +349,14 @@ impl Predictor {
         let mut columns =
             Vec::from_iter(self.result_names.iter().map(|_| Vec::with_capacity(rows)));
         let row_bytes = 16 * self.result_names.len() + 12 * self.header.len();
-        let source =
-            Source::new(reader, &self.net, &self.roles, |_| false, self.keep_going, row_bytes);
-        drain(source, |rows| {
-            rows.check(&self.net, &self.roles, self.keep_going, &mut self.summary)?;
-            let answers = self.answer(&rows.findings())?;
-            let blocks = columns.par_iter_mut().zip(Vec::from_iter(answers.columns()));
-            blocks.for_each(|(column, block)| column.extend_from_slice(block));
+        drain(self.source(reader, |_| false, row_bytes), |rows| {
+            self.infer_rows(rows)?;
+            let step = block_rows(row_bytes);
+            for first in (0..rows.len).step_by(step) {
+                let answers = self.gather(first..rows.len.min(first + step));
+                let blocks = columns.par_iter_mut().zip(Vec::from_iter(answers.columns()));
+                blocks.for_each(|(column, block)| column.extend_from_slice(block));
+            }
             Ok::<_, Error>(())
         })?;
         Ok(columns)
@@ -291,16 +372,23 @@ impl Predictor {
         Ok(rows)
     }
 
-    fn gather(&mut self, rows: usize, skipped: &[usize]) {
+    fn source(&self, reader: Reader, kept: impl Fn(Role) -> bool, row_bytes: usize) -> Source {
+        let series = self.series.clone();
+        Source::new(reader, &self.net, &self.roles, kept, self.keep_going, row_bytes, series)
+    }
+
+    /// The results for some rows of the last block.
+    fn gather(&mut self, part: Range<usize>) -> &Answers {
+        let rows = part.len();
         // An odd number of cache lines, so that the cells of a row do not evict one another.
         let stride = 8 * (rows.div_ceil(8) | 1);
-        (self.answers.rows, self.answers.stride) = (rows, stride);
+        self.answers.rows = rows;
+        self.answers.stride = stride;
         self.answers.values.resize(stride * self.result_names.len(), 0.0);
         let (first, rest) = self.answers.values.split_at_mut(stride);
-        let first = &mut first[..rows];
-        first.iter_mut().zip(self.posteriors.log_likelihoods().iter()).for_each(|(to, x)| *to = x);
-        skipped.iter().filter(|&&row| row < rows).for_each(|&row| first[row] = f64::NAN);
-        let unanswered: Vec<_> = (0..rows).filter(|&row| !first[row].is_finite()).collect();
+        first[..rows].copy_from_slice(&self.log_likelihoods[part.clone()]);
+        let unanswered =
+            Vec::from_iter((0..rows).filter(|row| !self.is_answered[part.start + row]));
         rest.par_chunks_mut(stride).zip(&self.outcomes).for_each(
             |(column, &(variable, outcome))| {
                 let found = match outcome {
@@ -309,10 +397,13 @@ impl Predictor {
                     Outcome::Variance(component) => self.posteriors.variances(variable, component),
                 };
                 if let Some(found) = found {
-                    column.iter_mut().zip(found.iter()).for_each(|(to, p)| *to = p);
+                    for (to, row) in column.iter_mut().zip(part.clone()) {
+                        *to = found.get(row);
+                    }
                 }
                 unanswered.iter().for_each(|&row| column[row] = f64::NAN);
             },
         );
+        &self.answers
     }
 }

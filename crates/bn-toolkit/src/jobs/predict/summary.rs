@@ -5,6 +5,8 @@ use bn_net::Cases;
 use bn_pearl::Posteriors;
 
 use super::Role;
+use super::rows::Rows;
+use super::series::{Series, spans};
 
 /// What became of the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +24,21 @@ pub struct Summary {
     pub first_unknown: Option<Unknown>,
     /// One for each discrete target that has a column, in the order of the header.
     pub scores: Vec<Score>,
+    /// In a table of steps, how many sequences have an impossible step.
+    pub impossible_sequences: u64,
+    /// The first few of those steps.
+    pub impossible_steps: Vec<ImpossibleStep>,
+    /// Whether the last block ended after an impossible step.
+    ends_impossible: bool,
+}
+
+/// A step whose findings cannot follow the earlier ones of its sequence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImpossibleStep {
+    /// Its line in the file, or its row from 1 in a table that has no lines.
+    pub line: u64,
+    /// The name of its sequence, if a column gives one.
+    pub sequence: Option<String>,
 }
 
 /// How well a target was predicted, over the answered rows that give its true state.
@@ -58,6 +75,19 @@ impl Summary {
                 if net.markov().is_some() { "a weight of 0" } else { "a log-likelihood of -inf" };
             notes.push(format!("{} impossible, with {outcome}.", rows(self.impossible)));
         }
+        for ImpossibleStep { line, sequence } in &self.impossible_steps {
+            let place = sequence.as_ref().map(|name| format!(", in the sequence `{name}`,"));
+            let place = place.unwrap_or_default();
+            notes.push(format!(
+                "The step on line {line}{place} is impossible, given those before it."
+            ));
+        }
+        if let more @ 1.. = self.impossible_sequences - self.impossible_steps.len() as u64 {
+            notes.push(format!(
+                "So is a step of {}.",
+                crate::report::counted(more, "other sequence")
+            ));
+        }
         if let Some(Unknown { line, name, value, .. }) = &self.first_unknown {
             let or = if net.has_continuous() { " or a bad number" } else { "" };
             let count = rows(self.skipped);
@@ -82,12 +112,37 @@ impl Summary {
         self.skipped += log_likelihoods.iter().filter(|x| x.is_nan()).count() as u64;
     }
 
-    pub(super) fn add(&mut self, log_likelihoods: &[f64], truths: &Cases, posteriors: &Posteriors) {
-        self.count(log_likelihoods);
+    /// Notes the first impossible step of each sequence, from a filter's log-likelihoods.
+    pub(super) fn find_impossible(
+        &mut self,
+        rows: &Rows,
+        series: &Series,
+        posteriors: &Posteriors,
+    ) {
+        /// Enough to show a pattern.
+        const NAMED: usize = 10;
+        let is_impossible = |&row: &usize| posteriors.log_likelihoods().get(row).is_infinite();
+        for mut span in spans(&rows.starts, rows.len) {
+            let is_known =
+                self.ends_impossible && span.start == 0 && rows.starts.first() != Some(&0);
+            self.ends_impossible = is_impossible(&(span.end - 1));
+            if self.ends_impossible && !is_known {
+                self.impossible_sequences += 1;
+                if self.impossible_steps.len() < NAMED
+                    && let Some(row) = span.find(is_impossible)
+                {
+                    let sequence = series.column().map(|at| rows.texts[at].get(row).to_owned());
+                    self.impossible_steps.push(ImpossibleStep { line: rows.lines[row], sequence });
+                }
+            }
+        }
+    }
+
+    pub(super) fn score(&mut self, is_answered: &[bool], truths: &Cases, posteriors: &Posteriors) {
         for (score, (variable, truths)) in self.scores.iter_mut().zip(truths.columns()) {
             for (row, &truth) in truths.iter().enumerate() {
                 if truth != Cases::BLANK
-                    && log_likelihoods[row].is_finite()
+                    && is_answered[row]
                     && let Some(marginal) = posteriors.marginal(row, variable)
                     && let Some(given) = marginal.clone().nth(truth as usize)
                 {
