@@ -189,7 +189,7 @@ impl Passes<'_> {
     /// How many of a sequence's `rows` keep their beliefs at once.
     fn stretch_length(&self, rows: usize) -> usize {
         /// Numbers. Beyond this a chain's steps are quicker to repeat than fresh memory is to get.
-        const CHAIN: usize = 1 << 19;
+        const CHAIN: usize = 1 << 21;
         /// The share of the memory limit for beliefs.
         const SHARE: f64 = 0.25;
         let mut room = (SHARE * self.limits.memory as f64 / 8.0) as usize;

@@ -36,7 +36,7 @@ fn model(seed: u64) -> DynamicNetwork {
     let mut slices = [Vec::new(), Vec::new()];
     for v in 0..rng.random_range(2..5) {
         let count =
-            if is_chain && v == 0 { [2, 3, 5, 17][rng.random_range(0..4)] } else { 2 + v % 2 };
+            if is_chain && v == 0 { [2, 3, 5, 17, 70][rng.random_range(0..5)] } else { 2 + v % 2 };
         let states = Vec::from_iter((0..count).map(|state| format!("s{state}")));
         for (t, slice) in slices.iter_mut().enumerate() {
             slice.push(net.declare(&format!("V{v}@{t}"), &states).unwrap());

@@ -34,16 +34,17 @@ impl Link {
     pub(crate) fn new(problem: Problem<'_>, limits: &Limits, runs: u64) -> Result<Self, Error> {
         /// Nanoseconds. No plan is made for one case alone, so any shared one beats that.
         const ALONE: f64 = 1e15;
+        /// Entries for each table. With more, vectors along the tables beat any circuit.
+        const SMALL: f64 = 100.0;
         let limits = &limits.with_threads(Threads::One);
+        let mut draft = Draft::for_runs(&problem, limits, runs as f64, true)?;
         let mut plan = None;
-        if problem.stages == Stages::Sum {
+        if problem.stages == Stages::Sum && draft.entries <= SMALL * problem.potentials.len() as f64
+        {
             let demand = Demand { cases: runs, in_batches: false, cost_alone: ALONE };
             plan = choose(problem.clone(), limits, &demand).filter(Compiled::can_widen);
         }
-        let plan = match plan {
-            Some(plan) => plan,
-            None => Draft::for_runs(&problem, limits, runs as f64, true)?.compile()?,
-        };
+        let plan = plan.map_or_else(|| draft.compile(), Ok)?;
         // Wide numbers take twice the room of the narrow ones, which are kept.
         limits.afford(3.0 * plan.bytes())?;
         let mut least_product = 1.0;

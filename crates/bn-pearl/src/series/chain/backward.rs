@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::vectors::{first_largest, fold, through, times};
+use super::vectors::{first_largest, fold, position, through, times};
 use super::{Chain, LEAST_WEIGHT, Readings, Tallies};
 use crate::Posteriors;
 
@@ -30,8 +30,8 @@ impl Chain {
         for (row, pair) in rows.zip(beliefs.windows(2)).rev() {
             let (before, filtered) = (&pair[0], &pair[1]);
             let emission = self.emission::<W>(readings, row);
-            let ahead = times(&times(&emission, &[scale; W]), &weights);
-            let earlier = through::<W, false>(&ahead, &self.transposed);
+            let ahead = times(&emission, &weights);
+            let earlier = times(&through::<W, false>(&ahead, &self.transposed), &[scale; W]);
             let joint = times(filtered, &weights);
             let total = fold::<W, false>(joint);
             let flow = fold::<W, false>(times(before, &earlier));
@@ -42,11 +42,14 @@ impl Chain {
             let posterior = joint.map(|weight| weight / total);
             self.show(readings, row, &posterior, out.tile_mut(row).1);
             if let Some(tallies) = &mut tallies {
-                let shares = times(&ahead, &[1.0 / flow; W]);
+                let shares = times(&ahead, &[scale / flow; W]);
                 for (counts, &from) in
                     tallies.transition.as_chunks_mut::<W>().0.iter_mut().zip(before)
                 {
-                    add(counts, &times(&shares, &[from; W]));
+                    // The test also keeps the compiler from running its vectors down the columns.
+                    if from > 0.0 {
+                        add(counts, &times(&shares, &[from; W]));
+                    }
                 }
                 for &(place, column) in &readings.columns {
                     let symbol = self.sensors[place].symbol(column, row);
@@ -86,12 +89,7 @@ impl Chain {
                 break;
             }
             *chosen = state as u32;
-            // A mask has no branch to mispredict.
-            let mut is_best = 0_u64;
-            for (from, &way) in ways.iter().enumerate() {
-                is_best |= u64::from(way == best) << from;
-            }
-            state = is_best.trailing_zeros() as usize;
+            state = position(&ways, best);
             start = row;
         }
         after.fill(0.0);

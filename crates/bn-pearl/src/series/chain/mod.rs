@@ -20,7 +20,7 @@ use crate::{Cases, Copies, DynamicNetwork};
 use vectors::{first_largest, fold, padded, times};
 
 /// The lengths to which beliefs are padded. With more states, a plan's overhead no longer shows.
-const WIDTHS: [usize; 3] = [4, 16, 64];
+const WIDTHS: [usize; 4] = [4, 16, 64, 256];
 
 /// No entry of a table may be smaller, unless it is zero. Two of them, and two [`LEAST_WEIGHT`]s,
 /// multiply without underflow.
@@ -80,7 +80,7 @@ struct Readings<'a> {
 /// Runs `$body` with `$width` as the constant `$name`, on the widest vectors.
 macro_rules! at_width {
     ($width:expr, $name:ident => $body:expr) => {
-        at_width!($width, $name => $body, 0 1 2)
+        at_width!($width, $name => $body, 0 1 2 3)
     };
     ($width:expr, $name:ident => $body:expr, $($index:literal)*) => {
         match $width {
