@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::chain::Chain;
 use super::passes::{Gathered, Passes, Sequence, Track};
 use super::stage::{Rows, Stage};
-use super::{Carried, Division, Job};
+use super::{Carried, Division, Job, lanes};
 use crate::limits::Limits;
 use crate::plan::LANES;
 use crate::{Cases, Copies, DynamicNetwork, Error, Evidence, Expected, Options, Posteriors};
@@ -83,12 +83,12 @@ impl Engine {
         out: &mut Posteriors,
     ) -> Result<Vec<Spoiled>, Error> {
         let Some((future, ahead)) = future else {
-            return self.filter_with((cases, starts), carried, out, |_, _| Ok(()));
+            return self.filter_with((cases, starts), carried, false, out, |_, _| Ok(()));
         };
         let blank = Steps { cases: &Cases::new(cases.len()), starts: &[], last: None };
         let mut present = Posteriors::default();
         let spoiled = future.answer(blank, out, None, |passes, _| {
-            self.filter_with((cases, starts), carried, &mut present, |rows, beliefs| {
+            self.filter_with((cases, starts), carried, true, &mut present, |rows, beliefs| {
                 for (row, belief) in rows.zip(beliefs.chunks(passes.stride)) {
                     passes.forecast(row, belief, ahead)?;
                 }
@@ -105,6 +105,7 @@ impl Engine {
         &mut self,
         (cases, starts): (&Cases<'_>, &[usize]),
         carried: &mut Carried,
+        is_forecast: bool,
         out: &mut Posteriors,
         mut visit: impl FnMut(Range<usize>, &[f64]) -> Result<(), Error>,
     ) -> Result<Vec<Spoiled>, Error> {
@@ -112,8 +113,10 @@ impl Engine {
         let steps = Steps { cases, starts, last: carried.last() };
         let spoiled = self.answer(steps, out, None, |passes, sequences| {
             passes.reserve(1)?;
+            // The last sequence leaves its belief behind, and a forecast needs every belief.
+            let independent = if is_forecast { 0 } else { sequences.len().saturating_sub(1) };
             let mut spoiled = Vec::new();
-            for (sequence, possible) in sequences {
+            for (sequence, possible) in left_by_lanes(passes, sequences, independent)? {
                 let mut at = sequence.rows.start;
                 if sequence.opening.is_none() {
                     carried.write(&net, &variables, &mut passes.beliefs[..passes.stride]);
@@ -148,7 +151,7 @@ impl Engine {
         let steps = Steps { cases, starts, last: None };
         self.answer(steps, out, visit, |passes, sequences| {
             let mut spoiled = Vec::new();
-            for (sequence, possible) in sequences {
+            for (sequence, possible) in left_by_lanes(passes, sequences, sequences.len())? {
                 let at = passes.smooth(possible)?;
                 if at < sequence.rows.end {
                     spoiled.push(Spoiled { rows: sequence.rows.clone(), at });
@@ -327,6 +330,20 @@ impl Engine {
         }
         later
     }
+}
+
+/// Runs in lanes what it can of the first `independent` sequences, and returns all the others.
+fn left_by_lanes<'s>(
+    passes: &mut Passes<'_>,
+    sequences: &'s [(Sequence, Sequence)],
+    independent: usize,
+) -> Result<Vec<&'s (Sequence, Sequence)>, Error> {
+    let mut whole = vec![None; sequences.len()];
+    for (whole, (sequence, possible)) in whole.iter_mut().zip(&sequences[..independent]) {
+        *whole = (sequence.opening.is_some() && sequence.rows == possible.rows).then_some(sequence);
+    }
+    let is_done = lanes::run(passes, &whole)?;
+    Ok(sequences.iter().zip(is_done).filter(|(_, is_done)| !is_done).map(|pair| pair.0).collect())
 }
 
 /// `column`, moved down by one row to make room for the cell `before` it.

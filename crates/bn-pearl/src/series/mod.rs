@@ -9,6 +9,7 @@
 //! | [`slice`] | Writes one step as an ordinary network |
 //! | [`stage`] | Compiles that network once, with a factor for the belief on each side |
 //! | [`chain`] | A quicker step for a plain hidden Markov model |
+//! | [`lanes`] | A quicker way through many short sequences |
 //! | [`passes`] | Runs the steps forward and backward |
 //! | [`engine`] | Takes a table of steps through all these |
 //! | [`kalman`] | Filters and smooths those Gaussians |
@@ -18,6 +19,7 @@ mod chain;
 mod division;
 mod engine;
 mod kalman;
+mod lanes;
 mod passes;
 mod slice;
 mod stage;

@@ -104,7 +104,7 @@ impl Passes<'_> {
             }
             out.set_log_likelihood(at, total.ln());
             if reads {
-                out.set_values(at, stage.answer());
+                out.set_values(at, stage.answer(stage.values(), 0));
             }
             row += 1;
         }
@@ -234,8 +234,8 @@ impl Passes<'_> {
                 })?;
             } else {
                 stage.backward(before, after)?;
-                out.set_values(at, stage.answer());
-                stage.count(&mut gathered.counts);
+                out.set_values(at, stage.answer(stage.values(), 0));
+                stage.count(stage.values(), &mut gathered.counts);
             }
             *self.gathered = gathered;
         }

@@ -10,7 +10,7 @@ use super::belief::normalise;
 use super::slice::Slice;
 use super::{Division, Job};
 use crate::allocation::get_or_make;
-use crate::api::{Moments, Places};
+use crate::api::Places;
 use crate::conditioning::{combinations, possible};
 use crate::lower::hybrid::table::Sites;
 use crate::lower::{Goal, Request};
@@ -23,7 +23,6 @@ pub(super) struct Stage {
     pub(super) sites: Option<Sites>,
     /// The layout of a row's answer.
     pub(super) places: Places,
-    pub(super) moments: Moments,
     /// The question, with the factors of the sites and then those of the two beliefs.
     request: Request,
     /// The layout of what `reading` gives, but for the belief.
@@ -34,9 +33,9 @@ pub(super) struct Stage {
     /// About how many steps will run.
     runs: u64,
     /// Each plan is made when it is first needed. This one gives only the next belief.
-    carrying: Option<Link>,
+    carrying: Option<Link<1>>,
     /// This one gives the answer too.
-    reading: Option<Link>,
+    reading: Option<Link<1>>,
     tracing: Option<Traceback>,
     findings: Vec<[u32; 1]>,
     /// The sites' weights, and then the two beliefs.
@@ -44,6 +43,13 @@ pub(super) struct Stage {
     joint: Vec<Wide>,
     messages: Messages,
     walk: Walk,
+}
+
+/// One of the two factors that join a step to its neighbours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Belief {
+    Before,
+    After,
 }
 
 /// What the rows of a table bring to a stage.
@@ -101,7 +107,6 @@ impl Stage {
             request.factors.push(belief);
         }
         Ok(Self {
-            moments: Moments::zeros(&slice.net, &request.continuous_targets),
             findings: vec![[Cases::BLANK]; slice.net.len()],
             weights: vec![[1.0]; width],
             slice,
@@ -180,9 +185,8 @@ impl Stage {
         reads: bool,
         next: &mut [f64],
     ) -> Result<Wide, Error> {
-        let belief = (!self.after.is_empty()).then(|| self.request.factors.len() - 1);
-        let total = self.run(reduce, reads, belief)?;
-        if belief.is_none() {
+        let total = self.run(reduce, reads, Belief::After)?;
+        if !self.has(Belief::After) {
             next[0] = 1.0;
         } else if !total.is_zero() {
             normalise(&self.joint, reduce, next);
@@ -193,9 +197,8 @@ impl Stage {
     /// Reads the answer to the loaded step, and writes how well each state of the belief `before` it
     /// explains this row and the later ones.
     pub(super) fn backward(&mut self, before: &[f64], after: &mut [f64]) -> Result<(), Error> {
-        let belief = (!self.before.is_empty()).then(|| self.request.factors.len() - 2);
-        self.run(Reduce::Sum, true, belief)?;
-        if belief.is_some() {
+        self.run(Reduce::Sum, true, Belief::Before)?;
+        if self.has(Belief::Before) {
             for (posterior, &prior) in self.joint.iter_mut().zip(before) {
                 if prior != 0.0 {
                     *posterior *= unpack(prior).reciprocal();
@@ -206,43 +209,95 @@ impl Stage {
         Ok(())
     }
 
-    /// Runs a plan, and leaves the weights of the request's factor `belief` in `joint`.
-    fn run(&mut self, reduce: Reduce, reads: bool, belief: Option<usize>) -> Result<Wide, Error> {
-        let Self { request, runs, .. } = self;
+    /// Runs a plan, and leaves the posterior weights of `belief` in `joint`.
+    fn run(&mut self, reduce: Reduce, reads: bool, belief: Belief) -> Result<Wide, Error> {
+        if reads && self.reading.is_none() {
+            self.reading = Some(self.compile(reduce, reads, belief)?);
+        } else if !reads && self.carrying.is_none() {
+            self.carrying = Some(self.compile(reduce, reads, belief)?);
+        }
         let link = if reads { &mut self.reading } else { &mut self.carrying };
-        let link = get_or_make(link, || {
-            let mut asked = request.clone();
-            if reduce == Reduce::Max {
-                let mut problem = request.problem(Goal::MostProbable)?;
-                problem.outputs.states.clear();
-                problem.outputs.joints.extend(belief.map(|_| problem.potentials.len() - 1));
-                return Link::new(problem, &request.limits, *runs);
-            } else if !reads {
-                asked.families = false;
-                asked.read_factors.clear();
-                asked.targets.clear();
-            }
-            asked.read_factors.extend(belief);
-            Link::new(asked.problem(Goal::Marginals)?, &request.limits, *runs)
-        })?;
         let case = Case { findings: &self.findings, weights: &self.weights };
-        link.run(case, belief.map(|_| &mut self.joint))
+        link.as_mut().expect("it has been compiled").run(case, &mut self.joint)
     }
 
-    /// The marginals, and then the sites' posteriors, that were last read.
-    pub(super) fn answer(&self) -> impl Iterator<Item = f64> {
-        let values = self.reading.as_ref().map_or(&[][..], Link::values);
+    fn compile(&self, reduce: Reduce, reads: bool, belief: Belief) -> Result<Link<1>, Error> {
+        let limits = &self.request.limits;
+        if reduce == Reduce::Sum {
+            return Link::new(
+                &self.asking(reads, belief).problem(Goal::Marginals)?,
+                limits,
+                self.runs,
+            );
+        }
+        let mut problem = self.request.problem(Goal::MostProbable)?;
+        problem.outputs.states.clear();
+        if self.has(belief) {
+            problem.outputs.joints.push(problem.potentials.len() - 1);
+        }
+        Link::new(&problem, limits, self.runs)
+    }
+
+    /// A circuit for so many `runs` of the step, if one is worth having.
+    pub(super) fn in_lanes(
+        &self,
+        reads: bool,
+        belief: Belief,
+        runs: usize,
+    ) -> Result<Option<Link<LANES>>, Error> {
+        let request = self.asking(reads, belief);
+        Link::in_lanes(&request.problem(Goal::Marginals)?, &request.limits, runs as u64)
+    }
+
+    /// The question whose last joint is `belief`, and that `reads` the answer before it or not.
+    fn asking(&self, reads: bool, belief: Belief) -> Request {
+        let mut request = self.request.clone();
+        if !reads {
+            request.families = false;
+            request.read_factors.clear();
+            request.targets.clear();
+        }
+        if self.has(belief) {
+            let from_end = if belief == Belief::After { 1 } else { 2 };
+            request.read_factors.push(request.factors.len() - from_end);
+        }
+        request
+    }
+
+    /// Whether `belief` has any variable.
+    pub(super) fn has(&self, belief: Belief) -> bool {
+        match belief {
+            Belief::Before => !self.before.is_empty(),
+            Belief::After => !self.after.is_empty(),
+        }
+    }
+
+    /// How many weights a step takes: the sites', and the two beliefs'.
+    pub(super) fn weight_count(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// What was last read.
+    pub(super) fn values(&self) -> &[[f64; 1]] {
+        self.reading.as_ref().map_or(&[], Link::values)
+    }
+
+    /// The marginals, and then the sites' posteriors, in one lane of what was read.
+    pub(super) fn answer<const W: usize>(
+        &self,
+        values: &[[f64; W]],
+        lane: usize,
+    ) -> impl Iterator<Item = f64> {
         let sites = &values[self.read_places.joint.end..self.read_places.len];
-        values[..self.places.joint.end].iter().chain(sites).copied()
+        values[..self.places.joint.end].iter().chain(sites).map(move |lanes| lanes[lane])
     }
 
-    /// Adds each family that was last read to `counts`, which are by variable of the two slices.
-    pub(super) fn count(&self, counts: &mut [Vec<f64>]) {
-        let values = self.reading.as_ref().map_or(&[][..], Link::values);
+    /// Adds each family of what was read to `counts`, which are by variable of the two slices.
+    pub(super) fn count<const W: usize>(&self, values: &[[f64; W]], counts: &mut [Vec<f64>]) {
         for (place, pattern) in self.read_places.families.iter().zip(&self.slice.patterns) {
             let Some(pattern) = *pattern else { continue };
-            for (count, posterior) in counts[pattern].iter_mut().zip(&values[place.clone()]) {
-                *count += posterior;
+            for (count, lanes) in counts[pattern].iter_mut().zip(&values[place.clone()]) {
+                *count += lanes.iter().sum::<f64>();
             }
         }
     }

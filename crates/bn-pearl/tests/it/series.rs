@@ -287,7 +287,45 @@ fn expected_counts_are_the_sums_of_the_window_s_families() {
     });
 }
 
-/// A hidden state that never changes, read by `sensors` that are right nine times in ten.
+#[test]
+fn many_short_sequences_equal_each_one_alone() {
+    for seed in (1..30).step_by(3) {
+        let net = model(seed);
+        let shares =
+            Vec::from_iter((0..net.len()).map(|v| [0.0, 0.7, 1.0][(v + seed as usize / 3) % 3]));
+        let sequences = Vec::from_iter((0..6).map(|n| sequence(&net, 1 + n, &shares, n as u64)));
+        let few = Cases::from(&sequences.concat()[..]);
+        let few_starts = [0, 1, 3, 6, 10, 15];
+        let copies = 100;
+        let many = Cases::from(&vec![sequences.concat(); copies].concat()[..]);
+        let shifted = |copy| few_starts.map(|start| start + copy * few.len());
+        let starts = Vec::from_iter((0..copies).flat_map(shifted));
+
+        let mut smoother = Smoother::new(&net, &Options::default()).unwrap();
+        let mut answers = vec![Posteriors::default(); 4];
+        let filter = || Filter::new(&net, &Options::default()).unwrap();
+        filter().run(&few, &few_starts, &mut answers[0]).unwrap();
+        filter().run(&many, &starts, &mut answers[1]).unwrap();
+        smoother.run(&few, &few_starts, &mut answers[2]).unwrap();
+        smoother.run(&many, &starts, &mut answers[3]).unwrap();
+        for pair in answers.chunks(2) {
+            for row in 0..many.len() {
+                let same = row % few.len();
+                close(pair[1].log_likelihoods().get(row), pair[0].log_likelihoods().get(same));
+                for variable in net.discrete() {
+                    let [expected, found] =
+                        [0, 1].map(|i| pair[i].probabilities(variable, 0).unwrap());
+                    close(found.get(row), expected.get(same));
+                }
+            }
+        }
+        let once = smoother.expect(&few, &few_starts, |_| {}).unwrap().counts.concat();
+        let all = smoother.expect(&many, &starts, |_| {}).unwrap().counts.concat();
+        all.iter().zip(once).for_each(|(&all, once)| close(all, copies as f64 * once));
+    }
+}
+
+/// A hidden state that never changes, and a sensor that is right nine times in ten.
 fn fixed_state(extra_chain: bool) -> DynamicNetwork {
     let mut net = Network::builder();
     let states = &["a", "b"];

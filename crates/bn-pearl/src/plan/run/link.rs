@@ -8,7 +8,7 @@ use std::ops::Range;
 use bn_cpd::Wide;
 use bn_cpd::kernel::{Number, Threads};
 
-use super::compiled::{Compiled, Memory};
+use super::compiled::{Compiled, LANES, Memory};
 use super::ports::Case;
 use crate::Error;
 use crate::allocation::{get_or_make, zeros};
@@ -19,93 +19,127 @@ use crate::problem::{Kind, Problem, Stages};
 /// Beside a number this large, all that underflow can lose is far below rounding.
 const UNHARMED: f64 = 1e-280;
 
-pub(crate) struct Link {
+/// It takes `W` cases at a time.
+pub(crate) struct Link<const W: usize> {
     plan: Compiled,
     /// No product of the stored tables is smaller, unless it is zero.
     least_product: f64,
     /// The places of the varying potentials among a case's weights.
     varying: Vec<Range<usize>>,
-    narrow: Memory<f64, 1>,
+    narrow: Memory<f64, W>,
     wide: Option<Memory<Wide, 1>>,
-    values: Vec<f64>,
+    values: Vec<[f64; W]>,
 }
 
-impl Link {
-    pub(crate) fn new(problem: Problem<'_>, limits: &Limits, runs: u64) -> Result<Self, Error> {
-        /// Nanoseconds. No plan is made for one case alone, so any shared one beats that.
-        const ALONE: f64 = 1e15;
-        /// Entries for each table. With more, vectors along the tables beat any circuit.
-        const SMALL: f64 = 100.0;
-        let limits = &limits.with_threads(Threads::One);
-        let mut draft = Draft::for_runs(&problem, limits, runs as f64, true)?;
-        let mut plan = None;
-        if problem.stages == Stages::Sum && draft.entries <= SMALL * problem.potentials.len() as f64
-        {
-            let demand = Demand { cases: runs, in_batches: false, cost_alone: ALONE };
-            plan = choose(problem.clone(), limits, &demand).filter(Compiled::can_widen);
-        }
-        let plan = plan.map_or_else(|| draft.compile(), Ok)?;
-        // Wide numbers take twice the room of the narrow ones, which are kept.
-        limits.afford(3.0 * plan.bytes())?;
+impl<const W: usize> Link<W> {
+    fn with(plan: Compiled, problem: &Problem<'_>) -> Result<Self, Error> {
         let mut least_product = 1.0;
         let mut varying = Vec::new();
         for potential in &problem.potentials {
-            least_product *= least_weight(potential.values());
+            least_product *= least_weights(potential.values().as_chunks::<1>().0)[0];
             if let Kind::Varying { start } = potential.kind {
                 varying.push(start..start + potential.size());
             }
         }
-        let values = zeros(problem.solution_size())?;
+        let mut values = Vec::new();
+        values.extend_from_slice(zeros::<f64>(W * problem.solution_size())?.as_chunks().0);
         Ok(Self { narrow: plan.memory()?, plan, least_product, varying, wide: None, values })
     }
 
     /// The posteriors of the last run.
-    pub(crate) fn values(&self) -> &[f64] {
+    pub(crate) fn values(&self) -> &[[f64; W]] {
         &self.values
+    }
+
+    /// The totals, unless a case is impossible, or `f64` may have lost part of its last joint.
+    pub(crate) fn run_narrow(&mut self, case: Case<'_, W>) -> Option<[Wide; W]> {
+        let totals = self.plan.run(case, &mut self.narrow, &mut self.values, Threads::One);
+        let slots = self.narrow.values().as_chunks::<W>().0;
+        let mut joint = last_joint(&self.plan).iter().map(|&slot| &slots[slot as usize]);
+        let is_sound = joint.all(are_unharmed) || self.cannot_underflow(case);
+        (is_sound && !totals.iter().any(|total| total.is_zero())).then_some(totals)
+    }
+
+    fn cannot_underflow(&self, case: Case<'_, W>) -> bool {
+        let mut bounds = [self.least_product; W];
+        for place in &self.varying {
+            for (bound, least) in bounds.iter_mut().zip(least_weights(&case.weights[place.clone()]))
+            {
+                *bound *= least;
+            }
+        }
+        are_unharmed(&bounds)
+    }
+}
+
+impl Link<LANES> {
+    /// `None` unless a circuit is the quickest way to run so many cases.
+    pub(crate) fn in_lanes(
+        problem: &Problem<'_>,
+        limits: &Limits,
+        runs: u64,
+    ) -> Result<Option<Self>, Error> {
+        circuit(problem, limits, runs, true).map(|plan| Self::with(plan, problem)).transpose()
+    }
+}
+
+impl Link<1> {
+    pub(crate) fn new(problem: &Problem<'_>, limits: &Limits, runs: u64) -> Result<Self, Error> {
+        /// Entries for each table. With more, vectors along the tables beat any circuit.
+        const SMALL: f64 = 100.0;
+        let limits = &limits.with_threads(Threads::One);
+        let mut draft = Draft::for_runs(problem, limits, runs as f64, true)?;
+        let mut plan = None;
+        if problem.stages == Stages::Sum && draft.entries <= SMALL * problem.potentials.len() as f64
+        {
+            plan = circuit(problem, limits, runs, false);
+        }
+        let plan = plan.map_or_else(|| draft.compile(), Ok)?;
+        // Wide numbers take twice the room of the narrow ones, which are kept.
+        limits.afford(3.0 * plan.bytes())?;
+        Self::with(plan, problem)
     }
 
     /// Returns the total, which is zero only if the case is impossible. `joint` gets the weights of
     /// the problem's last joint, in proportion.
-    pub(crate) fn run(
-        &mut self,
-        case: Case<'_, 1>,
-        mut joint: Option<&mut Vec<Wide>>,
-    ) -> Result<Wide, Error> {
-        let out = self.values.as_chunks_mut().0;
-        let [total] = self.plan.run(case, &mut self.narrow, out, Threads::One);
-        let mut is_sound = !total.is_zero();
-        if is_sound && let Some(joint) = &mut joint {
-            let values = self.narrow.values();
-            let slots = last_joint(&self.plan);
-            is_sound = slots.iter().all(|&slot| values[slot as usize] > UNHARMED)
-                || self.cannot_underflow(case);
-            read(slots, values, joint);
-        }
-        if is_sound {
+    pub(crate) fn run(&mut self, case: Case<'_, 1>, joint: &mut Vec<Wide>) -> Result<Wide, Error> {
+        if let Some([total]) = self.run_narrow(case) {
+            read(last_joint(&self.plan), self.narrow.values(), joint);
             return Ok(total);
         }
         let wide = get_or_make(&mut self.wide, || self.plan.memory())?;
-        let [total] = self.plan.run(case, wide, self.values.as_chunks_mut().0, Threads::One);
-        if let Some(joint) = joint {
-            read(last_joint(&self.plan), wide.values(), joint);
-        }
+        let [total] = self.plan.run(case, wide, &mut self.values, Threads::One);
+        read(last_joint(&self.plan), wide.values(), joint);
         Ok(total)
-    }
-
-    fn cannot_underflow(&self, case: Case<'_, 1>) -> bool {
-        let weights = case.weights.as_flattened();
-        let least = self.varying.iter().map(|place| least_weight(&weights[place.clone()]));
-        self.least_product * least.product::<f64>() > UNHARMED
     }
 }
 
-/// The least of some packed weights that is not zero, or 0 if `f64` cannot hold it.
-fn least_weight(packed: &[f64]) -> f64 {
-    let mut least = 1.0;
-    for &weight in packed {
-        least = if weight != 0.0 && weight < least { weight } else { least };
+/// A circuit that has lost no coefficient, if the planner prefers one.
+fn circuit(
+    problem: &Problem<'_>,
+    limits: &Limits,
+    runs: u64,
+    in_batches: bool,
+) -> Option<Compiled> {
+    /// Nanoseconds. No plan is made for one case alone, so any shared one beats that.
+    const ALONE: f64 = 1e15;
+    let demand = Demand { cases: runs, in_batches, cost_alone: ALONE };
+    choose(problem.clone(), limits, &demand).filter(|plan| plan.takes_lanes() && plan.can_widen())
+}
+
+fn are_unharmed<const W: usize>(lanes: &[f64; W]) -> bool {
+    lanes.iter().fold(true, |all, &weight| all & (weight > UNHARMED))
+}
+
+/// In each lane, the least packed weight that is not zero, or 0 if `f64` cannot hold it.
+fn least_weights<const W: usize>(packed: &[[f64; W]]) -> [f64; W] {
+    let mut least = [1.0; W];
+    for weights in packed {
+        for (least, &weight) in least.iter_mut().zip(weights) {
+            *least = if weight != 0.0 && weight < *least { weight } else { *least };
+        }
     }
-    f64::max(least, 0.0)
+    least.map(|least| f64::max(least, 0.0))
 }
 
 fn last_joint(plan: &Compiled) -> &[u32] {
