@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::failure::Failure;
+use crate::recall::Recall;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -50,6 +51,9 @@ pub(crate) struct EngineChoice {
 
     #[command(flatten)]
     limits: Limits,
+
+    #[command(flatten)]
+    recall: Recall,
 }
 
 fn engine() -> impl TypedValueParser<Value = Engine> {
@@ -71,7 +75,8 @@ fn engine() -> impl TypedValueParser<Value = Engine> {
 
 impl EngineChoice {
     pub(crate) fn options(&self) -> Options {
-        Options { engine: self.engine, ..self.limits.options() }
+        let limited_memory = self.recall.limited_memory;
+        Options { engine: self.engine, limited_memory, ..self.limits.options() }
     }
 }
 
@@ -114,7 +119,8 @@ impl EngineSettings {
             samples: Some(self.samples),
             seed: Some(self.seed),
         };
-        settings.options().map_err(|unused| {
+        let limited_memory = self.choice.recall.limited_memory;
+        settings.options().map(|options| Options { limited_memory, ..options }).map_err(|unused| {
             let complaint = match unused {
                 UnusedSetting::Loopy => {
                     "--damping, --tolerance and --max-iterations need --engine loopy"

@@ -58,6 +58,10 @@ fn help(cause: &(dyn Error + 'static)) -> Option<&'static str> {
     if let Some(error) = cause.downcast_ref::<pearl::Error>() {
         return match error {
             pearl::Error::TooLarge { .. } => Some("raise --memory, or give more findings"),
+            pearl::Error::LongPolicy { .. } => Some(
+                "raise --memory, or pass --limited-memory so that each decision sees only its parents",
+            ),
+            pearl::Error::NoDecisions { .. } => Some("`bn query` gives its posteriors"),
             pearl::Error::Unproved => Some("raise --patience or --memory"),
             pearl::Error::OutOfMemory { .. } => Some(
                 "set --memory below what the system allows, so that the work is done in smaller parts",

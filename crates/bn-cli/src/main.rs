@@ -16,6 +16,7 @@ mod output;
 mod paths;
 mod progress;
 mod question;
+mod recall;
 mod search_input;
 mod signals;
 mod style;

@@ -7,6 +7,7 @@ use crate::engine::Limits;
 use crate::failure::Failure;
 use crate::findings::Findings;
 use crate::input::NetworkFile;
+use crate::recall::Recall;
 
 #[derive(clap::Args)]
 pub(crate) struct Question {
@@ -18,6 +19,9 @@ pub(crate) struct Question {
 
     #[command(flatten)]
     limits: Limits,
+
+    #[command(flatten)]
+    recall: Recall,
 }
 
 impl Question {
@@ -32,6 +36,7 @@ impl Question {
 
     fn about(&self, network: Model) -> Result<(Model, Evidence, Options), Failure> {
         let evidence = self.findings.read(&network, &self.file.reading.options())?;
-        Ok((network, evidence, self.limits.options()))
+        let limited_memory = self.recall.limited_memory;
+        Ok((network, evidence, Options { limited_memory, ..self.limits.options() }))
     }
 }

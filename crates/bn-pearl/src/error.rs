@@ -72,6 +72,12 @@ pub enum Error {
         /// Its name.
         decision: String,
     },
+    /// A model without decisions or utilities was asked to decide.
+    #[error("this is {model}, with no decision or utility; deciding takes an influence diagram")]
+    NoDecisions {
+        /// What kind of model it is.
+        model: &'static str,
+    },
     /// A question about an open decision was asked of something else.
     #[error("`{variable}` is not a decision that is still to be made")]
     NotOpen {

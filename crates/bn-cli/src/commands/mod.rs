@@ -8,6 +8,7 @@ mod completions;
 mod convert;
 mod count;
 mod cpdag;
+mod decide;
 mod draw;
 mod dsep;
 mod extend;
@@ -34,15 +35,17 @@ pub(crate) enum Command {
     Query(query::Args),
     /// Find the most probable states, given some findings
     Mpe(mpe::Args),
+    /// Find the best strategy of an influence diagram, and its expected utility
+    Decide(decide::Args),
     /// Compute posteriors for every row of a table of cases, or fill its blanks
     Predict(predict::Args),
     /// Draw cases from a network, given some findings
     Sample(sample::Args),
-    /// Rank what to observe next, by its information about a target
+    /// Rank what to observe next, by its information about a target or its value to a decision
     Next(next::Args),
     /// Show how each finding moves a target, and which findings conflict
     Why(why::Args),
-    /// Differentiate a posterior probability by every parameter
+    /// Differentiate a posterior probability by every parameter, or find where a decision changes
     Sensitivity(sensitivity::Args),
     /// Draw a network with its posteriors, or a graph with its compelled edges
     Draw(draw::Args),
@@ -87,6 +90,7 @@ impl Command {
         match self {
             Self::Query(args) => query::run(&args),
             Self::Mpe(args) => mpe::run(&args),
+            Self::Decide(args) => decide::run(&args),
             Self::Predict(args) => predict::run(&args),
             Self::Sample(args) => sample::run(&args),
             Self::Next(args) => next::run(&args),

@@ -17,6 +17,7 @@ use crate::input::{NetworkFile, targets};
 use crate::moments::number;
 use crate::output::{Out, TaskOutput, notes};
 use crate::progress::watched;
+use crate::recall::note_strategy;
 use crate::signals::interruptible;
 use crate::style::Palette;
 
@@ -64,6 +65,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     };
     let answer = if args.best_so_far { interruptible(solve) } else { solve(Interrupt::NEVER) };
     let report = answer.map_err(|error| failure(error, &options))?;
+    note_strategy(&network, &options);
     let Some(printer) = printer else {
         notes(report.caveat());
         return args.output.print_uai(&report.uai()?);

@@ -14,6 +14,7 @@ use crate::input::{NetworkFile, targets};
 use crate::moments::{write_components, write_moments};
 use crate::output::{Out, TaskOutput, notes};
 use crate::progress::watched;
+use crate::recall::note_strategy;
 use crate::style::Palette;
 
 #[derive(clap::Args)]
@@ -70,6 +71,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         }
     });
     let mut report = answer.map_err(|error| failure(args, &network, error))?;
+    note_strategy(&network, &options);
     let Some(printer) = printer else { return print_uai(args, &report) };
     if !args.quantiles.is_empty() {
         report = report.with_quantiles(&args.quantiles)?;

@@ -7,6 +7,7 @@ use bn_toolkit::{Model, Numbering, Sample, StepSample};
 use crate::failure::Failure;
 use crate::progress::watched;
 use crate::question::Question;
+use crate::recall::note_strategy;
 use crate::table_output::TableOutput;
 
 #[derive(clap::Args)]
@@ -50,6 +51,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         .with_help("leave out --sequence"));
     }
     let sample = watched(&options, |options| Sample::new(&net, &evidence, args.seed, options))?;
+    note_strategy(&net, &options);
     args.output.write(|out, show| sample.write(args.rows, format, out, show))?;
     Ok(())
 }

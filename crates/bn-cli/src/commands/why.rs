@@ -11,6 +11,7 @@ use crate::moments::number;
 use crate::output::Output;
 use crate::progress::watched;
 use crate::question::Question;
+use crate::recall::note_strategy;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,6 +31,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let (net, evidence, options) = &args.question.read()?;
     let target = net.variable(&args.target)?;
     let report = watched(options, |options| WhyReport::new(net, evidence, target, options))?;
+    note_strategy(net, options);
     printer.print(&report, |out, palette| {
         let (found, alarm) = (&report.influences, palette.alarm);
         let means =

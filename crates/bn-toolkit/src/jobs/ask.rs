@@ -1,11 +1,12 @@
 //! The questions that a model of any kind answers, each with its [report](crate::report).
 
 use bn_net::{Evidence, Model};
-use bn_pearl::{Error, Options, Query};
+use bn_pearl::{Error, Options, Query, Strategy};
 
 use crate::guess;
 use crate::report::{
     MpeReport, NetworkReport, NextReport, QueryReport, SensitivityReport, WhyReport,
+    strategy_followed,
 };
 
 /// Posteriors. Without targets, the report covers every unobserved variable, and with families or
@@ -16,6 +17,13 @@ pub fn query(
     options: &Options,
 ) -> Result<QueryReport, Error> {
     let model = model.into();
+    if let Some(diagram) = model.diagram() {
+        // A decision's family is its policy's.
+        let network = Strategy::best(diagram, evidence, options)?.network()?;
+        let mut report = query(network, evidence, options)?;
+        report.strategy = strategy_followed(&model, options);
+        return Ok(report);
+    }
     let beliefs =
         model.query_with(evidence, options).map_err(guess::explained(&model, evidence))?;
     Ok(QueryReport::of(model, evidence, options, beliefs))
@@ -78,7 +86,8 @@ pub fn why(
     Ok(WhyReport { model, target, influences })
 }
 
-/// The derivatives of P(`target` = `state` | findings). A Markov network is refused.
+/// The derivatives of P(`target` = `state` | findings). A Markov network is refused, and an
+/// influence diagram's best strategy is held fixed.
 pub fn sensitivity(
     model: impl Into<Model>,
     evidence: &Evidence,
@@ -87,6 +96,10 @@ pub fn sensitivity(
     options: &Options,
 ) -> Result<SensitivityReport, Error> {
     let model = model.into();
+    if let Some(diagram) = model.diagram() {
+        let network = Strategy::best(diagram, evidence, options)?.network()?;
+        return sensitivity(network, evidence, target, state, options);
+    }
     let Some(network) = model.bayesian() else {
         let question = "give derivatives by conditional probabilities".to_owned();
         return Err(Error::Undirected { question });

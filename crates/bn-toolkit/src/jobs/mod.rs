@@ -2,6 +2,7 @@
 
 pub mod ask;
 pub mod causal;
+pub mod decide;
 pub mod fit;
 pub mod predict;
 pub(crate) mod sample;

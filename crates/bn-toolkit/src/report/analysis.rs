@@ -91,27 +91,35 @@ pub struct SensitivityReport {
 impl SensitivityReport {
     /// A parameter's name. A gate's are `P(c=s | only a=x)` and `P(c=s | leak)`.
     pub fn name(&self, of: &Derivative) -> String {
-        let net = &self.network;
-        let mut name = String::with_capacity(128);
-        let mut push = |before: &str, v: usize, state: usize| {
-            name.extend([before, net.name(v), "=", &net.states(v)[state]]);
-        };
-        push("P(", of.variable, of.state);
-        match of.row {
-            ParameterRow::Table(row) => {
-                let parents = net.parents(of.variable);
-                let mut stride = parents.iter().map(|&p| net.state_counts()[p]).product::<usize>();
-                for (at, &parent) in parents.iter().enumerate() {
-                    let count = net.state_counts()[parent];
-                    stride /= count;
-                    push(if at == 0 { " | " } else { ", " }, parent, row / stride % count);
-                }
-            }
-            ParameterRow::Cause { parent, state } => push(" | only ", parent, state),
-            ParameterRow::Leak => name += " | leak",
-        }
-        name + ")"
+        probability_name(&self.network, of.variable, of.row, of.state)
     }
+}
+
+pub(super) fn probability_name(
+    net: &Network,
+    variable: usize,
+    row: ParameterRow,
+    state: usize,
+) -> String {
+    let mut name = String::with_capacity(128);
+    let mut push = |before: &str, v: usize, state: usize| {
+        name.extend([before, net.name(v), "=", &net.states(v)[state]]);
+    };
+    push("P(", variable, state);
+    match row {
+        ParameterRow::Table(row) => {
+            let parents = net.parents(variable);
+            let mut stride = parents.iter().map(|&p| net.state_counts()[p]).product::<usize>();
+            for (at, &parent) in parents.iter().enumerate() {
+                let count = net.state_counts()[parent];
+                stride /= count;
+                push(if at == 0 { " | " } else { ", " }, parent, row / stride % count);
+            }
+        }
+        ParameterRow::Cause { parent, state } => push(" | only ", parent, state),
+        ParameterRow::Leak => name += " | leak",
+    }
+    name + ")"
 }
 
 impl Serialize for SensitivityReport {

@@ -5,11 +5,13 @@
 mod adjustment;
 mod analysis;
 mod causal;
+mod decision_analysis;
 mod gaussian;
 mod graph;
 mod mpe;
 mod network;
 mod query;
+mod strategy;
 
 use bn_net::Model;
 use serde::{Serialize, Serializer};
@@ -24,10 +26,12 @@ pub use causal::{
     AccuracyReport, BlanketReport, ComparisonReport, CountReport, DagsReport, DistanceReport,
     SeparationReport,
 };
+pub use decision_analysis::{SwitchReport, ThresholdReport, ValueReport};
 pub use graph::{CompletionReport, GraphReport};
 pub use mpe::MpeReport;
 pub use network::NetworkReport;
 pub use query::{Quantile, QueryReport};
+pub use strategy::{PolicyReport, StrategyReport, strategy_followed};
 
 /// What the logarithm of the findings' total weight is called. In a Bayesian network, weights are
 /// probabilities.

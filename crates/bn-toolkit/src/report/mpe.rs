@@ -13,6 +13,7 @@ use super::{Either, Map, log_weight_name, reported};
 /// It serialises as `engine`, `exact`, `log_probability` and `assignment: {VARIABLE: STATE}`.
 /// A Markov network has `log_weight` in place of `log_probability`.
 /// A Gaussian variable has a number, or an array of them, in place of a state.
+/// An influence diagram adds `decisions_follow`, which says what strategy its decisions follow.
 /// If a search was stopped early, `exact` is false, and `log_bound` is what no states can exceed.
 #[derive(Clone, Debug)]
 pub struct MpeReport {
@@ -20,6 +21,7 @@ pub struct MpeReport {
     explanation: Explanation,
     variables: Vec<usize>,
     has_targets: bool,
+    strategy: Option<&'static str>,
 }
 
 impl MpeReport {
@@ -32,7 +34,8 @@ impl MpeReport {
     ) -> Self {
         let model = model.into();
         let variables = reported(model.len(), options.targets.as_deref(), |v| evidence.is_known(v));
-        Self { model, explanation, variables, has_targets: options.targets.is_some() }
+        let strategy = super::strategy_followed(&model, options);
+        Self { model, explanation, variables, strategy, has_targets: options.targets.is_some() }
     }
 
     /// The engine that answered.
@@ -85,6 +88,9 @@ impl Serialize for MpeReport {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("engine", &self.engine().to_string())?;
         map.serialize_entry("exact", &self.explanation.log_bound().is_none())?;
+        if let Some(strategy) = self.strategy {
+            map.serialize_entry("decisions_follow", strategy)?;
+        }
         map.serialize_entry(log_weight_name(&self.model), &self.explanation.log_weight())?;
         if let Some(bound) = self.explanation.log_bound() {
             map.serialize_entry("log_bound", &bound)?;

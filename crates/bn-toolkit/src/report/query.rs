@@ -20,6 +20,7 @@ use super::{Either, Map, component_names, log_total_name, reported};
 /// | A variable is Gaussian | its marginal is `{mean, variance, quantiles: {LEVEL: x}}`, with arrays and a `covariance` for a vector |
 /// | Components were asked for | that marginal has `components: [{states: {PARENT: STATE}, weight, mean, variance}]` |
 /// | The joint is Gaussian | it is `{variables, mean, covariance}` |
+/// | The model has decisions | `decisions_follow`, which says what strategy they follow |
 /// | The engine is loopy | `converged`, `iterations` |
 /// | The engine samples | `effective_samples`, and `standard_errors` laid out like `marginals` |
 #[derive(Clone, Debug)]
@@ -31,6 +32,7 @@ pub struct QueryReport {
     families: bool,
     levels: Vec<Level>,
     components: bool,
+    pub(crate) strategy: Option<&'static str>,
 }
 
 /// A probability whose quantiles are reported.
@@ -93,6 +95,7 @@ impl QueryReport {
         }
         let evidence = evidence.clone();
         Self {
+            strategy: super::strategy_followed(&model, options),
             model,
             evidence,
             beliefs,
@@ -214,6 +217,9 @@ impl Serialize for QueryReport {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("engine", &beliefs.engine().to_string())?;
         map.serialize_entry("exact", &beliefs.is_exact())?;
+        if let Some(strategy) = self.strategy {
+            map.serialize_entry("decisions_follow", strategy)?;
+        }
         if let Some(convergence) = beliefs.convergence() {
             map.serialize_entry("converged", &convergence.converged)?;
             map.serialize_entry("iterations", &convergence.iterations)?;
