@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use bn_toolkit::io::{
-    Encoding, MatrixConvention, Need, ParentOrder, ReadOptions, Source, load_model, load_network,
+    Encoding, MatrixConvention, Need, ParentOrder, ReadOptions, Source, load_model,
 };
-use bn_toolkit::{Model, Network, Variables, window};
+use bn_toolkit::{Model, Variables, window};
 
 use crate::failure::Failure;
 use crate::output::notes;
@@ -73,17 +73,6 @@ pub(crate) fn model(source: &Source, options: &ReadOptions, need: Need) -> Resul
     let loaded = load_model(source, options, need)?;
     notes(&loaded.notes);
     Ok(loaded.model)
-}
-
-/// Parses a Bayesian network, and shows the reader's notes.
-pub(crate) fn network(
-    source: &Source,
-    options: &ReadOptions,
-    need: Need,
-) -> Result<Network, Failure> {
-    let loaded = load_network(source, options, need)?;
-    notes(&loaded.notes);
-    Ok(loaded.network)
 }
 
 /// The variables that `-t` names, if it names any.

@@ -173,7 +173,14 @@ impl Fit {
             patience: patience(given.patience)?.unwrap_or(defaults.patience),
             ..defaults
         };
-        Ok(Self(Job { options, types: given.columns.types(), hidden, folds, targets }))
+        Ok(Self(Job {
+            options,
+            types: given.columns.types(),
+            hidden,
+            folds,
+            targets,
+            sequence: None,
+        }))
     }
 
     fn run(

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use bn_toolkit::data::{ReadError, Reader};
 use bn_toolkit::fit::{Error, Job, Model, Options, Report, Stage};
 use bn_toolkit::graph::Names;
-use bn_toolkit::io::{Need, NetworkFormat, Source, is_network, parse_graph, write_network};
+use bn_toolkit::io::{Need, NetworkFormat, Source, is_network, parse_graph, write_model};
 use bn_toolkit::learn::fit::Error as FitError;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish};
 
@@ -69,6 +69,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
 
+    /// For a dynamic network, or a graph of X@0 and X@1: a new value in this column starts a new
+    /// sequence of steps [default: the table is one sequence]
+    #[arg(long, value_name = "COL", help_heading = "Time")]
+    sequence: Option<String>,
+
     #[command(flatten)]
     types: ColumnTypes,
 
@@ -112,13 +117,14 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let reading = args.reading.options();
     let source = Source::open(&args.graph, &reading)?;
     let report = if is_network(&source) {
-        fit(args, Model::Network(&input::network(&source, &reading, Need::Template)?))?
+        let model = input::model(&source, &reading, Need::Template)?;
+        fit(args, Model::of(&model)?)?
     } else {
         fit(args, Model::Graph(&parse_graph(&source, &reading)?))?
     };
     notes(&report.notes);
     if let Some(path) = &args.output {
-        notes(write_network(path, &report.network)?);
+        notes(write_model(path, report.model())?);
     }
     Printer { json: args.json, file: None }.print_beside(
         args.output.as_deref(),
@@ -150,6 +156,7 @@ fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
         hidden: args.hidden.clone(),
         folds: args.folds.map(usize::from),
         targets: args.targets.clone(),
+        sequence: args.sequence.clone(),
     };
     let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     let show = |stage| {
@@ -185,8 +192,10 @@ fn failure(file: &Path, header: &Names, error: Error) -> Failure {
             in_file.with_help("cut the parent into states with --bin, pass it to --discrete if its numbers are codes, or pass the child to --continuous")
         }
         Error::Fit(FitError::Inference(error @ bn_toolkit::pearl::Error::OutOfMemory { .. })) => error.into(),
+        Error::Fit(FitError::Inference(bn_toolkit::pearl::Error::Unbounded { .. } | bn_toolkit::pearl::Error::Terminal { .. })) => in_file,
         Error::Fit(FitError::Inference(error)) => in_file.with_help(&help_with_size(&error, "raise --memory, or remove the rows with blanks")),
-        Error::Graph(_) | Error::Network(_) | Error::Declared(_) => error.into(),
+        Error::NotDynamic => Failure::from(error).with_help("leave out --sequence"),
+        Error::Graph(_) | Error::Network(_) | Error::Declared(_) | Error::NoSlices | Error::CycleInSlice(_) | Error::FoldsOfSteps => error.into(),
         _ => in_file,
     }
 }
@@ -194,6 +203,9 @@ fn failure(file: &Path, header: &Names, error: Error) -> Failure {
 fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let Report { rows, incomplete_rows, free_parameters, log_likelihood, .. } = report;
     writeln!(out, "Rows             {rows}")?;
+    if let Some(sequences) = report.sequences {
+        writeln!(out, "Sequences        {sequences}")?;
+    }
     if let Some(em) = report.em {
         writeln!(out, "With blanks      {incomplete_rows}")?;
         writeln!(out, "EM iterations    {}", em.iterations)?;

@@ -1,26 +1,42 @@
 //! Expectation maximisation (Dempster, Laird and Rubin 1977; Lauritzen 1995).
 
 use bn_net::Network;
-use bn_pearl::{Batch, Moment, Posteriors};
+use bn_pearl::{Batch, Posteriors};
 
 use super::prior::Pseudocounts;
-use super::scatter::Row;
+use super::rows::Held;
 use super::start::{UNLIKELY, start};
 use super::{Error, Fitted, Fitter, Options, Statistics};
 
+/// The rows that could not simply be counted: independent cases, or sequences.
+pub(super) trait Incomplete {
+    /// Amends the network that EM starts from.
+    fn adjust_start(&self, start: Network) -> Result<Network, Error> {
+        Ok(start)
+    }
+
+    /// Adds their expected statistics under `net`, and gives their log-likelihood.
+    fn expect(
+        &mut self,
+        net: &Network,
+        options: &Options,
+        expected: &mut Statistics,
+    ) -> Result<f64, Error>;
+}
+
 pub(super) fn run(
     data: &Fitter,
+    mut incomplete: impl Incomplete,
     options: &Options,
     prior: &Pseudocounts,
     watch: &mut dyn FnMut(usize, f64),
 ) -> Result<Fitted, Error> {
-    let mut posteriors = Posteriors::default();
-    let mut network = start(data, options, 0.0)?;
-    let (mut expected, mut log_likelihood) = expect(data, &network, options, &mut posteriors)?;
+    let mut network = incomplete.adjust_start(start(data, options, 0.0)?)?;
+    let (mut expected, mut log_likelihood) = expect(data, &network, options, &mut incomplete)?;
     if log_likelihood == f64::NEG_INFINITY {
         // The template's zeros rule out some rows, which would otherwise never count.
-        network = start(data, options, UNLIKELY)?;
-        (expected, log_likelihood) = expect(data, &network, options, &mut posteriors)?;
+        network = incomplete.adjust_start(start(data, options, UNLIKELY)?)?;
+        (expected, log_likelihood) = expect(data, &network, options, &mut incomplete)?;
     }
     let least_gain = options.tolerance * data.rows() as f64;
     let mut objective: Vec<f64> = Vec::new();
@@ -42,7 +58,7 @@ pub(super) fn run(
             });
         }
         (network, pooled) = expected.maximise(&data.template, prior)?;
-        (expected, log_likelihood) = expect(data, &network, options, &mut posteriors)?;
+        (expected, log_likelihood) = expect(data, &network, options, &mut incomplete)?;
     }
 }
 
@@ -51,35 +67,52 @@ fn expect(
     data: &Fitter,
     net: &Network,
     options: &Options,
-    posteriors: &mut Posteriors,
+    incomplete: &mut impl Incomplete,
 ) -> Result<(Statistics, f64), Error> {
     let mut expected = data.complete.clone();
-    let mut log_likelihood = expected.log_likelihood(net)?;
-    let targets = Some(net.discrete().collect());
-    let asked = bn_pearl::Options { targets, families: true, ..options.inference() };
-    // A plan folds the parameters in, so each iteration needs its own.
-    let mut batch = Batch::new(net, &asked)?;
-    batch.expect(data.incomplete.len() as u64);
-    if net.continuous().is_empty() {
-        // A wide table has short blocks, in which many columns are complete by chance. A plan for
-        // the families gains nothing from that, and the next blank would call for another.
-        batch.expect_blanks();
+    let complete = expected.log_likelihood(net)?;
+    let rest = incomplete.expect(net, options, &mut expected)?;
+    Ok((expected, complete + rest))
+}
+
+/// The independent cases that a fitter holds.
+pub(super) struct Rows<'a> {
+    held: &'a Held,
+    posteriors: Posteriors,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(data: &'a Fitter) -> Self {
+        Self { held: &data.incomplete, posteriors: Posteriors::default() }
     }
-    for cases in data.incomplete.blocks() {
-        batch.run_expecting(&cases, posteriors, |term| {
-            let scatter = &mut expected.family_mut(term.variable).scatters[term.regression];
-            match term.moment {
-                Moment::Mean(point) => scatter.add(point, term.weight),
-                Moment::Spread(row) => scatter.spread(&mut Row::from_slice(row), term.weight),
-            }
-        })?;
-        log_likelihood += posteriors.log_likelihoods().iter().sum::<f64>();
-        for v in net.discrete() {
-            let totals = posteriors.family_totals(v).expect("every family was asked for");
-            for (to, n) in expected.family_mut(v).counts.iter_mut().zip(totals) {
-                *to += n;
+}
+
+impl Incomplete for Rows<'_> {
+    fn expect(
+        &mut self,
+        net: &Network,
+        options: &Options,
+        expected: &mut Statistics,
+    ) -> Result<f64, Error> {
+        let targets = Some(net.discrete().collect());
+        let asked = bn_pearl::Options { targets, families: true, ..options.inference() };
+        // A plan folds the parameters in, so each iteration needs its own.
+        let mut batch = Batch::new(net, &asked)?;
+        batch.expect(self.held.len() as u64);
+        if net.continuous().is_empty() {
+            // A wide table has short blocks, in which many columns are complete by chance. A plan for
+            // the families gains nothing from that, and the next blank would call for another.
+            batch.expect_blanks();
+        }
+        let mut log_likelihood = 0.0;
+        for cases in self.held.blocks() {
+            batch.run_expecting(&cases, &mut self.posteriors, |term| expected.add_term(term))?;
+            log_likelihood += self.posteriors.log_likelihoods().iter().sum::<f64>();
+            for v in net.discrete() {
+                let totals = self.posteriors.family_totals(v).expect("every family was asked for");
+                expected.add_counts(v, &totals);
             }
         }
+        Ok(log_likelihood)
     }
-    Ok((expected, log_likelihood))
 }

@@ -1,7 +1,8 @@
 //! Fitting a network's parameters to a stream of cases.
 //!
 //! A *template* is any [`Network`]: its graph, states, ties and annotations are kept, and its
-//! numbers are the [`Prior`]. [`template`] makes one from a graph.
+//! numbers are the [`Prior`]. [`template`] makes one from a graph. A [`SequenceFitter`] fits a
+//! [`DynamicNetwork`] to sequences of steps.
 //!
 //! ```
 //! use bn_learn::fit::{Cases, Fitter, Network, Options};
@@ -23,16 +24,18 @@ mod folds;
 mod prior;
 mod rows;
 mod scatter;
+mod sequences;
 mod start;
 mod statistics;
 mod template;
 #[cfg(test)]
 mod tests;
 
-pub use bn_net::{Builder, Cases, Error as NetworkError, Network};
+pub use bn_net::{Builder, Cases, DynamicNetwork, Error as NetworkError, Network};
 pub use bn_pearl::{Error as InferenceError, Interrupt};
 pub use folds::{Folds, Validation, Validator};
 pub use prior::Prior;
+pub use sequences::{FittedSequences, SequenceFitter};
 pub use statistics::Statistics;
 pub use template::{annotated, template};
 
@@ -152,6 +155,12 @@ pub enum Error {
     OtherNetwork,
     #[error("{folds} folds need as many rows, but the table has {rows}")]
     FewerRowsThanFolds { folds: usize, rows: u64 },
+    #[error("`{0}` has one value for all time, but changes within a sequence")]
+    VaryingConstant(String),
+    #[error("row {step} does not say which option of `{decision}` was taken, as every step must")]
+    Undecided { decision: String, step: u64 },
+    #[error("a sequence is impossible, whatever the fitted numbers")]
+    ImpossibleSequence,
     #[error(transparent)]
     Network(#[from] bn_net::Error),
     #[error(transparent)]
@@ -225,19 +234,29 @@ impl Fitter {
         options: &Options,
         mut watch: impl FnMut(usize, f64),
     ) -> Result<Fitted, Error> {
+        let prior = self.prior(options)?;
+        if self.incomplete.len() == 0 {
+            return self.fit_complete(&prior);
+        }
+        let fitted = em::run(self, em::Rows::new(self), options, &prior, &mut watch)?;
+        let mut hidden = (0..self.template.len()).filter(|&v| self.is_hidden(v));
+        let network = annotated(&fitted.network, |net| hidden.try_for_each(|v| net.set_hidden(v)))?;
+        Ok(Fitted { network, ..fitted })
+    }
+
+    /// The prior that the options ask for, if they are sound and there is anything to fit.
+    fn prior(&self, options: &Options) -> Result<Pseudocounts, Error> {
         let prior = Pseudocounts::new(&self.template, options.prior, options.pseudocount)?;
         if !(0.0..=f64::MAX).contains(&options.tolerance) {
             return Err(Error::Setting("the tolerance must be finite and not negative"));
         } else if self.rows() == 0 {
             return Err(Error::NoRows);
-        } else if self.incomplete.len() > 0 {
-            let fitted = em::run(self, options, &prior, &mut watch)?;
-            let mut hidden = (0..self.template.len()).filter(|&v| self.is_hidden(v));
-            let network =
-                annotated(&fitted.network, |net| hidden.try_for_each(|v| net.set_hidden(v)))?;
-            return Ok(Fitted { network, ..fitted });
         }
-        let (network, pooled) = self.complete.maximise(&self.template, &prior)?;
+        Ok(prior)
+    }
+
+    fn fit_complete(&self, prior: &Pseudocounts) -> Result<Fitted, Error> {
+        let (network, pooled) = self.complete.maximise(&self.template, prior)?;
         Ok(Fitted {
             log_likelihood: self.complete.log_likelihood(&network)?,
             network,

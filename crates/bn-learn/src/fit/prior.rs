@@ -1,6 +1,6 @@
 //! What is believed of the tables before the data.
 
-use bn_net::{Gaussian, Network};
+use bn_net::{Cpd, Gaussian, Network};
 
 use super::Error;
 
@@ -23,6 +23,8 @@ pub(super) struct Pseudocounts {
     cells: Vec<Vec<f64>>,
     /// Whether a row without cases keeps the template's numbers.
     pub(super) keeps_template: bool,
+    /// By distribution: what it is whatever the data, if it is not to be estimated.
+    fixed: Vec<Option<Cpd>>,
 }
 
 impl Pseudocounts {
@@ -58,7 +60,18 @@ impl Pseudocounts {
                 }
             }
         }
-        Ok(Self { cells, keeps_template: prior != Prior::Flat })
+        let fixed = vec![None; cells.len()];
+        Ok(Self { cells, keeps_template: prior != Prior::Flat, fixed })
+    }
+
+    /// Makes `cpd` the distribution of `v`, whatever the data.
+    pub(super) fn fix(&mut self, template: &Network, v: usize, cpd: Cpd) {
+        self.cells[template.cpd_index(v)].clear();
+        self.fixed[template.cpd_index(v)] = Some(cpd);
+    }
+
+    pub(super) fn fixed(&self, template: &Network, v: usize) -> Option<&Cpd> {
+        self.fixed[template.cpd_index(v)].as_ref()
     }
 
     /// The imaginary count of each cell of the table of `v`.

@@ -149,11 +149,19 @@ impl Held {
         starts.map(|start| self.block(start..self.len.min(start + self.block_rows)))
     }
 
-    fn block(&self, Range { start, end }: Range<usize>) -> Cases<'_> {
-        let observed = self.columns.iter().enumerate().filter(|&(v, _)| self.present[v] > 0);
+    fn block(&self, rows: Range<usize>) -> Cases<'_> {
+        self.renamed_block(rows, (0..self.columns.len()).map(|v| (v, v)))
+    }
+
+    /// Some rows of some `columns`, each given with the variable that it is to stand for.
+    pub(super) fn renamed_block(
+        &self,
+        Range { start, end }: Range<usize>,
+        columns: impl Iterator<Item = (usize, usize)>,
+    ) -> Cases<'_> {
         let mut cases = Cases::new(end - start);
-        for (v, column) in observed {
-            cases = match column {
+        for (column, v) in columns.filter(|&(column, _)| self.present[column] > 0) {
+            cases = match &self.columns[column] {
                 Stored::Narrow(codes) => {
                     let states =
                         codes[start..end].iter().map(|&code| u32::from(code).wrapping_sub(1));

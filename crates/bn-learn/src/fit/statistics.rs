@@ -1,12 +1,13 @@
 //! Sufficient statistics.
 
 use bn_net::{Cases, Cpd, Gaussian, Network, Regression};
+use bn_pearl::{Expected, Moment};
 
 use super::Error;
 use super::count::{Tally, count_present};
 use super::prior::{Prior, Pseudocounts, is_placeholder, probabilities};
 use super::rows::{Block, family};
-use super::scatter::Scatter;
+use super::scatter::{Row, Scatter};
 use super::template::{entries, gaussian_like, refill, table_like};
 
 /// All that a fit needs to know of complete rows, in a size that does not depend on their number.
@@ -183,6 +184,22 @@ impl Statistics {
         &mut self.families[self.places[v]]
     }
 
+    /// Adds expected counts, laid out like the table of `v`.
+    pub(super) fn add_counts(&mut self, v: usize, counts: &[f64]) {
+        for (total, count) in self.family_mut(v).counts.iter_mut().zip(counts) {
+            *total += count;
+        }
+    }
+
+    /// Adds a term of a Gaussian family's expected moments.
+    pub(super) fn add_term(&mut self, term: Expected<'_>) {
+        let scatter = &mut self.family_mut(term.variable).scatters[term.regression];
+        match term.moment {
+            Moment::Mean(point) => scatter.add(point, term.weight),
+            Moment::Spread(row) => scatter.spread(&mut Row::from_slice(row), term.weight),
+        }
+    }
+
     /// The quick way, which checks as it counts. It adds nothing if a cell is blank or faulty.
     pub(super) fn add_if_complete(&mut self, net: &Network, cases: &Cases<'_>) -> bool {
         let discrete = cases.columns().map(|(v, _)| v);
@@ -210,7 +227,7 @@ impl Statistics {
         true
     }
 
-    fn add_present(&mut self, columns: &Block, variables: impl Iterator<Item = usize>) {
+    pub(super) fn add_present(&mut self, columns: &Block, variables: impl Iterator<Item = usize>) {
         self.rows += columns.len as u64;
         let net = columns.net;
         let mut point = Vec::new();
@@ -252,6 +269,9 @@ impl Statistics {
         prior: &Pseudocounts,
         pooled: &mut Vec<usize>,
     ) -> Result<Cpd, Error> {
+        if let Some(fixed) = prior.fixed(net, v) {
+            return Ok(fixed.clone());
+        }
         let Family { counts, scatters } = &self.families[self.places[v]];
         let Some(gaussian) = net.gaussian(v) else { return estimate_table(net, v, counts, prior) };
         let keeps_template = prior.keeps_template && !is_placeholder(gaussian);

@@ -15,12 +15,13 @@
 
 mod report;
 mod source;
+mod steps;
 
 use bn_data::table::{TableError, Type};
 use bn_data::{ReadError, Reader};
 use bn_graph::Pdag;
 use bn_learn::fit::{Fitter, Folds};
-use bn_net::Network;
+use bn_net::{DynamicNetwork, Network};
 
 pub use bn_learn::fit::{Options, Prior};
 pub use report::{Accuracy, CrossValidation, Em, Note, Report};
@@ -31,10 +32,24 @@ use source::Source;
 /// What to fit.
 #[derive(Clone, Copy, Debug)]
 pub enum Model<'a> {
-    /// A graph, whose variables take their types and states from the data.
+    /// A graph, whose variables take their types and states from the data. If it has the nodes
+    /// `X@0` or `X@1` for a column `X`, the rows are steps, and the result is a dynamic network.
     Graph(&'a Pdag),
     /// A network, which keeps its shape, and whose numbers are the prior.
     Network(&'a Network),
+    /// Likewise a dynamic network. The table's rows are its steps.
+    Dynamic(&'a DynamicNetwork),
+}
+
+impl<'a> Model<'a> {
+    /// Refuses the kinds of model that cannot be fitted.
+    pub fn of(model: &'a bn_net::Model) -> Result<Self, Error> {
+        match model {
+            bn_net::Model::Bayesian(net) => Ok(Self::Network(net)),
+            bn_net::Model::Dynamic(net) => Ok(Self::Dynamic(net)),
+            _ => Err(Error::Kind(model.description())),
+        }
+    }
 }
 
 /// How to fit a file.
@@ -51,6 +66,9 @@ pub struct Job {
     pub folds: Option<usize>,
     /// The variables whose cross-validated accuracy is wanted.
     pub targets: Vec<String>,
+    /// In a table of steps, the column in which a new value starts a new sequence. Without one, the
+    /// table is a single sequence.
+    pub sequence: Option<String>,
 }
 
 /// What a job is busy with.
@@ -92,6 +110,24 @@ pub enum Error {
         population; remove that flag if the rows were not selected"
     )]
     Selected(String),
+    #[error(
+        "this is {0}, and only a graph, a Bayesian network or a dynamic network can be fitted; `query`, `predict` and `info` take it"
+    )]
+    Kind(&'static str),
+    #[error("only a dynamic network has sequences, and this is a Bayesian network")]
+    NotDynamic,
+    #[error(
+        "to be fitted to sequences, a graph needs slices: `X@0` for a column in the step before, and `X@1` in this one"
+    )]
+    NoSlices,
+    #[error("slice 0 takes the arrows within slice 1 where it has none, and then: {0}")]
+    CycleInSlice(bn_graph::Cycle),
+    #[error(
+        "steps depend on one another, so they cannot be dealt into folds; score other sequences with `predict`"
+    )]
+    FoldsOfSteps,
+    #[error("a dynamic network is fitted to its whole table in one process")]
+    PartsOfSteps,
 }
 
 impl Job {
@@ -103,6 +139,15 @@ impl Job {
         open: impl Fn() -> Result<Reader, ReadError>,
         mut watch: impl FnMut(Stage),
     ) -> Result<Report, Error> {
+        let has_steps = match model {
+            Model::Dynamic(_) => true,
+            _ if self.sequence.is_some() => true,
+            Model::Graph(graph) => steps::is_over_steps(graph, &open)?,
+            Model::Network(_) => false,
+        };
+        if has_steps {
+            return self.run_on_steps(model, &open, &mut watch);
+        }
         let mut notes = Vec::new();
         let mut source = Source::new(self, model, &open, &mut notes)?;
         let template = source.template.clone();
@@ -139,6 +184,9 @@ impl Job {
         model: Model<'_>,
         open: impl Fn() -> Result<Reader, ReadError>,
     ) -> Result<(Network, Vec<Note>), Error> {
+        if self.sequence.is_some() {
+            return Err(Error::PartsOfSteps);
+        }
         let mut notes = Vec::new();
         let template = Source::new(self, model, &open, &mut notes)?.template;
         // The markers are counted in the parts.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use bn_learn::fit::{Fitted, Validation};
-use bn_net::{Cpd, Network};
+use bn_learn::fit::{Fitted, FittedSequences, Validation};
+use bn_net::{Cpd, DynamicNetwork, Model, Network};
 use serde::Serialize;
 
 use crate::report::some_names;
@@ -13,14 +13,19 @@ use crate::report::some_names;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// The result.
+    /// The result, or the two slices of a dynamic one. [`model`](Self::model) gives either whole.
     #[serde(skip)]
     pub network: Network,
+    #[serde(skip)]
+    dynamic: Option<DynamicNetwork>,
     /// log P(the cells that are present) under the network.
     pub log_likelihood: f64,
     /// How many rows were used.
     pub rows: u64,
-    /// How many of them lack a variable.
+    /// How many sequences they make, if they are steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sequences: Option<u64>,
+    /// How many of the rows lack a variable.
     pub incomplete_rows: u64,
     /// How many of the network's numbers could be chosen freely.
     pub free_parameters: usize,
@@ -78,6 +83,10 @@ pub enum Note {
     Tabulated(Vec<String>),
     /// These Gaussian variables share one regression among their rare combinations of states.
     Pooled(Vec<String>),
+    /// These variables of a dynamic network keep their numbers, for lack of data.
+    Kept(Vec<String>),
+    /// These Gaussians of the first step have their regression over all steps.
+    Widened(Vec<String>),
     /// EM stopped at its limit.
     Unconverged,
     /// A held-out row had probability 0.
@@ -102,6 +111,16 @@ impl fmt::Display for Note {
                 "where a combination of discrete parents has too few distinct rows, these use their regression over all rows: {}",
                 some_names(names)
             ),
+            Self::Kept(names) => write!(
+                f,
+                "the sequences say too little of these, which keep their numbers: {}",
+                some_names(names)
+            ),
+            Self::Widened(names) => write!(
+                f,
+                "there are too few sequences for a regression on first steps, so these use all steps: {}",
+                some_names(names)
+            ),
             Self::Unconverged => f.write_str("EM was still improving at its limit of iterations"),
             Self::Impossible => f.write_str(
                 "a held-out row was impossible without its fold; a pseudocount prevents that",
@@ -111,10 +130,44 @@ impl fmt::Display for Note {
 }
 
 impl Report {
+    /// The fitted network, which is dynamic if the rows were steps.
+    pub fn model(&self) -> Model {
+        match &self.dynamic {
+            Some(net) => net.into(),
+            None => (&self.network).into(),
+        }
+    }
+
+    pub(super) fn of_sequences(
+        template: &DynamicNetwork,
+        fitted: FittedSequences,
+        sequences: u64,
+        mut notes: Vec<Note>,
+    ) -> Self {
+        let two = template.two_slices();
+        let names = |copies: &[usize]| copies.iter().map(|&v| two.name(v).to_owned()).collect();
+        if !fitted.kept.is_empty() {
+            notes.push(Note::Kept(names(&fitted.kept)));
+        }
+        if !fitted.widened.is_empty() {
+            notes.push(Note::Widened(names(&fitted.widened)));
+        }
+        let mut report = Self::new(two.network(), fitted.two_slices, notes);
+        let net = &report.network;
+        let mut free = Vec::from_iter(net.cpds().iter().map(Cpd::free_parameters));
+        for copy in (0..two.len()).filter(|v| two.is_decision(*v) || fitted.kept.contains(v)) {
+            free[net.cpd_index(copy)] = 0;
+        }
+        report.free_parameters = free.iter().sum();
+        Self { dynamic: Some(fitted.network), sequences: Some(sequences), ..report }
+    }
+
     pub(super) fn new(template: &Network, fitted: Fitted, mut notes: Vec<Note>) -> Self {
         let Fitted { network, log_likelihood, rows, incomplete_rows, converged, .. } = fitted;
         let name = |v| network.name(v).to_owned();
-        let is_compact = |&v: &usize| !matches!(template.cpd(v), Cpd::Table(_) | Cpd::Gaussian(_));
+        let is_compact = |&v: &usize| {
+            matches!(network.cpd(v), Cpd::Table(_)) && !matches!(template.cpd(v), Cpd::Table(_))
+        };
         let tabulated = Vec::from_iter((0..template.len()).filter(is_compact).map(name));
         let pooled = Vec::from_iter(fitted.pooled.into_iter().map(name));
         notes.extend((!tabulated.is_empty()).then_some(Note::Tabulated(tabulated)));
@@ -128,6 +181,8 @@ impl Report {
                 .checked_sub(1)
                 .map(|iterations| Em { iterations, converged }),
             cross_validation: None,
+            dynamic: None,
+            sequences: None,
             network,
             log_likelihood,
             rows,

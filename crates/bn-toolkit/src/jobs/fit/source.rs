@@ -2,9 +2,9 @@
 
 use bn_data::table::{BLANK, Table, Type, Typing, Values};
 use bn_data::{Notes, ReadError, Reader, composed};
-use bn_graph::{Dag, Names};
+use bn_graph::{Dag, Names, Pdag};
 use bn_learn::fit::{annotated, template};
-use bn_net::{Cases, Closed, Intervals, Network};
+use bn_net::{Cases, Closed, Intervals, Network, Variables};
 
 use super::{Error, Job, Model, Note};
 use crate::predict::{Role, for_each_block, roles};
@@ -31,13 +31,10 @@ impl<'a> Source<'a> {
         let reader = open()?;
         let graph = match model {
             Model::Graph(graph) => graph,
+            Model::Dynamic(_) => return Err(Error::PartsOfSteps),
             Model::Network(net) => {
-                let typed = job.types.iter().filter(|(_, asked)| *asked != Type::Ignored);
-                let stated = job.hidden.iter().filter(|(_, states)| !states.is_empty());
-                if let Some(name) = typed.map(|t| &t.0).chain(stated.map(|h| &h.0)).next() {
-                    return Err(Error::Declared(name.clone()));
-                }
-                let roles = used_columns(job, net, reader.header(), notes)?;
+                refuse_declared(job)?;
+                let roles = used_columns(job, net, |_| true, reader.header(), notes)?;
                 let (template, unread) = (net.clone(), Some(reader));
                 return Ok(Self {
                     template,
@@ -49,21 +46,9 @@ impl<'a> Source<'a> {
                 });
             }
         };
-        // An arrow that Meek's rules compel is no guess.
-        let completed = bn_structure::complete(graph)?.into_graph();
-        if let Some(v) = graph.roles().nodes(bn_graph::Role::Selected).next() {
-            return Err(Error::Selected(graph.names()[v].into()));
-        }
-        let dag = bn_structure::extend(graph)?;
-        let guessed = Vec::from_iter(dag.edges().filter(|&(a, b)| completed.has_undirected(a, b)));
-        if !guessed.is_empty() {
-            let names = dag.names();
-            let arrows = guessed.iter().map(|&(a, b)| format!("{} -> {}", &names[a], &names[b]));
-            notes.push(Note::Directions(arrows.collect()));
-        }
-
+        let (dag, guessed) = directed(graph, notes)?;
         let untyped = template(&dag, |_| Names::new())?;
-        let roles = used_columns(job, &untyped, reader.header(), notes)?;
+        let roles = used_columns(job, &untyped, |_| true, reader.header(), notes)?;
         let used = reader.header().iter().zip(&roles).filter(|(_, role)| **role != Role::Other);
         let only = Some(used.map(|(name, _)| name.clone()).collect());
         let typing = Typing { types: job.types.clone(), only };
@@ -123,15 +108,44 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Refuses types and states for a network, which has its own.
+pub(super) fn refuse_declared(job: &Job) -> Result<(), Error> {
+    let typed = job.types.iter().filter(|(_, asked)| *asked != Type::Ignored);
+    let stated = job.hidden.iter().filter(|(_, states)| !states.is_empty());
+    let mut names = typed.map(|(name, _)| name).chain(stated.map(|(name, _)| name));
+    names.next().map_or(Ok(()), |name| Err(Error::Declared(name.clone())))
+}
+
+/// A DAG that `graph` stands for, and its arrows whose direction is a guess.
+pub(super) fn directed(
+    graph: &Pdag,
+    notes: &mut Vec<Note>,
+) -> Result<(Dag, Vec<(usize, usize)>), Error> {
+    // An arrow that Meek's rules compel is no guess.
+    let completed = bn_structure::complete(graph)?.into_graph();
+    if let Some(v) = graph.roles().nodes(bn_graph::Role::Selected).next() {
+        return Err(Error::Selected(graph.names()[v].into()));
+    }
+    let dag = bn_structure::extend(graph)?;
+    let guessed = Vec::from_iter(dag.edges().filter(|&(a, b)| completed.has_undirected(a, b)));
+    if !guessed.is_empty() {
+        let names = dag.names();
+        let arrows = guessed.iter().map(|&(a, b)| format!("{} -> {}", &names[a], &names[b]));
+        notes.push(Note::Directions(arrows.collect()));
+    }
+    Ok((dag, guessed))
+}
+
 fn variables<'a>(table: &'a Table, roles: &[Role]) -> impl Iterator<Item = (usize, &'a Values)> {
     let values = table.columns().iter().map(|column| &column.values);
     roles.iter().filter_map(|role| role.variable()).zip(values)
 }
 
-/// What each column is for. Every variable must have one, or else be declared hidden.
-fn used_columns(
+/// What each column is for. Every variable that `is_needed` must have one, or be declared hidden.
+pub(super) fn used_columns(
     job: &Job,
-    net: &Network,
+    net: &Variables,
+    is_needed: impl Fn(usize) -> bool,
     header: &[String],
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Role>, Error> {
@@ -155,7 +169,8 @@ fn used_columns(
             }
         }
     }
-    let lacking = (0..net.len()).filter(|&v| !is_covered[v]).map(|v| net.name(v).to_owned());
+    let lacking =
+        (0..net.len()).filter(|&v| is_needed(v) && !is_covered[v]).map(|v| net.name(v).to_owned());
     let variables = Vec::from_iter(lacking);
     if !variables.is_empty() {
         return Err(Error::NoColumn { variables, columns: header.to_vec() });
