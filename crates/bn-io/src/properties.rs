@@ -8,7 +8,7 @@
 //!
 //! No value holds a character that any of the formats would have to escape.
 
-use bn_net::{Builder, Closed, Intervals, Names, Network};
+use bn_net::{Builder, Closed, Intervals, Network};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 pub(crate) const INTERVALS: &str = "bn_intervals";
@@ -19,8 +19,6 @@ pub(crate) const HIDDEN: &str = "bn_hidden";
 pub(crate) const FIRST_STEP: &str = "bn_first_step";
 /// Of a dynamic network: how many slices a window has, where the format has no place for it.
 pub(crate) const SLICES: &str = "bn_slices";
-/// Of a node in GeNIe's plate: its copy in slice 0 is there only because the format needs one.
-pub(crate) const STAND_IN: &str = "bn_absent_from_slice_0";
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
 
@@ -38,7 +36,7 @@ impl Property {
     }
 
     /// The properties of `variable`. `names` are those that the file uses.
-    pub(crate) fn all_of(net: &Network, names: &Names, variable: usize) -> Vec<Self> {
+    pub(crate) fn all_of(net: &Network, names: &[String], variable: usize) -> Vec<Self> {
         let mut properties = Vec::new();
         if let Some(intervals) = net.intervals(variable) {
             let mut value = String::from(match intervals.closed() {

@@ -1,132 +1,33 @@
 //! Writing networks, and saying what a format cannot hold.
 
 mod bif;
+mod change;
+mod format;
 mod hugin;
+mod naming;
+mod plate;
 mod spelling;
 mod uai;
 mod xdsl;
 mod xmlbif;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
-use bn_net::{Cpd, Factor, Model, Names, Network, Table, Variables};
+use bn_net::{
+    Copies, Cpd, Dag, DynamicNetwork, Factor, InfluenceDiagram, Model, Names, Network, Table,
+    Utility, Variables,
+};
 
 use crate::assembler::order_matters;
-use crate::properties::Property;
-use crate::{Destination, Error, ErrorKind, format_extension, json, write_file};
-use spelling::Spelling;
-
-/// The formats in which a network can be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetworkFormat {
-    /// `.bif`
-    Bif,
-    /// XMLBIF 0.3: `.xml`, `.xmlbif` or `.bifxml`
-    XmlBif,
-    /// Hugin's `.net`
-    Hugin,
-    /// GeNIe's `.xdsl`
-    Xdsl,
-    /// `.uai`
-    Uai,
-    /// `.json`, the only one that holds every kind of node, and ties
-    Json,
-}
-
-impl NetworkFormat {
-    /// The format that a file's extension stands for, ignoring letter case and a final `.gz`.
-    pub fn of_path(path: impl AsRef<Path>) -> Option<Self> {
-        Some(match &*format_extension(path)? {
-            "bif" => Self::Bif,
-            "xml" | "xmlbif" | "bifxml" => Self::XmlBif,
-            "net" => Self::Hugin,
-            "xdsl" => Self::Xdsl,
-            "uai" => Self::Uai,
-            "json" => Self::Json,
-            _ => return None,
-        })
-    }
-
-    /// The format that [`write_network`] uses: the extension's, or JSON for a stream such as `-`,
-    /// which has none.
-    pub fn of_output(path: impl AsRef<Path>) -> Option<Self> {
-        let path = path.as_ref();
-        match Destination::of(path) {
-            Ok(Destination::Descriptor(_) | Destination::Stream(_))
-                if path.extension().is_none() =>
-            {
-                Some(Self::Json)
-            }
-            _ => Self::of_path(path),
-        }
-    }
-}
-
-impl fmt::Display for NetworkFormat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Bif => "BIF",
-            Self::XmlBif => "XMLBIF",
-            Self::Hugin => "Hugin .net",
-            Self::Xdsl => "XDSL",
-            Self::Uai => "UAI",
-            Self::Json => "JSON",
-        })
-    }
-}
-
-/// A way in which a written network differs from the original, or will for another tool. None
-/// changes a probability in the file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are names, as the messages show")]
-pub enum Change {
-    /// The format does not allow the variable's name.
-    RenamedVariable { from: String, to: String },
-    /// The format does not allow the state's name.
-    RenamedState { variable: String, from: String, to: String },
-    /// The format does not allow a character of the label, or of the title if there is no variable.
-    Relabelled { variable: Option<String> },
-    /// The format lacks the variable's kind of distribution, which became a table.
-    Expanded { variable: String },
-    /// The format has no place for something.
-    Dropped(&'static str),
-    /// pyAgrum reverses the parents in this format, which changes the table of this variable at least.
-    MisreadByAgrum { variable: String },
-    /// pyAgrum reads a UAI factor with its variables in another order, which changes some factor.
-    FactorsMisreadByAgrum,
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::RenamedVariable { from, to } => {
-                write!(f, "renamed the variable {from:?} to {to:?}")
-            }
-            Self::RenamedState { variable, from, to } => {
-                write!(f, "renamed the state {from:?} of {variable:?} to {to:?}")
-            }
-            Self::Relabelled { variable: Some(name) } => {
-                write!(f, "replaced characters in the label of {name:?}")
-            }
-            Self::Relabelled { variable: None } => write!(f, "replaced characters in the title"),
-            Self::Expanded { variable } => write!(f, "expanded {variable:?} into a table"),
-            Self::Dropped(what) => write!(f, "dropped {what}"),
-            Self::FactorsMisreadByAgrum => write!(
-                f,
-                "pyAgrum does not read UAI factors with the last variable fastest, and may get these wrong"
-            ),
-            Self::MisreadByAgrum { variable } => write!(
-                f,
-                "pyAgrum reads this format with the parents reversed, and would get tables such as that of {variable:?} wrong; give it .bif or .net"
-            ),
-        }
-    }
-}
+use crate::memory::forgetful_decisions;
+use crate::properties::{GUESSED, Property};
+use crate::{Error, ErrorKind, json, write_file};
+pub use change::Change;
+pub use format::NetworkFormat;
 
 /// Why a network cannot be written in a format.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -140,41 +41,87 @@ impl fmt::Display for ExportError {
 
 impl std::error::Error for ExportError {}
 
+impl From<bn_net::Error> for ExportError {
+    fn from(fault: bn_net::Error) -> Self {
+        Self(fault.to_string())
+    }
+}
+
 /// Writes a network, whole or not at all, in the format of the file's extension. Returns what had
 /// to change.
 pub fn write_network(path: impl AsRef<Path>, net: &Network) -> Result<Vec<Change>, Error> {
     write_model(path, net)
 }
 
-/// Like [`write_network`], but also takes a Markov network, which UAI and JSON hold.
+/// Like [`write_network`], but takes any kind of model. JSON holds them all, UAI a Markov network,
+/// XDSL and Hugin's format the other kinds, and XMLBIF an influence diagram.
 pub fn write_model(path: impl AsRef<Path>, model: impl Into<Model>) -> Result<Vec<Change>, Error> {
     let path = path.as_ref();
     let refuse =
         |message: &str| Error::new(ErrorKind::Invalid, &path.display().to_string(), message);
-    match (model.into(), NetworkFormat::of_output(path)) {
-        (Model::Bayesian(net), Some(format)) => {
-            let export = Export::new(&net, format).map_err(|error| refuse(&error.0))?;
-            write_file(path, |out| export.write(out))?;
-            Ok(export.changes)
-        }
+    let save = |export: Result<Export, ExportError>| {
+        let export = export.map_err(|error| refuse(&error.0))?;
+        write_file(path, |out| export.write(out))?;
+        Ok(export.changes)
+    };
+    let model = model.into();
+    match (&model, NetworkFormat::of_output(path)) {
+        (Model::Bayesian(net), Some(format)) => save(Export::new(net, format)),
         (Model::Bayesian(_), None) => Err(refuse(
             "a network can be written as .bif, .xml, .net, .xdsl, .uai or .json, gzipped or not",
         )),
-        (Model::Markov(net), Some(NetworkFormat::Json)) => {
-            write_file(path, |out| json::write_json(&net, out))?;
+        (_, Some(NetworkFormat::Json)) => {
+            write_file(path, |out| json::write_json(&model, out))?;
             Ok(Vec::new())
         }
         (Model::Markov(net), Some(NetworkFormat::Uai)) => {
-            write_file(path, |out| uai::write_markov(&net, out))?;
-            let mut changes = uai::dropped_from_variables(&net);
-            changes.extend(dropped_extras(&net));
+            write_file(path, |out| uai::write_markov(net, out))?;
+            let mut changes = uai::dropped_from_variables(net);
+            changes.extend(dropped_extras(net));
             if net.factors().iter().any(depends_on_scope_order) {
                 changes.push(Change::FactorsMisreadByAgrum);
             }
             Ok(changes)
         }
-        _ => Err(refuse("a Markov network can be written only as .uai or .json, gzipped or not")),
+        (Model::Markov(_), _) => {
+            Err(refuse("a Markov network can be written only as .uai or .json, gzipped or not"))
+        }
+        (
+            Model::Decision(diagram),
+            Some(format @ (NetworkFormat::Xdsl | NetworkFormat::Hugin | NetworkFormat::XmlBif)),
+        ) => save(Export::of_diagram(diagram, None, format)),
+        (Model::Decision(_), _) => Err(refuse(
+            "an influence diagram can be written only as .xdsl, .net, .xml or .json, gzipped or not",
+        )),
+        (Model::Dynamic(net), Some(format @ NetworkFormat::Hugin)) => {
+            hugin::check_slices(net).map_err(|error| refuse(&error.0))?;
+            save(Export::of_diagram(net.two_slices(), Some(net), format))
+        }
+        (Model::Dynamic(net), Some(format @ NetworkFormat::Xdsl)) => {
+            if let Some(&variable) = net.continuous().first() {
+                return Err(refuse(&no_gaussians(net, variable, format).0));
+            }
+            let mut changes = Vec::new();
+            let fitted = plate::fit(net, &mut changes).map_err(|error| refuse(&error.0))?;
+            changes.extend(save(Export::of_diagram(fitted.two_slices(), Some(&fitted), format))?);
+            Ok(changes)
+        }
+        (Model::Dynamic(_), _) => Err(refuse(
+            "a dynamic network can be written only as .xdsl, .net or .json, gzipped or not; for another format, unroll it with --slices N",
+        )),
     }
+}
+
+fn no_gaussians(net: &Variables, variable: usize, format: NetworkFormat) -> ExportError {
+    let name = net.name(variable);
+    ExportError(match net.dimension(variable) {
+        1 => {
+            format!("{format} cannot hold the Gaussian variable `{name}`; write JSON or Hugin .net")
+        }
+        size => format!(
+            "{format} cannot hold the Gaussian variable `{name}`, a vector of {size} components; write JSON"
+        ),
+    })
 }
 
 /// What every format but JSON loses.
@@ -200,8 +147,13 @@ fn dropped_extras(net: &Variables) -> Option<Change> {
 /// ```
 pub struct Export<'n> {
     net: &'n Network,
+    /// The diagram whose network `net` is.
+    diagram: Option<&'n InfluenceDiagram>,
+    /// The dynamic network whose two slices `diagram` is.
+    dynamic: Option<&'n DynamicNetwork>,
     format: NetworkFormat,
-    names: Cow<'n, Names>,
+    /// By node: the variables, and then the utilities.
+    names: Vec<String>,
     states: Vec<Cow<'n, Names>>,
     title: Option<Cow<'n, str>>,
     labels: Vec<Option<Cow<'n, str>>>,
@@ -211,12 +163,55 @@ pub struct Export<'n> {
 impl<'n> Export<'n> {
     /// Fails if the format lacks a kind of node that cannot become a table.
     pub fn new(net: &'n Network, format: NetworkFormat) -> Result<Self, ExportError> {
-        let (names, states) = (Cow::Borrowed(net.dag().names()), Vec::new());
+        Self::of_parts(net, None, None, format)
+    }
+
+    fn of_diagram(
+        diagram: &'n InfluenceDiagram,
+        dynamic: Option<&'n DynamicNetwork>,
+        format: NetworkFormat,
+    ) -> Result<Self, ExportError> {
+        let mut export = Self::of_parts(diagram.network(), Some(diagram), dynamic, format)?;
+        let mut changes = Vec::new();
+        if format != NetworkFormat::Xdsl {
+            for utility in diagram.utilities().iter().filter(|utility| utility.weight != 1.0) {
+                changes.push(Change::Weighted { utility: utility.name.clone() });
+            }
+        }
+        if format == NetworkFormat::Hugin {
+            let model = dynamic.map_or_else(|| Model::from(diagram), Model::from);
+            if let Some(&decision) = forgetful_decisions(&model).first() {
+                changes.push(Change::ForgetsInHugin { decision: decision.into() });
+            }
+        }
+        if let Some(net) = dynamic {
+            if net.first_step() != usize::from(format == NetworkFormat::Hugin) {
+                changes.push(Change::FirstStep(net.first_step()));
+            }
+            if diagram.network().guessed_edges().len() > 0 {
+                changes.push(Change::Dropped("which edges were directed by a guess"));
+            }
+        }
+        export.changes.extend(changes);
+        // What is said of a node's copy in one slice is said again of the other.
+        let mut said = HashSet::new();
+        export.changes.retain(|change| said.insert(change.to_string()));
+        Ok(export)
+    }
+
+    fn of_parts(
+        net: &'n Network,
+        diagram: Option<&'n InfluenceDiagram>,
+        dynamic: Option<&'n DynamicNetwork>,
+        format: NetworkFormat,
+    ) -> Result<Self, ExportError> {
         let mut export = Self {
             net,
+            diagram,
+            dynamic,
             format,
-            names,
-            states,
+            names: Vec::new(),
+            states: Vec::new(),
             title: None,
             labels: Vec::new(),
             changes: Vec::new(),
@@ -225,7 +220,10 @@ impl<'n> Export<'n> {
         match format {
             NetworkFormat::Bif => export.respell(&bif::SPELLING),
             NetworkFormat::XmlBif => export.respell(&xmlbif::SPELLING),
-            NetworkFormat::Hugin => export.respell(&hugin::SPELLING),
+            NetworkFormat::Hugin => {
+                export.respell(&hugin::SPELLING);
+                hugin::name_clones(&mut export);
+            }
             NetworkFormat::Xdsl => export.respell(&xdsl::SPELLING),
             NetworkFormat::Uai => export.changes.extend(uai::dropped(net)),
             NetworkFormat::Json => {}
@@ -233,13 +231,14 @@ impl<'n> Export<'n> {
         if format != NetworkFormat::Json {
             export.changes.extend(dropped_extras(net));
         }
-        let is_fractional = |v| net.position(v).is_some_and(|at| at != at.map(f64::round));
+        let is_fractional = |node| export.position(node).is_some_and(|at| at != at.map(f64::round));
         if matches!(format, NetworkFormat::Hugin | NetworkFormat::Xdsl)
-            && (0..net.len()).any(is_fractional)
+            && export.nodes().any(is_fractional)
         {
             export.changes.push(Change::Dropped("the fractions of positions"));
         }
         if matches!(format, NetworkFormat::Xdsl | NetworkFormat::Uai)
+            && diagram.is_none()
             && let Some(v) = (0..net.len()).find(|&v| depends_on_parent_order(net.cpd(v)))
         {
             export.changes.push(Change::MisreadByAgrum { variable: net.name(v).into() });
@@ -281,14 +280,7 @@ impl<'n> Export<'n> {
                 continue;
             }
             if net.is_continuous(v) {
-                return Err(ExportError(match net.dimension(v) {
-                    1 => format!(
-                        "{format} cannot hold the Gaussian variable `{variable}`; write JSON or Hugin .net"
-                    ),
-                    size => format!(
-                        "{format} cannot hold the Gaussian variable `{variable}`, a vector of {size} components; write JSON"
-                    ),
-                }));
+                return Err(no_gaussians(net, v, format));
             }
             expanded += cpd.table_entries();
             if expanded > Table::MAX_EXPANDED as f64 {
@@ -299,58 +291,66 @@ impl<'n> Export<'n> {
             }
             self.changes.push(Change::Expanded { variable: variable.into() });
         }
-        if format != NetworkFormat::Json && net.cpds().len() < net.len() {
+        // XDSL ties the slices of a node that has no transition.
+        let mut kept_ties = 0;
+        if let Some(dynamic) = self.dynamic
+            && format == NetworkFormat::Xdsl
+        {
+            let repeats = |&v: &usize| {
+                matches!(dynamic.copies(v), Copies::Plate { .. }) && !dynamic.is_decision(v)
+            };
+            kept_ties =
+                (0..dynamic.len()).filter(repeats).filter(|&v| !dynamic.has_transition(v)).count();
+        }
+        if format != NetworkFormat::Json && net.cpds().len() + kept_ties < net.len() {
             self.changes
                 .push(Change::Dropped("the ties between distributions: each variable has a copy"));
         }
         Ok(())
     }
 
-    fn respell(&mut self, spelling: &Spelling) {
-        let (net, changes) = (self.net, &mut self.changes);
-        self.names = spelling.variables.apply(net.dag().names(), |from, to| {
-            changes.push(Change::RenamedVariable { from: from.into(), to: to.into() });
-        });
-        for v in 0..net.len() {
-            self.states.push(spelling.states.apply(net.states(v), |from, to| {
-                changes.push(Change::RenamedState {
-                    variable: net.name(v).into(),
-                    from: from.into(),
-                    to: to.into(),
-                });
-            }));
-        }
-        if let Some(title) = net.title() {
-            let mended = spelling.labels.mend(title);
-            if mended != title {
-                changes.push(Change::Relabelled { variable: None });
-            }
-            self.title = Some(mended);
-        }
-        for v in 0..net.len() {
-            let name = net.name(v);
-            let label = if let Some(label) = net.label(v) {
-                let mended = spelling.labels.mend(label);
-                if mended != label {
-                    changes.push(Change::Relabelled { variable: Some(name.into()) });
-                }
-                Some(mended)
-            } else if name != &self.names[v] {
-                // A name that had to change lives on as the label.
-                Some(spelling.labels.mend(name))
-            } else {
-                None
-            };
-            self.labels.push(label);
-        }
+    fn utilities(&self) -> &'n [Utility] {
+        self.diagram.map_or(&[], InfluenceDiagram::utilities)
     }
 
-    fn parents(&self, variable: usize) -> impl Iterator<Item = &str> {
-        self.net.parents(variable).iter().map(|&parent| &self.names[parent])
+    /// The variables, and then the utilities.
+    fn nodes(&self) -> std::ops::Range<usize> {
+        0..self.net.len() + self.utilities().len()
     }
 
-    fn properties(&self, variable: usize) -> Vec<Property> {
-        Property::all_of(self.net, &self.names, variable)
+    fn utility(&self, node: usize) -> Option<&'n Utility> {
+        self.utilities().get(node.checked_sub(self.net.len())?)
+    }
+
+    fn is_decision(&self, node: usize) -> bool {
+        self.diagram.is_some_and(|diagram| diagram.is_decision(node))
+    }
+
+    fn position(&self, node: usize) -> Option<[f64; 2]> {
+        self.utility(node).map_or_else(|| self.net.position(node), |utility| utility.position)
+    }
+
+    fn dag(&self) -> &'n Dag {
+        self.diagram.map_or(self.net.dag(), InfluenceDiagram::dag)
+    }
+
+    fn parent_indices(&self, node: usize) -> &'n [usize] {
+        self.utility(node).map_or_else(|| self.dag().parents(node), |utility| &utility.parents)
+    }
+
+    fn parents(&self, node: usize) -> impl Iterator<Item = &str> {
+        self.parent_indices(node).iter().map(|&parent| self.names[parent].as_str())
+    }
+
+    fn properties(&self, node: usize) -> Vec<Property> {
+        if self.utility(node).is_some() {
+            return Vec::new();
+        }
+        let mut properties = Property::all_of(self.net, &self.names, node);
+        if self.dynamic.is_some() {
+            properties.retain(|property| property.key != GUESSED);
+        }
+        properties
     }
 
     fn table(&self, variable: usize) -> io::Result<Cow<'n, Table>> {

@@ -1,6 +1,7 @@
 //! Readers and writers.
 
 mod bif;
+mod choices;
 mod export;
 mod graph;
 mod graph_formats;

@@ -111,7 +111,7 @@ fn faults_have_a_place_and_a_cause() {
     let faults = [
         (XMLBIF, "\"0.3\"", "\"0.5\""),
         (XMLBIF, "\"0.3\"", "\"0.2\""),
-        (XMLBIF, "\"nature\"", "\"decision\""),
+        (XMLBIF, "\"nature\"", "\"gaussian\""),
         (XMLBIF, "\"nature\"", "nature"),
         (XMLBIF, "</OUTCOME>", "</NAME>"),
         (XMLBIF, "</BIF>", ""),
@@ -133,8 +133,7 @@ fn faults_have_a_place_and_a_cause() {
         (OLD_XMLBIF, "<ENTRY>", "<ENTRY><VALUE>matt</VALUE>"),
         (XDSL, "<smile", "<svg"),
         (XDSL, "<nodes>", "<nodes><equation id='Heat'/>"),
-        (XDSL, "</nodes>", "</nodes><dynamic numslices='3'/>"),
-        (XDSL, "<cpt", "<cpt dynamic='plate'"),
+        (XDSL, "<cpt", "<cpt dynamic='daily'"),
         (XDSL, "<cpt", "<cpt id='Other'"),
         (XDSL, "<cases>", &format!("<cases>{deep}")),
         (XDSL, "<state id=\"gas\"", "<state"),

@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
                 }
                 let earlier = draft.child;
                 draft.child = self.net.variable(node.id, &name)?;
-                let is_repeat = slice != node.time.slices()[0] && transition.is_none();
+                let is_repeat = slice == Some(1) && transition.is_none();
                 if is_repeat && node.kind.is_chance() {
                     self.net.end_tied(&draft, earlier)?;
                 } else {

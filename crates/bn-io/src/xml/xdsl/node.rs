@@ -7,7 +7,7 @@ use super::slices::{Time, copy_name};
 use crate::Error;
 use crate::assembler::Details;
 use crate::error::excerpt;
-use crate::properties::{Property, STAND_IN};
+use crate::properties::Property;
 use crate::xml::cursor::Element;
 use crate::xml::text::{spell, words};
 
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
             );
             return Err(self.xml.error(element, message));
         };
-        let mut time = self.time(element)?;
+        let time = self.time(element)?;
         let (mut parents, mut content, mut strengths) = (None, None, None);
         let mut declaration = Declaration::default();
         while let Some(element) = self.xml.child()? {
@@ -96,9 +96,6 @@ impl<'a> Reader<'a> {
                 self.xml.skip()?;
             } else if element.is("property") {
                 let Some((key, value)) = self.own_property(element)? else { continue };
-                if key == STAND_IN && time == Time::Plate {
-                    time = Time::Later;
-                }
                 declaration.details.properties.extend(Property::read(key, &spell(value)));
             } else if element.is("parents") {
                 self.xml.once(element, &mut parents)?;

@@ -23,22 +23,19 @@ pub(super) enum Time {
     /// One copy, which is a parent in slice 0.
     Anchor,
     Plate,
-    /// Like `Plate`, but with a mere stand-in in slice 0, which we wrote because GeNIe needs one.
-    Later,
     /// One copy, whose parents are in the last slice.
     Terminal,
 }
 
 impl Time {
     pub(super) fn repeats(self) -> bool {
-        matches!(self, Self::Plate | Self::Later)
+        self == Self::Plate
     }
 
     /// The slices of a node's copies.
     pub(super) fn slices(self) -> &'static [Option<usize>] {
         match self {
             Self::Plate => &[Some(0), Some(1)],
-            Self::Later => &[Some(1)],
             _ => &[None],
         }
     }
@@ -48,7 +45,6 @@ impl Time {
             Self::Always => "outside the plate",
             Self::Anchor => "an initial condition",
             Self::Plate => "in the plate",
-            Self::Later => "absent from slice 0",
             Self::Terminal => "a terminal condition",
         }
     }
@@ -168,9 +164,8 @@ impl<'a> Reader<'a> {
                     continue;
                 }
                 (Time::Always | Time::Anchor, _) | (Time::Terminal, Time::Terminal) => None,
-                (Time::Plate | Time::Later, Time::Terminal) => Some(1),
+                (Time::Plate, Time::Terminal) => Some(1),
                 (Time::Plate, _) if slice.is_some() => slice,
-                (Time::Later, _) if slice == Some(1) => slice,
                 _ => {
                     let message = format!(
                         "`{word}` is {}, so it cannot be a parent of `{}`, which is {}",
