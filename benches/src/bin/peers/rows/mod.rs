@@ -14,6 +14,7 @@ mod predict;
 mod sampling;
 mod search;
 mod target;
+mod time;
 mod tree_size;
 
 use std::rc::Rc;
@@ -36,6 +37,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
     let kinds = [
         cases::rows(models),
         hybrid::rows(),
+        time::rows(),
         predict::rows(models),
         target::rows(models),
         mpe::rows(models),
