@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::{Belief, Density, Finding, Node};
+use crate::{Belief, Density, Finding, Node, Shape};
 
 // Lengths are in pixels.
 /// The margin at each side of a card.
@@ -17,6 +17,10 @@ pub(crate) const ROW: f64 = 17.0;
 pub(crate) const BAR: f64 = 52.0;
 /// Room for `>99.9%`.
 pub(crate) const VALUE: f64 = 52.0;
+/// Room for an expected utility.
+pub(crate) const WORTH: f64 = 62.0;
+/// How far a hexagon's points stick out.
+pub(crate) const POINT: f64 = 14.0;
 /// The height of a density's peak.
 pub(crate) const PEAK: f64 = 30.0;
 /// The height of a density: its moments, its curve, and the ends of its axis.
@@ -33,15 +37,26 @@ pub(crate) fn size(node: &Node) -> [f64; 2] {
     const NARROWEST: f64 = 44.0;
     const FOOT: f64 = 6.0;
     let name = BOLD * width(&node.shown(), 12.0);
+    let points = if node.shape == Shape::Utility { POINT } else { 0.0 };
     let [body_width, body_height] = match &node.belief {
-        Belief::None => return [(name + 3.0 * PAD).max(NARROWEST).ceil(), HEAD + FOOT],
-        Belief::States(states) => {
-            let widths = states.iter().map(|(state, _)| width(&shortened(state), 11.0));
-            [widths.fold(0.0, f64::max) + PAD + BAR + VALUE, ROW * states.len() as f64]
+        Belief::None => return [(name + 3.0 * PAD + points).max(NARROWEST).ceil(), HEAD + FOOT],
+        Belief::States(states) => rows_size(states.iter().map(|(state, _)| state)),
+        Belief::Options(options) => {
+            let [width, height] = rows_size(options.iter().map(|option| &option.name));
+            [width + WORTH, height]
         }
+        Belief::Worth { total: None, .. } => [WORTH + 2.0 * POINT, ROW - FOOT],
+        Belief::Worth { total: Some(_), .. } => [WORTH + 2.0 * POINT, 2.0 * ROW - FOOT - 3.0],
         Belief::Continuous(densities) => [MOMENTS, DENSITY * densities.len() as f64],
     };
     [(body_width.max(name + MARK) + 2.0 * PAD).ceil(), HEAD + body_height + FOOT]
+}
+
+/// The room for a bar and a percentage beside each name.
+fn rows_size<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> [f64; 2] {
+    let height = ROW * names.len() as f64;
+    let widest = names.map(|name| width(&shortened(name), 11.0)).fold(0.0, f64::max);
+    [widest + PAD + BAR + VALUE, height]
 }
 
 /// The reader's font is unknown, so this errs on the wide side of the common sans-serif ones.
@@ -124,6 +139,22 @@ pub(crate) fn number(x: f64) -> String {
             format!("{x:.decimals$}")
         }
         _ => format!("{x:.2e}"),
+    }
+}
+
+/// An expected utility, to about five significant digits and without idle zeros.
+pub(crate) fn worth(x: f64) -> String {
+    match x.abs() {
+        size @ 1e-2..1e8 => {
+            let decimals = (4.0 - size.log10().floor()).max(0.0) as usize;
+            let text = format!("{x:.decimals$}");
+            if decimals == 0 {
+                text
+            } else {
+                text.trim_end_matches('0').trim_end_matches('.').into()
+            }
+        }
+        _ => number(x),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Graphviz's input, with the bars as HTML-like labels.
 
-use crate::card::{escaped, moments, percentage, share};
-use crate::{Belief, Curve, Finding, Link, LinkKind, Node, Picture};
+use crate::card::{escaped, moments, percentage, share, worth};
+use crate::{Belief, Curve, Finding, Link, LinkKind, Node, Picture, Shape};
 
 pub(crate) fn write(picture: &Picture) -> String {
     let ids = Vec::from_iter(picture.nodes.iter().map(|node| quoted(&node.name)));
@@ -9,12 +9,14 @@ pub(crate) fn write(picture: &Picture) -> String {
         "digraph {\n  node [shape=box, style=rounded, fontname=Helvetica];\n  edge [fontname=Helvetica];\n",
     );
     for (node, id) in picture.nodes.iter().zip(&ids) {
-        let fill = if node.finding.is_some() {
-            ", style=\"rounded,filled\", fillcolor=\"#ffe9b8\""
-        } else {
-            ""
+        let style = match (node.shape, node.finding) {
+            (Shape::Chance, None) => "",
+            (Shape::Chance, Some(_)) => ", style=\"rounded,filled\", fillcolor=\"#ffe9b8\"",
+            (Shape::Decision, None) => ", style=filled, fillcolor=\"#d9f2e1\"",
+            (Shape::Decision, Some(_)) => ", style=filled, fillcolor=\"#ffe9b8\"",
+            (Shape::Utility, _) => ", shape=hexagon, style=filled, fillcolor=\"#fde7e4\"",
         };
-        out += &format!("  {id} [label=<{}>{fill}];\n", label(node));
+        out += &format!("  {id} [label=<{}>{style}];\n", label(node));
     }
     for link in &picture.links {
         out += &format!("  {} -> {} [{}];\n", ids[link.from], ids[link.to], attributes(link));
@@ -34,15 +36,24 @@ fn text(text: &str) -> String {
 fn label(node: &Node) -> String {
     let mark = node.finding.map_or("", Finding::mark);
     let name = format!("<b>{} {mark}</b>", text(&node.shown()));
-    let state = |(state, p): &(String, f64)| {
-        let bar = "█".repeat((10.0 * share(*p)).round() as usize);
-        let cells = [text(state), text(&percentage(*p)), bar];
+    let bar = |p: f64| "█".repeat((10.0 * share(p)).round() as usize);
+    let row = |name: &str, p: f64, last: String| {
+        let cells = [text(name), text(&percentage(p)), last];
         format!("<tr>{}</tr>", cells.map(|cell| format!("<td align=\"left\">{cell}</td>")).concat())
     };
     let whole = |content: &str| format!("<tr><td colspan=\"3\">{content}</td></tr>");
     let rows: String = match &node.belief {
         Belief::None => return name,
-        Belief::States(states) => states.iter().map(state).collect(),
+        Belief::States(states) => states.iter().map(|(state, p)| row(state, *p, bar(*p))).collect(),
+        Belief::Options(options) => {
+            let mut rows = String::new();
+            for option in options {
+                let expected = option.expected_utility.map(worth).unwrap_or_default();
+                rows += &row(&option.name, option.probability, expected);
+            }
+            rows
+        }
+        Belief::Worth { mean, .. } => whole(&worth(*mean)),
         Belief::Continuous(densities) => {
             let mut rows = String::new();
             for density in densities {
@@ -77,6 +88,8 @@ fn attributes(link: &Link) -> String {
         LinkKind::Undirected => ", dir=none, style=dashed",
         LinkKind::Symmetric => ", dir=none",
         LinkKind::Cut => ", style=dotted, color=gray",
+        LinkKind::Informs => ", style=dashed, color=\"#2f7d4f\"",
+        LinkKind::Temporal => ", color=\"#8b3fb5\"",
     };
     format!("label={}, penwidth={:.1}{style}", quoted(&link.caption()), link.thickness())
 }

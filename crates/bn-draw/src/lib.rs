@@ -1,7 +1,7 @@
 //! Pictures of networks and graphs, with no Graphviz.
 //!
 //! A [`Picture`] says what to show, from plain names and numbers. Its [`Layout`] says where, and
-//! holds for any beliefs and findings. Names are always written as text.
+//! holds for any beliefs and findings. Names are always written as text. A [`Chart`] plots lines.
 //!
 //! ```
 //! use bn_draw::{Belief, Format, Pdag, Picture};
@@ -13,14 +13,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod axis;
 mod card;
+mod chart;
 mod dot;
 mod layout;
 mod page;
 mod picture;
 mod svg;
+mod trace;
 
 pub use bn_graph::Pdag;
+pub use chart::{Chart, Line, Panel, Sample};
 pub use layout::Layout;
 pub use page::VIEWER_SCRIPT;
-pub use picture::{Belief, Curve, Density, Error, Finding, Format, Link, LinkKind, Node, Picture};
+pub use picture::{
+    Belief, Choice, Curve, Density, Error, Finding, Format, Link, LinkKind, Node, Picture, Shape,
+};
+pub use trace::Trace;

@@ -15,7 +15,7 @@ pub struct Picture {
     pub links: Vec<Link>,
 }
 
-/// A variable.
+/// A variable or a utility.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// Its name.
@@ -24,10 +24,35 @@ pub struct Node {
     pub label: Option<String>,
     /// Where its author put its centre, with y growing downwards.
     pub position: Option<[f64; 2]>,
+    /// What kind of node it is.
+    pub shape: Shape,
     /// What is believed of it.
     pub belief: Belief,
     /// What has been found out about it.
     pub finding: Option<Finding>,
+}
+
+/// A kind of node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    /// It has round corners.
+    #[default]
+    Chance,
+    /// A rectangle.
+    Decision,
+    /// A hexagon.
+    Utility,
+}
+
+/// One of a decision's options.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// Its name.
+    pub name: String,
+    /// How likely it is to be taken.
+    pub probability: f64,
+    /// The expected utility of taking it, unless another has been taken.
+    pub expected_utility: Option<f64>,
 }
 
 /// A variable's distribution.
@@ -40,6 +65,15 @@ pub enum Belief {
     States(Vec<(String, f64)>),
     /// The distribution of each component of a real vector. A scalar has one.
     Continuous(Vec<Density>),
+    /// A decision's options.
+    Options(Vec<Choice>),
+    /// What a utility is expected to be worth.
+    Worth {
+        /// Its own mean.
+        mean: f64,
+        /// That of all the utilities together, if there are others.
+        total: Option<f64>,
+    },
 }
 
 /// The distribution of a real number.
@@ -106,6 +140,10 @@ pub enum LinkKind {
     Symmetric,
     /// An intervention has cut it.
     Cut,
+    /// It says what a decision observes.
+    Informs,
+    /// It runs from one time slice to the next, and so may join a node to itself.
+    Temporal,
 }
 
 /// A kind of file.
@@ -198,8 +236,10 @@ impl Picture {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let is_bad =
-            |link: &Link| link.from == link.to || link.from.max(link.to) >= self.nodes.len();
+        let is_bad = |link: &Link| {
+            (link.is_loop() && link.kind != LinkKind::Temporal)
+                || link.from.max(link.to) >= self.nodes.len()
+        };
         self.links.iter().position(is_bad).map_or(Ok(()), |at| Err(Error::Link(at)))
     }
 }
@@ -236,6 +276,10 @@ impl LinkKind {
 }
 
 impl Link {
+    pub(crate) fn is_loop(&self) -> bool {
+        self.from == self.to
+    }
+
     /// The rule and the strength, or nothing.
     pub(crate) fn caption(&self) -> String {
         let rule = if let LinkKind::Compelled { rule, .. } = &self.kind { rule } else { "" };

@@ -1,11 +1,11 @@
 //! A picture as SVG.
 
 use crate::card::{
-    BAR, DENSITY, HEAD, PAD, PEAK, ROW, VALUE, escaped, moments, number, percentage, share,
-    shortened, width,
+    BAR, DENSITY, HEAD, PAD, PEAK, POINT, ROW, VALUE, WORTH, escaped, moments, number, percentage,
+    share, shortened, width, worth,
 };
-use crate::layout::{Point, Route};
-use crate::{Belief, Density, Finding, Layout, Link, LinkKind, Node, Picture};
+use crate::layout::{Frame, Point, Route};
+use crate::{Belief, Choice, Density, Finding, Layout, Link, LinkKind, Node, Picture, Shape};
 
 impl Layout {
     /// The image. `picture` is the one that was laid out, or that one with other beliefs and findings.
@@ -13,13 +13,15 @@ impl Layout {
         let (legend, legend_width) = legend(picture, self.size[1]);
         let width = self.size[0].max(legend_width);
         let height = self.size[1] + if legend.is_empty() { 0.0 } else { 28.0 };
-        let mut out = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"bn\" width=\"{width:.0}\" height=\"{height:.0}\" viewBox=\"0 0 {width:.0} {height:.0}\">\n\
-             <style>\n{}</style>\n<rect width=\"{width:.0}\" height=\"{height:.0}\" fill=\"#fff\"/>\n",
-            include_str!("picture.css")
-        );
+        let mut out = opening([width, height], include_str!("picture.css"));
         let links = || picture.links.iter().zip(&self.routes);
-        out.extend(links().map(|(link, route)| line(link, route)));
+        for (link, route) in links() {
+            out += &if link.is_loop() {
+                loop_around(&self.frames[link.from])
+            } else {
+                line(link, route)
+            };
+        }
         out.extend(links().map(|(link, route)| caption(link, route)));
         for (index, (node, frame)) in picture.nodes.iter().zip(&self.frames).enumerate() {
             let [x, y] = frame.corner;
@@ -29,7 +31,7 @@ impl Layout {
             );
         }
         // A straight link may pass behind a node, and must not seem to end there.
-        let straight = links().filter(|(_, route)| route.points.len() == 2);
+        let straight = links().filter(|(link, route)| route.points.len() == 2 && !link.is_loop());
         let hidden: String = straight.map(|(link, route)| line(link, route)).collect();
         if !hidden.is_empty() {
             out += &format!("<g class=\"through\">\n{hidden}</g>\n");
@@ -43,7 +45,15 @@ impl Layout {
     }
 }
 
-fn text(class: &str, anchor: &str, [x, y]: Point, content: &str) -> String {
+/// The start of an image, with its style and a white ground.
+pub(crate) fn opening([width, height]: Point, style: &str) -> String {
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"bn\" width=\"{width:.0}\" height=\"{height:.0}\" viewBox=\"0 0 {width:.0} {height:.0}\">\n\
+         <style>\n{style}</style>\n<rect width=\"{width:.0}\" height=\"{height:.0}\" fill=\"#fff\"/>\n"
+    )
+}
+
+pub(crate) fn text(class: &str, anchor: &str, [x, y]: Point, content: &str) -> String {
     let content = escaped(content);
     format!(
         "<text class=\"{class}\" text-anchor=\"{anchor}\" x=\"{x:.0}\" y=\"{y:.0}\">{content}</text>"
@@ -57,26 +67,35 @@ fn rectangle(class: &str, [x, y]: Point, [width, height]: Point, round: u8) -> S
 }
 
 fn card(node: &Node, size @ [width, _]: Point) -> String {
-    let class = node.finding.map_or("open", Finding::class);
+    let finding = node.finding.map_or("open", Finding::class);
+    let class = match node.shape {
+        Shape::Chance => finding.to_owned(),
+        Shape::Decision => format!("decision {finding}"),
+        Shape::Utility => "utility".to_owned(),
+    };
+    let rounding = |radius| if node.shape == Shape::Decision { 0 } else { radius };
     let label = node.label.as_ref().map(|label| format!(": {label}")).unwrap_or_default();
     let mut out =
         format!("<g class=\"{class}\"><title>{}</title>", escaped(&(node.name.clone() + &label)));
-    if node.belief == Belief::None {
-        out += &rectangle("box bare", [0.0; 2], size, 14);
+    if node.shape == Shape::Utility {
+        return out + &hexagon(node, size) + "</g>";
+    } else if node.belief == Belief::None {
+        out += &rectangle("box bare", [0.0; 2], size, rounding(14));
         return out + &text("name", "middle", [width / 2.0, 19.0], &node.shown()) + "</g>";
     }
-    out += &rectangle("box", [0.0; 2], size, 5);
-    out += &rectangle("head", [1.0; 2], [width - 2.0, HEAD - 1.0], 4);
+    out += &rectangle("box", [0.0; 2], size, rounding(5));
+    out += &rectangle("head", [1.0; 2], [width - 2.0, HEAD - 1.0], rounding(4));
     out += &text("name", "start", [PAD, 17.0], &node.shown());
     if let Some(finding) = node.finding {
         out += &text("mark", "end", [width - PAD, 16.0], finding.mark());
     }
     let top = HEAD + 3.0;
     match &node.belief {
-        Belief::None => {}
+        Belief::None | Belief::Worth { .. } => {}
+        Belief::Options(options) => out += &option_rows(options, width, top),
         Belief::States(states) => {
             for (row, (state, probability)) in states.iter().enumerate() {
-                out += &state_row(state, *probability, width, top + ROW * row as f64);
+                out += &state_row(state, *probability, None, width, top + ROW * row as f64);
             }
         }
         Belief::Continuous(densities) => {
@@ -88,9 +107,49 @@ fn card(node: &Node, size @ [width, _]: Point) -> String {
     out + "</g>"
 }
 
-fn state_row(state: &str, probability: f64, width: f64, top: f64) -> String {
+fn hexagon(node: &Node, [width, height]: Point) -> String {
+    let (right, middle) = (width - POINT, height / 2.0);
+    let mut out = format!(
+        "<path class=\"box\" d=\"M0 {middle}L{POINT} 0H{right}L{width} {middle}L{right} {height}H{POINT}Z\"/>"
+    );
+    let centred = |class, y, content: &str| text(class, "middle", [width / 2.0, y], content);
+    let Belief::Worth { mean, total } = node.belief else {
+        return out + &centred("name", 19.0, &node.shown());
+    };
+    out += &centred("name", 17.0, &node.shown());
+    out += &centred("value", 33.0, &worth(mean));
+    if let Some(total) = total {
+        out += &centred("axis", 46.0, &format!("total {}", worth(total)));
+    }
+    out
+}
+
+/// The greatest expected utility is in bold.
+fn option_rows(options: &[Choice], width: f64, top: f64) -> String {
+    let worths = options.iter().filter_map(|option| option.expected_utility);
+    let best = worths.fold(f64::NEG_INFINITY, f64::max);
+    let mut out = String::new();
+    for (row, option) in options.iter().enumerate() {
+        let top = top + ROW * row as f64;
+        let class = if option.expected_utility == Some(best) { "value best" } else { "value" };
+        let shown = option.expected_utility.map(worth).unwrap_or_default();
+        let last_column = text(class, "end", [width - PAD, top + 12.0], &shown);
+        out += &state_row(&option.name, option.probability, Some(&last_column), width, top);
+    }
+    out
+}
+
+/// `last_column` is the markup of an option's expected utility.
+fn state_row(
+    state: &str,
+    probability: f64,
+    last_column: Option<&str>,
+    width: f64,
+    top: f64,
+) -> String {
     let shown = shortened(state);
-    let bar = [width - PAD - VALUE - BAR, top + 3.0];
+    let right = width - PAD - if last_column.is_some() { WORTH } else { 0.0 };
+    let bar = [right - VALUE - BAR, top + 3.0];
     let mut out = String::from("<g class=\"state\">");
     if shown != state {
         out += &format!("<title>{}</title>", escaped(state));
@@ -99,8 +158,8 @@ fn state_row(state: &str, probability: f64, width: f64, top: f64) -> String {
     out += &text("label", "start", [PAD, top + 12.0], &shown);
     out += &rectangle("track", bar, [BAR, 11.0], 0);
     out += &rectangle("bar", bar, [BAR * share(probability), 11.0], 0);
-    out += &text("value", "end", [width - PAD, top + 12.0], &percentage(probability));
-    out + "</g>"
+    out += &text("value", "end", [right, top + 12.0], &percentage(probability));
+    out + last_column.unwrap_or_default() + "</g>"
 }
 
 /// The moments over the curve, or over a spike if the value is known.
@@ -132,7 +191,18 @@ fn class(kind: &LinkKind) -> &'static str {
         LinkKind::Undirected => "undirected",
         LinkKind::Symmetric => "symmetric",
         LinkKind::Cut => "cut",
+        LinkKind::Informs => "informs",
+        LinkKind::Temporal => "temporal",
     }
+}
+
+/// An arrow from a node to itself, round its top right corner and within the gap beside it.
+fn loop_around(frame: &Frame) -> String {
+    let (x, y) = (frame.corner[0] + frame.size[0], frame.corner[1]);
+    format!(
+        "<g class=\"temporal\" transform=\"translate({x:.0} {y:.0})\"><path class=\"line\" stroke-width=\"1.3\" d=\"M-1 10C26 8 14 -24 -6 -15Q-11 -12 -12 -8\"/>\
+         <path class=\"tip\" d=\"M-14 0L-16 -9.6L-8 -7.8Z\"/></g>\n"
+    )
 }
 
 fn line(link: &Link, route: &Route) -> String {
@@ -190,14 +260,29 @@ fn legend(picture: &Picture, top: f64) -> (String, f64) {
     let classes: &[&str] = if picture.links.iter().all(is_plain) {
         &[]
     } else {
-        &["given", "compelled", "undirected", "symmetric", "cut"]
+        &["given", "compelled", "undirected", "symmetric", "cut", "informs", "temporal"]
     };
+    let has_roles = picture
+        .links
+        .iter()
+        .any(|link| matches!(link.kind, LinkKind::Informs | LinkKind::Temporal));
     let example = |name: &&str| picture.links.iter().find(|link| class(&link.kind) == *name);
     for link in classes.iter().filter_map(example) {
         let route = Route::straight([x, y], [x + 34.0, y]);
         out += &line(&Link { strength: None, ..link.clone() }, &route);
-        out += &text("key", "start", [x + 40.0, y + 4.0], class(&link.kind));
-        x += 56.0 + width(class(&link.kind), 11.0);
+        let key = match link.kind {
+            LinkKind::Given if has_roles => "influences",
+            LinkKind::Informs => "is known at",
+            LinkKind::Temporal => "to the next slice",
+            _ => class(&link.kind),
+        };
+        out += &text("key", "start", [x + 40.0, y + 4.0], key);
+        x += 56.0 + width(key, 11.0);
+    }
+    if picture.nodes.iter().any(|node| matches!(node.belief, Belief::Options(_))) {
+        let key = "options: how often chosen, and expected utility if always chosen";
+        out += &text("key", "start", [x, y + 4.0], key);
+        x += 16.0 + width(key, 11.0);
     }
     if picture.links.iter().any(|link| link.strength.is_some()) {
         let key = "0 to 1: bootstrap strength";

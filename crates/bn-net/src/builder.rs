@@ -40,7 +40,13 @@ impl<Parts> Deref for Builder<Parts> {
 
 impl<Parts> Builder<Parts> {
     pub(crate) fn new(variables: Variables, parts: Parts) -> Self {
-        Self { variables, known_lists: HashTable::new(), hasher: RandomState::default(), parts }
+        let hasher = RandomState::default();
+        let mut known_lists = HashTable::new();
+        for (list, states) in variables.lists.iter().enumerate() {
+            let hash = hash_states(&hasher, states.iter());
+            known_lists.insert_unique(hash, (hash, list), |&(hash, _)| hash);
+        }
+        Self { variables, known_lists, hasher, parts }
     }
 
     /// Adds a discrete variable, and returns its index.
@@ -82,11 +88,7 @@ impl<Parts> Builder<Parts> {
     /// The index of this list of states, which is added if it is new.
     fn state_list(&mut self, variable: &str, states: &[impl AsRef<str>]) -> Result<usize, Error> {
         let states = states.iter().map(AsRef::as_ref);
-        let mut hasher = self.hasher.build_hasher();
-        for state in states.clone() {
-            state.hash(&mut hasher);
-        }
-        let hash = hasher.finish();
+        let hash = hash_states(&self.hasher, states.clone());
         let lists = &mut self.variables.lists;
         let is_same = |&(_, list): &(u64, usize)| lists[list].iter().eq(states.clone());
         if let Some(&(_, list)) = self.known_lists.find(hash, is_same) {
@@ -105,4 +107,12 @@ impl<Parts> Builder<Parts> {
         lists.push(list);
         Ok(lists.len() - 1)
     }
+}
+
+fn hash_states<'a>(hasher: &RandomState, states: impl Iterator<Item = &'a str>) -> u64 {
+    let mut hasher = hasher.build_hasher();
+    for state in states {
+        state.hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -1,4 +1,4 @@
-//! A live page for one Bayesian or Markov network: click a state, and every bar follows.
+//! A live page for one model: click a state, and every bar follows.
 //!
 //! It listens on loopback only, and serves nothing but its own page and this network's answers.
 //!

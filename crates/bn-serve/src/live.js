@@ -57,12 +57,15 @@ async function update() {
 
 function redraw(card, index) {
   if (cards[index] === card) return;
-  const [node, { name, states }] = [nodes[index], variables[index]];
+  const node = nodes[index];
+  // The nodes after the variables are utilities, which take no finding.
+  if (index >= variables.length) return void (node.innerHTML = cards[index] = card);
+  const { name, states } = variables[index];
   const buttons = () => [...node.querySelectorAll(states.length ? ".state" : ":scope > g")];
   const focused = buttons().indexOf(document.activeElement);
   node.innerHTML = cards[index] = card;
   buttons().forEach((button, state) => {
-    const shown = button.querySelector(".value, .moments").textContent;
+    const shown = [...button.querySelectorAll(".value, .moments")].map((each) => each.textContent).join(" ");
     Object.assign(button, { tabIndex: 0, role: "button", ariaLabel: `${name} ${states[state] ?? ""} ${shown}` });
     if (states.length) button.ariaPressed = findings().get(name) === states[state];
     button.onclick = () => (states.length ? toggle(name, states[state]) : type(`${name}=`));
@@ -97,7 +100,7 @@ function showFault(fault) {
   byId("fault").querySelector("p").textContent = fault ? `No answer: ${fault.error}.` : "";
   const rows = [...findings()].filter(([name]) => culprits.includes(name)).map(findingRow);
   byId("fault").querySelector("ul").replaceChildren(...rows);
-  nodes.forEach((node, index) => node.classList.toggle("culprit", culprits.includes(variables[index].name)));
+  nodes.forEach((node, index) => node.classList.toggle("culprit", culprits.includes(variables[index]?.name)));
 }
 
 function ranking(values, extra = () => "") {
@@ -113,7 +116,8 @@ function showExplanation({ why, next }) {
   const conflict = (name) => (why.Ok.conflicting.includes(name) ? element("span", { className: "conflict" }, "conflicts") : "");
   const show = (id, rows, otherwise) => byId(id).replaceChildren(...(rows?.length ? rows : [element("li", {}, otherwise)]));
   show("why", why.Ok && ranking(why.Ok.shift, conflict), why.Err ?? "There are no findings.");
-  show("next", next.Ok && ranking(next.Ok.information).slice(0, 15), next.Err ?? "Nothing is left.");
+  byId("unit").textContent = next.Ok?.value ? "Gain in expected utility, if seen before this decision." : "Bits of information about the target.";
+  show("next", next.Ok && ranking(next.Ok.value ?? next.Ok.information).slice(0, 15), next.Err ?? "Nothing is left.");
 }
 
 byId("target").onchange = ({ target: { value } }) => {

@@ -1,7 +1,7 @@
 //! The page, and the answers that it asks for.
 
 use bn_toolkit::draw::{Layout, Picture, VIEWER_SCRIPT};
-use bn_toolkit::{ask, pearl, picture};
+use bn_toolkit::{ask, decide, pearl, picture};
 use hyper::StatusCode;
 use serde::Serialize;
 use serde_json::json;
@@ -13,7 +13,8 @@ pub(crate) struct Site {
     options: Options,
     /// The findings that the page cannot change.
     fixed: Evidence,
-    variables: Vec<usize>,
+    /// Every node: the variables, and then the utilities.
+    nodes: Vec<usize>,
     picture: Picture,
     layout: Layout,
     /// The query part of the first address.
@@ -39,9 +40,9 @@ impl Reply {
 
 impl Site {
     pub(crate) fn new(model: Model, evidence: &Evidence, options: &Options) -> Result<Self, Error> {
-        let variables = Vec::from_iter(0..model.len());
         let mut picture = picture::of_network(&model);
-        picture::believe(&mut picture, &model, &variables, evidence, options)?;
+        let nodes = Vec::from_iter(0..picture.nodes.len());
+        picture::believe(&mut picture, &model, &nodes, evidence, options)?;
         let layout = Layout::new(&picture)?;
 
         // Observations move into the address, where the page can withdraw them.
@@ -62,7 +63,7 @@ impl Site {
         }
         let query = query.finish();
         let opening = if query.is_empty() { query } else { format!("?{query}") };
-        Ok(Self { model, options: options.clone(), fixed, variables, picture, layout, opening })
+        Ok(Self { model, options: options.clone(), fixed, nodes, picture, layout, opening })
     }
 
     /// `query` holds the findings, as `VARIABLE=STATE&...`.
@@ -79,8 +80,8 @@ impl Site {
             ),
             "/variables" => {
                 let states = |v| Vec::from_iter(self.model.states(v).iter());
-                let each = |&v: &usize| json!({ "name": self.model.name(v), "states": states(v) });
-                Ok(Reply::json(&Vec::from_iter(self.variables.iter().map(each))))
+                let each = |v| json!({ "name": self.model.name(v), "states": states(v) });
+                Ok(Reply::json(&Vec::from_iter((0..self.model.len()).map(each))))
             }
             "/beliefs" => self.beliefs(query),
             _ => match path.strip_prefix("/explain/").and_then(|target| target.parse().ok()) {
@@ -115,7 +116,7 @@ impl Site {
     fn beliefs(&self, query: &str) -> Result<Reply, pearl::Error> {
         let evidence = self.evidence(query)?;
         let mut picture = self.picture.clone();
-        picture::believe(&mut picture, &self.model, &self.variables, &evidence, &self.options)?;
+        picture::believe(&mut picture, &self.model, &self.nodes, &evidence, &self.options)?;
         Ok(Reply::json(&self.layout.cards(&picture)))
     }
 
@@ -123,7 +124,13 @@ impl Site {
     fn explain(&self, target: usize, query: &str) -> Result<Reply, pearl::Error> {
         let Self { model, options, .. } = self;
         let evidence = &self.evidence(query)?;
-        let next = ask::next(model, evidence, target, &[], options).map_err(|e| e.to_string());
+        let next = if model.diagram().is_some_and(|diagram| diagram.is_decision(target)) {
+            decide::value_of_information(model, evidence, target, &[], options)
+                .map(|report| json!(report))
+        } else {
+            ask::next(model, evidence, target, &[], options).map(|report| json!(report))
+        };
+        let next = next.map_err(|e| e.to_string());
         let why = ask::why(model, evidence, target, options).map_err(|e| e.to_string());
         Ok(Reply::json(&json!({ "next": next, "why": why })))
     }

@@ -4,20 +4,23 @@ use std::path::PathBuf;
 
 use bn_toolkit::draw::{self, Format, Picture};
 use bn_toolkit::io::{Need, Source, format_extension, is_network, load_model};
+use bn_toolkit::pearl::Options;
 use bn_toolkit::picture::{AnnotatedGraph, Drawing, Error};
 use bn_toolkit::structure::complete;
+use bn_toolkit::window;
 
 use crate::engine::Limits;
 use crate::failure::Failure;
 use crate::findings::Findings;
 use crate::graph_input::KnowledgeFile;
-use crate::input::GraphReading;
+use crate::input::{GraphReading, window_failure};
 use crate::output::{deliver, notes};
 use crate::progress::watched;
+use crate::recall::Recall;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A Bayesian or Markov network, which is drawn with its posteriors; or a graph, which is completed first
+    /// A model, which is drawn with its posteriors; or a graph, which is completed first
     file: PathBuf,
 
     /// The picture: .svg, .html or .dot [default: SVG on standard output]
@@ -39,6 +42,14 @@ pub(crate) struct Args {
     /// Ignore the file's own positions
     #[arg(long)]
     arrange: bool,
+
+    /// Draw a window of this many slices of a dynamic network, with its posteriors [default: each
+    /// node once, with the temporal arrows; with findings, the file's number]
+    #[arg(long, value_name = "N", help_heading = "Time")]
+    slices: Option<usize>,
+
+    #[command(flatten)]
+    recall: Recall,
 
     #[command(flatten)]
     known: KnowledgeFile,
@@ -79,6 +90,8 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         return Err(failure(Error::FindingsWithoutBars));
     } else if is_network && args.known.knowledge.is_some() {
         return Err(Failure::usage("--knowledge needs a graph, and this is a network".into()));
+    } else if !is_network && args.slices.is_some() {
+        return Err(window_failure(window::Error::NotDynamic("a graph")));
     }
     let mut picture =
         if is_network { of_network(args, &source)? } else { of_graph(args, &source)? };
@@ -120,9 +133,15 @@ fn of_network(args: &Args, source: &Source) -> Result<Picture, Failure> {
             template.model
         }
     };
+    let wants_window = args.slices.is_some() || !args.findings.is_empty();
+    let model =
+        if wants_window { window::of(model, args.slices).map_err(window_failure)? } else { model };
     let evidence = args.findings.read(&model, &options)?;
-    watched(&args.limits.options(), |options| drawing.model(model, &evidence, options))
-        .map_err(failure)
+    let limited_memory = args.recall.limited_memory;
+    watched(&Options { limited_memory, ..args.limits.options() }, |options| {
+        drawing.model(model, &evidence, options)
+    })
+    .map_err(failure)
 }
 
 fn of_graph(args: &Args, source: &Source) -> Result<Picture, Failure> {

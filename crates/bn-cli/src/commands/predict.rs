@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bn_toolkit::data::{ReadError, ReadOptions};
+use bn_toolkit::io::{check_writable, format_extension, write_file};
 use bn_toolkit::predict::{
     Error, Filler, Options, Predictor, Role, Summary, unused_column_notes_but,
 };
@@ -50,6 +51,10 @@ pub(crate) struct Args {
     #[arg(conflicts_with_all = ["slices", "fill", "smooth"])]
     ahead: Option<usize>,
 
+    /// Also plot the posteriors over time, as an .svg file
+    #[arg(long, value_name = "FILE", help_heading = "Time", conflicts_with_all = ["slices", "fill"])]
+    plot: Option<PathBuf>,
+
     #[command(flatten)]
     file: NetworkFile,
 
@@ -65,6 +70,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
+    if let Some(path) = &args.plot {
+        if format_extension(path).as_deref() != Some("svg") {
+            return Err(Failure::usage("--plot writes an .svg file".into()));
+        }
+        check_writable(path)?;
+    }
     let net = args.file.read_for_table()?;
     let options = Options {
         targets: targets(&net, &args.targets)?,
@@ -74,6 +85,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         sequence: args.sequence.clone(),
         smooth: args.smooth,
         ahead: args.ahead,
+        plot: args.plot.is_some(),
         ..Options::default()
     };
     let encoding = args.file.reading.options().encoding;
@@ -93,7 +105,11 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         let mut predictor = Predictor::new(&net, reader.header(), &options).map_err(fail)?;
         note_columns(args, &net, reader.header(), predictor.roles());
         let written = write(args, file, |out, show| predictor.stream(reader, format, out, show));
-        (written?, predictor.summary().clone())
+        let is_whole = written?;
+        if is_whole && let (Some(path), Some(chart)) = (&args.plot, predictor.chart()) {
+            write_file(path, |out| out.write_all(chart.svg().as_bytes()))?;
+        }
+        (is_whole, predictor.summary().clone())
     };
     if is_whole {
         notes(read.list().iter().map(|each| printable(&each.to_string())));
@@ -133,7 +149,7 @@ fn failure(file: &Path, error: Error) -> Failure {
         }
         Error::Inference(error) => error.into(),
         Error::NotDynamic { .. } => {
-            Failure::from(error).with_help("leave out --sequence, --smooth and --ahead")
+            Failure::from(error).with_help("leave out --sequence, --smooth, --ahead and --plot")
         }
         _ => in_file,
     }

@@ -1,7 +1,7 @@
 //! The author's own arrangement, stretched to make room for the bars.
 
 use super::{Frame, GAP, Layout, MARGIN, Point, Route};
-use crate::Picture;
+use crate::{LinkKind, Picture};
 
 /// A node that its author placed.
 #[derive(Clone, Copy)]
@@ -43,7 +43,9 @@ pub(super) fn layout(picture: &Picture, sizes: &[Point]) -> Option<Layout> {
     }
     let routes = picture.links.iter().map(|link| {
         let (from, to) = (&frames[link.from], &frames[link.to]);
-        Route::straight(border(from, to.centre()), border(to, from.centre()))
+        // It may join the same two nodes as an arrow within the slice.
+        let aside = if link.kind == LinkKind::Temporal { 9.0 } else { 0.0 };
+        Route::straight(border(from, to.centre(), aside), border(to, from.centre(), -aside))
     });
     Some(Layout { size, routes: routes.collect(), frames })
 }
@@ -98,9 +100,15 @@ fn push_apart(frames: &mut [Frame]) {
     }
 }
 
-/// Where the line from the frame's centre to `towards` leaves it.
-fn border(frame: &Frame, towards: Point) -> Point {
+/// Where the line from the frame's centre to `towards` leaves it, once it is moved `aside`.
+fn border(frame: &Frame, towards: Point, aside: f64) -> Point {
     let centre = frame.centre();
-    let share = |axis: usize| frame.size[axis] / 2.0 / (towards[axis] - centre[axis]).abs();
-    [0, 1].map(|axis| centre[axis] + share(0).min(share(1)) * (towards[axis] - centre[axis]))
+    let [dx, dy] = [0, 1].map(|axis| towards[axis] - centre[axis]);
+    let direction = [dx, dy];
+    let offset = [dy, -dx].map(|part| aside * part / dx.hypot(dy));
+    let share = |axis: usize| {
+        let room = frame.size[axis] / 2.0 - offset[axis] * direction[axis].signum();
+        room / direction[axis].abs()
+    };
+    [0, 1].map(|axis| centre[axis] + offset[axis] + share(0).min(share(1)) * direction[axis])
 }

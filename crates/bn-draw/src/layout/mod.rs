@@ -6,7 +6,7 @@ mod order;
 mod place;
 
 use crate::card::{size, width};
-use crate::{Error, Picture};
+use crate::{Error, Link, Picture};
 
 pub(crate) type Point = [f64; 2];
 
@@ -48,12 +48,31 @@ impl Layout {
         picture.check()?;
         refuse_beyond(picture.nodes.len(), Self::MAX_NODES, "nodes")?;
         refuse_beyond(picture.links.len(), 10 * Self::MAX_NODES, "edges")?;
+        if picture.links.iter().any(Link::is_loop) {
+            return Self::with_loops(picture);
+        }
         let sizes = Vec::from_iter(picture.nodes.iter().map(size));
         let mut layout = match authored::layout(picture, &sizes) {
             Some(layout) => layout,
             None => Self::layered(picture, &sizes)?,
         };
         layout.place_captions(picture);
+        Ok(layout)
+    }
+
+    /// A loop fits in the gap beside its node, and has no say in the layout.
+    fn with_loops(picture: &Picture) -> Result<Self, Error> {
+        let mut without = picture.clone();
+        without.links.retain(|link| !link.is_loop());
+        let mut layout = Self::new(&without)?;
+        let mut others = std::mem::take(&mut layout.routes).into_iter();
+        for link in &picture.links {
+            let route = if link.is_loop() { None } else { others.next() };
+            let corner = layout.frames[link.from].corner;
+            layout.routes.push(
+                route.unwrap_or(Route { caption: corner, ..Route::straight(corner, corner) }),
+            );
+        }
         Ok(layout)
     }
 

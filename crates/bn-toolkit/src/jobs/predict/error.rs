@@ -7,6 +7,12 @@ use crate::report::some_names;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
+    /// A plot would have too many panels to read.
+    #[error("a plot has room for {most} variables; name some as targets")]
+    LargePlot {
+        /// How many it may have.
+        most: usize,
+    },
     #[error(transparent)]
     Read(#[from] bn_data::ReadError),
     #[error(transparent)]

@@ -29,6 +29,7 @@ mod file;
 mod fill;
 mod findings;
 mod lanes;
+mod plot;
 mod rows;
 mod series;
 mod summary;
@@ -56,6 +57,7 @@ pub(crate) use file::for_each_block;
 use file::{Source, drain, transform};
 pub use fill::{Completions, Filler};
 use findings::Findings;
+use plot::Plot;
 use rows::Rows;
 pub(crate) use series::Series;
 pub use summary::{ImpossibleStep, Score, Summary};
@@ -83,6 +85,8 @@ pub struct Options {
     /// For a dynamic network: gives the posteriors of so many steps later. A target's column is
     /// then its past, and is evidence.
     pub ahead: Option<usize>,
+    /// For a dynamic network: whether to gather the beliefs for a [`Predictor::chart`].
+    pub plot: bool,
 }
 
 impl Default for Options {
@@ -97,6 +101,7 @@ impl Default for Options {
             sequence: None,
             smooth: false,
             ahead: None,
+            plot: false,
         }
     }
 }
@@ -126,6 +131,7 @@ pub struct Predictor {
     log_likelihoods: Vec<f64>,
     is_answered: Vec<bool>,
     answers: Answers,
+    plot: Option<Plot>,
     summary: Summary,
 }
 
@@ -193,6 +199,7 @@ impl Predictor {
         Ok(Self {
             net: net.clone(),
             summary: Summary::new(net, &roles),
+            plot: options.plot.then(|| Plot::new(net, &outcomes, options)).transpose()?,
             header,
             roles,
             keep_going,
@@ -222,6 +229,11 @@ impl Predictor {
     /// Counts and scores for the rows so far.
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    /// The beliefs over the rows so far, if [`Options::plot`] is set.
+    pub fn chart(&self) -> Option<bn_draw::Chart> {
+        self.plot.as_ref().map(|plot| plot.chart(&self.net))
     }
 
     /// Says about how many rows will come in all, so that the first plan can suit them.
@@ -299,6 +311,9 @@ impl Predictor {
         for &row in findings.skipped.iter().filter(|&&row| row < rows) {
             self.log_likelihoods[row] = f64::NAN;
             self.is_answered[row] = false;
+        }
+        if let Some(plot) = &mut self.plot {
+            plot.add(&self.posteriors, &self.is_answered, findings.starts);
         }
         self.summary.count(&self.log_likelihoods);
         self.summary.score(&self.is_answered, &truths, &self.posteriors);

@@ -12,14 +12,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod arrows;
+mod beliefs;
+
 use std::collections::HashMap;
 
-use bn_draw::{Belief, Curve, Density, Finding, Link, LinkKind, Node, Picture};
+use bn_draw::{LinkKind, Picture};
 use bn_io::{ReadOptions, Source};
-use bn_net::{Evidence, Model, Variables};
-use bn_pearl::{Beliefs, Mixture, Options, Query};
+use bn_net::{Evidence, Model};
+use bn_pearl::Options;
 use bn_structure::{Pdag, Step};
 
+pub use self::arrows::of_network;
+pub use self::beliefs::believe;
 use crate::causal;
 
 /// What a picture is to show.
@@ -59,7 +64,10 @@ pub enum Error {
 }
 
 impl Drawing {
-    /// A Bayesian or Markov network. The posteriors are those of the whole, whatever part is shown.
+    /// A model of any kind. The posteriors are those of the whole, whatever part is shown.
+    ///
+    /// A dynamic network shows each node once, with its temporal arrows. For its posteriors, draw a
+    /// [window](crate::window).
     pub fn model(
         &self,
         model: impl Into<Model>,
@@ -76,8 +84,9 @@ impl Drawing {
                 node.position = None;
             }
         }
-        let shown = self.crop(&mut picture, model.names())?;
-        if self.bars {
+        let shown = self.crop(&mut picture)?;
+        let is_folded = model.dynamic().is_some() && *evidence == Evidence::new();
+        if self.bars && !is_folded {
             believe(&mut picture, model, &shown, evidence, options)?;
         }
         Ok(picture)
@@ -85,16 +94,16 @@ impl Drawing {
 
     /// The part that is wanted of a graph's picture, as [`AnnotatedGraph::picture`] gives it.
     pub fn part_of(&self, mut picture: Picture) -> Result<Picture, Error> {
-        let names = picture.nodes.iter().map(|node| node.name.clone()).collect();
-        self.crop(&mut picture, &names)?;
+        self.crop(&mut picture)?;
         Ok(picture)
     }
 
     /// Returns the indices that the remaining nodes had.
-    fn crop(&self, picture: &mut Picture, names: &bn_graph::Names) -> Result<Vec<usize>, Error> {
+    fn crop(&self, picture: &mut Picture) -> Result<Vec<usize>, Error> {
+        let names = picture.nodes.iter().map(|node| node.name.clone()).collect();
         let mut centres = Vec::new();
         for name in &self.around {
-            centres.push(causal::node_among(names, name)?);
+            centres.push(causal::node_among(&names, name)?);
         }
         Ok(picture.keep_around(&centres, self.radius)?)
     }
@@ -141,105 +150,6 @@ impl AnnotatedGraph {
     pub fn picture(&self) -> Picture {
         of_graph(&self.graph, &self.steps, &self.strengths)
     }
-}
-
-/// A Bayesian or Markov network's graph, with its labels and positions. [`believe`] adds the bars.
-pub fn of_network(model: impl Into<Model>) -> Picture {
-    let model = model.into();
-    let links = match &model {
-        Model::Bayesian(net) => Picture::from(net.dag().as_pdag()).links,
-        Model::Decision(diagram) => Picture::from(diagram.dag().as_pdag()).links,
-        Model::Dynamic(_) => Vec::new(),
-        Model::Markov(net) => {
-            let link = |(from, to)| Link { from, to, kind: LinkKind::Symmetric, strength: None };
-            net.edges().into_iter().map(link).collect()
-        }
-    };
-    let nodes = (0..model.len()).map(|v| Node {
-        name: model.name(v).into(),
-        label: model.label(v).map(Into::into),
-        position: model.position(v),
-        ..Node::default()
-    });
-    Picture { title: model.title().unwrap_or_default().into(), nodes: nodes.collect(), links }
-}
-
-/// Shows the posteriors and the findings on a picture whose nodes are `variables`.
-pub fn believe(
-    picture: &mut Picture,
-    model: impl Into<Model>,
-    variables: &[usize],
-    evidence: &Evidence,
-    options: &Options,
-) -> Result<(), bn_pearl::Error> {
-    let model = model.into();
-    let options = Options { targets: Some(variables.to_vec()), ..options.clone() };
-    let beliefs = model.query_with(evidence, &options);
-    let beliefs = beliefs.map_err(crate::guess::explained(&model, evidence))?;
-    let mut is_weighted = vec![false; model.len()];
-    for (v, _) in evidence.likelihoods() {
-        is_weighted[v] = true;
-    }
-    for (node, &v) in picture.nodes.iter_mut().zip(variables) {
-        node.belief = belief(&model, &beliefs, v);
-        node.finding = if evidence.is_intervened(v) {
-            Some(Finding::Intervened)
-        } else if evidence.is_known(v) {
-            Some(Finding::Observed)
-        } else if is_weighted[v] {
-            Some(Finding::Weighted)
-        } else {
-            None
-        };
-    }
-    if model.bayesian().is_some() {
-        for link in &mut picture.links {
-            let is_cut = variables.get(link.to).is_some_and(|&v| evidence.is_intervened(v));
-            link.kind = if is_cut { LinkKind::Cut } else { LinkKind::Given };
-        }
-    }
-    Ok(())
-}
-
-fn belief(variables: &Variables, beliefs: &Beliefs, v: usize) -> Belief {
-    if let Some(marginal) = beliefs.marginal(v) {
-        let states = variables.states(v).iter().map(String::from);
-        return Belief::States(states.zip(marginal.iter().copied()).collect());
-    }
-    let (Some(mean), Some(covariance)) = (beliefs.mean(v), beliefs.covariance(v)) else {
-        return Belief::None;
-    };
-    let mixture = beliefs.mixture(v);
-    let dimension = mean.len();
-    let densities = (0..dimension).map(|component| Density {
-        mean: mean[component],
-        deviation: covariance[component * dimension + component].sqrt(),
-        curve: mixture.as_ref().and_then(|mixture| curve(mixture, component)),
-    });
-    Belief::Continuous(densities.collect())
-}
-
-/// The mass in each of some equal bins. Unlike the density at some points, that cannot miss a
-/// narrow peak. A value that is known has no curve.
-fn curve(mixture: &Mixture, component: usize) -> Option<Curve> {
-    /// A bin is then about two pixels wide.
-    const BINS: usize = 72;
-    /// The mass at each end that is too little to see.
-    const TAIL: f64 = 0.0005;
-    /// The share of the range that is added at each end, so that a peak there has both its sides.
-    const MARGIN: f64 = 0.04;
-
-    let first = mixture.quantile(component, TAIL)?;
-    let last = mixture.quantile(component, 1.0 - TAIL)?;
-    if last <= first {
-        return None;
-    }
-    let low = first - MARGIN * (last - first);
-    let high = last + MARGIN * (last - first);
-    let edge = |bin: usize| low + (high - low) * bin as f64 / BINS as f64;
-    let below = Vec::from_iter((0..=BINS).map(|bin| mixture.cdf(component, edge(bin))));
-    let heights = below.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    Some(Curve { low, high, heights })
 }
 
 /// A graph, with the rule on each arrow that one of `steps` compelled, and the bootstrap's
