@@ -4,6 +4,7 @@ Posteriors are reported as the log-likelihood, and then a list for each compared
 Each peer imports its own library, so that none pays for the others.
 """
 
+import importlib
 from typing import Any
 
 import numpy as np
@@ -87,8 +88,10 @@ def statsmodels(job: Job) -> Cell:
 
 
 def pyagrum(job: Job) -> Cell:
-    import agrum
-    from pyagrum import ktbn
+    # Its classes lack type annotations.
+    gum = importlib.import_module("pyagrum")
+    ktbn = importlib.import_module("pyagrum.ktbn")
+    gum.setNumberOfThreads(1)
 
     def node(name: str) -> str:
         return name.replace("@", "[") + "]"
@@ -96,7 +99,7 @@ def pyagrum(job: Job) -> Cell:
     net = ktbn.KTBN(2)
     for name in [*job["hidden"], *job["readings"]]:
         states = job["families"][f"{name}@0"]["states"]
-        net.addTemporal(agrum.gum.RangeVariable(name, "", 0, states - 1))
+        net.addTemporal(gum.RangeVariable(name, "", 0, states - 1))
     for name, family in job["families"].items():
         # A table's first variable varies fastest.
         for parent in reversed(family["parents"]):

@@ -264,6 +264,10 @@ fn a_constant_with_two_values_spoils_only_its_own_sequence() {
     Smoother::new(&net, &Options::default()).unwrap().run(&cases, &[0, 4], &mut found).unwrap();
     assert_eq!(is_possible(&found), [true, true, false, false, true, true]);
     assert_eq!(means(&found), [0.0, 0.0, 0.0, 0.0, 3.0, 3.0]);
+
+    let path = Smoother::new(&net, &Options::default()).unwrap().path(&cases, &[0, 4]).unwrap();
+    let filled = path.cases.by_variable(net.len());
+    assert_eq!([filled.value(1, 0), filled.value(1, 4)], [None, Some(&[3.0][..])]);
 }
 
 #[test]

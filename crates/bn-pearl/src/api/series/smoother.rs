@@ -58,7 +58,7 @@ impl Smoother {
         posteriors: &mut Posteriors,
     ) -> Result<(), Error> {
         let starts = checked_starts(starts, cases.len(), true)?;
-        self.smooth(Job::Smooth, cases, &starts, posteriors).map(drop)
+        self.smooth(Job::Smooth, cases, &starts, posteriors)
     }
 
     fn smooth(
@@ -67,7 +67,7 @@ impl Smoother {
         cases: &Cases<'_>,
         starts: &[usize],
         posteriors: &mut Posteriors,
-    ) -> Result<Vec<Spoiled>, Error> {
+    ) -> Result<(), Error> {
         let (net, limits) = (self.net.clone(), Limits::new(&self.options));
         let engine = self.engine_for(job, cases)?;
         let spoiled = engine.smooth(cases, starts, posteriors, None)?;
@@ -84,7 +84,7 @@ impl Smoother {
         for spoiled in &spoiled {
             posteriors.clear(spoiled.rows.clone());
         }
-        Ok(spoiled)
+        Ok(())
     }
 
     /// The jointly most probable states of all the discrete variables in all the steps of each
@@ -92,11 +92,16 @@ impl Smoother {
     pub fn path(&mut self, cases: &Cases<'_>, starts: &[usize]) -> Result<Path, Error> {
         let starts = checked_starts(starts, cases.len(), true)?;
         let mut answers = std::mem::take(&mut self.unused);
-        let spoiled = self.smooth(Job::Path, cases, &starts, &mut answers)?;
+        self.smooth(Job::Path, cases, &starts, &mut answers)?;
         let logs = answers.log_likelihoods();
         let mut log_probabilities = Vec::new();
+        let mut spoiled = Vec::new();
         for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&cases.len()])) {
             log_probabilities.push((start..end).map(|row| logs.get(row)).sum());
+            // The Kalman filter can spoil a sequence too, so the engine's own list is not enough.
+            if let Some(at) = (start..end).find(|&row| logs.get(row) == f64::NEG_INFINITY) {
+                spoiled.push(Spoiled { rows: start..end, at });
+            }
         }
         self.unused = answers;
 
