@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bn_toolkit::data::{ReadError, ReadOptions};
 use bn_toolkit::io::{check_writable, format_extension, write_file};
 use bn_toolkit::predict::{
-    Error, Filler, Options, Predictor, Role, Summary, unused_column_notes_but,
+    Adviser, Error, Filler, Options, Predictor, Role, Summary, unused_column_notes_but,
 };
 use bn_toolkit::report::{counted, some_names};
 use bn_toolkit::{Model, Progress, Variables};
@@ -25,7 +25,8 @@ pub(crate) struct Args {
     cases: PathBuf,
 
     /// A variable to predict, whose column is scored and is not evidence; repeat for more
-    /// [default: report every variable]
+    /// [default: report every variable]. For an influence diagram, the decision to recommend
+    /// [default: the first that has no column]
     #[arg(short, long = "target", value_name = "VAR")]
     targets: Vec<String>,
 
@@ -101,6 +102,15 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         note_columns(args, &net, reader.header(), filler.roles());
         let written = write(args, file, |out, show| filler.stream(reader, format, out, show));
         (written?, filler.summary().clone())
+    } else if net.diagram().is_some()
+        && args.sequence.is_none()
+        && !args.smooth
+        && args.ahead.is_none()
+    {
+        let mut adviser = Adviser::new(&net, reader.header(), &options).map_err(fail)?;
+        note_columns(args, &net, reader.header(), adviser.roles());
+        let written = write(args, file, |out, show| adviser.stream(reader, format, out, show));
+        (written?, adviser.summary().clone())
     } else {
         let mut predictor = Predictor::new(&net, reader.header(), &options).map_err(fail)?;
         note_columns(args, &net, reader.header(), predictor.roles());

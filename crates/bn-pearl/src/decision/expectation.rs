@@ -158,7 +158,7 @@ impl Tally {
             Self::Nothing => 0.0,
             Self::Gains => weights[GAIN],
             Self::Losses => 0.0 - weights[GAIN],
-            Self::Both | Self::Square => weights[GAIN] - weights[LOSS],
+            Self::Both | Self::Square => plan::difference(weights[GAIN], weights[LOSS]),
         }
     }
 

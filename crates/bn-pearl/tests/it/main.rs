@@ -3,6 +3,7 @@
 mod agreement;
 mod analysis;
 mod approximate;
+mod decisions;
 mod dense;
 mod enumeration;
 mod extremes;

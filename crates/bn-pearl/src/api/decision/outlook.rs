@@ -2,7 +2,7 @@
 
 use crate::decision::expectation::{self, Expectation};
 use crate::decision::{self, Graph, Term, policy};
-use crate::{Error, Options, Policy, Strategy};
+use crate::{Error, Options, Policy, Strategy, plan};
 
 /// What to expect from following a [`Strategy`].
 #[derive(Clone, Debug)]
@@ -60,11 +60,12 @@ impl PolicyOutlook {
         for (row, totals) in self.totals.chunks_exact_mut(options).enumerate() {
             if let Some(values) = policy.values(row)
                 && totals[0].is_nan()
+                && !means[row].is_nan()
             {
                 // The utilities that the decision cannot affect are the same for every option.
                 let chosen = values[policy.choices[row]];
                 for (total, value) in totals.iter_mut().zip(values) {
-                    *total = means[row] + (value - chosen);
+                    *total = plan::difference(means[row], chosen - value);
                 }
             }
         }

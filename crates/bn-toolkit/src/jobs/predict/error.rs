@@ -40,6 +40,10 @@ pub enum Error {
     UnknownState { line: u64, column: usize, name: String, cause: Box<bn_net::Error> },
     #[error("filling takes no targets; give a variable an empty column to have it filled")]
     FillTargets,
+    #[error(
+        "an influence diagram recommends an option for each row, so its target is one decision"
+    )]
+    AdviceTargets,
     #[error("only a dynamic network has {setting}, and this is {kind}")]
     NotDynamic { setting: &'static str, kind: &'static str },
     #[error("{0} and {1} do not go together")]

@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advise;
 mod columns;
 mod engine;
 mod error;
@@ -49,6 +50,7 @@ use crate::Progress;
 use crate::jobs::stream::block_rows;
 use crate::report::{log_total_name, reported};
 use crate::values::component_names;
+pub use advise::{Advice, Adviser};
 pub(crate) use columns::roles;
 pub use columns::{Role, unused_column_notes, unused_column_notes_but};
 use engine::Engine;
