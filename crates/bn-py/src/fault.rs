@@ -85,7 +85,7 @@ faults! {
         pearl::Error::OutOfMemory { .. } => Self::Python(PyMemoryError::new_err(format!("{error}; set `memory` below what the system allows"))),
         pearl::Error::Impossible { ref findings, .. } => Self::Ours("ImpossibleError", error.to_string(), findings.clone()),
         pearl::Error::TooLarge { .. } => Self::too_large(&error, "raise `memory`"),
-        pearl::Error::Cutset { .. } | pearl::Error::Unproved => Self::new("TooLargeError", error),
+        pearl::Error::Cutset { .. } | pearl::Error::LongPolicy { .. } | pearl::Error::Unproved => Self::new("TooLargeError", error),
         _ => Self::new("InferenceError", error),
     };
     causal::Error => |error| match error {

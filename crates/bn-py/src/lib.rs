@@ -4,6 +4,7 @@
 #![cfg(feature = "python")]
 
 mod builder;
+mod decision;
 mod fault;
 mod graph;
 mod learning;
@@ -21,6 +22,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _core {
     #[pymodule_export]
     use crate::builder::{build, build_markov};
+    #[pymodule_export]
+    use crate::decision::{Strategy, advise, thresholds, value_of_information};
     #[pymodule_export]
     use crate::graph::{Graph, Knowledge};
     #[pymodule_export]

@@ -28,15 +28,16 @@ pub(crate) struct Network {
 
 /// Observations, likelihoods and interventions, by name.
 #[derive(FromPyObject)]
-struct Findings(Vec<(String, String)>, Vec<(String, Vec<f64>)>, Vec<(String, String)>);
+pub(crate) struct Findings(Vec<(String, String)>, Vec<(String, Vec<f64>)>, Vec<(String, String)>);
 
 /// Each is left at its default by `None`.
 #[derive(FromPyObject)]
-struct Settings {
+pub(crate) struct Settings {
     targets: Option<Vec<String>>,
     memory: Option<u64>,
     patience: Option<f64>,
     best_so_far: bool,
+    limited_memory: bool,
     engine: String,
     joint: bool,
     families: bool,
@@ -96,8 +97,12 @@ impl Network {
         names.map(find).transpose()
     }
 
+    pub(crate) fn costs(&self, costs: &[(String, f64)]) -> Result<Vec<(usize, f64)>> {
+        costs.iter().map(|(name, cost)| Ok((self.model.variable(name)?, *cost))).collect()
+    }
+
     /// Runs `job` on the pool.
-    fn ask<T: Send>(
+    pub(crate) fn ask<T: Send>(
         &self,
         py: Python<'_>,
         findings: Findings,
@@ -119,6 +124,7 @@ impl Network {
             families: settings.families,
             joint: settings.joint,
             best_so_far: settings.best_so_far,
+            limited_memory: settings.limited_memory,
             interrupt: Interrupt::lowered(),
             ..engine.options()?
         };
@@ -360,8 +366,7 @@ impl Network {
         costs: Vec<(String, f64)>,
     ) -> Result<Py<PyAny>> {
         let target = self.model.variable(target)?;
-        let costs = costs.iter().map(|(name, cost)| Ok((self.model.variable(name)?, *cost)));
-        let costs = costs.collect::<Result<Vec<_>>>()?;
+        let costs = self.costs(&costs)?;
         let report = self.ask(py, findings, settings, |evidence, options| {
             Ok(ask::next(&self.model, evidence, target, &costs, options)?)
         })?;

@@ -27,7 +27,7 @@ pub(crate) struct Predictor {
 #[derive(FromPyObject)]
 pub(crate) struct Limits(Option<u64>, Option<f64>);
 
-fn options(keep_going: bool, limits: Limits, interrupt: &Interrupt) -> Result<Options> {
+pub(crate) fn options(keep_going: bool, limits: Limits, interrupt: &Interrupt) -> Result<Options> {
     let Limits(memory, patience) = limits;
     let defaults = Options::default();
     Ok(Options {

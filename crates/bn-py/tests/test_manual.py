@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/decisions.md"])
 def test_examples_print_what_they_show(page, examples, tmp_path, monkeypatch):
     shutil.copytree(examples, tmp_path / "docs/examples")
     monkeypatch.chdir(tmp_path)

@@ -55,6 +55,7 @@ from .results import (
     Summary,
     Utility,
 )
+from .strategy import InformationValue, Policy, Strategy, Thresholds
 
 __version__ = _core.VERSION
 __all__ = [
@@ -78,6 +79,7 @@ __all__ = [
     "InfluenceDiagram",
     "Influences",
     "Information",
+    "InformationValue",
     "Knowledge",
     "Learned",
     "MarkovBuilder",
@@ -87,11 +89,14 @@ __all__ = [
     "NetworkError",
     "Note",
     "Picture",
+    "Policy",
     "Predictor",
     "Score",
     "Sensitivity",
     "Separation",
+    "Strategy",
     "Summary",
+    "Thresholds",
     "TooLargeError",
     "UnknownNameError",
     "Utility",

@@ -108,6 +108,7 @@ class Settings:
     seed: int = 0
     patience: float | None = None
     best_so_far: bool = False
+    limited_memory: bool = False
 
     def __post_init__(self) -> None:
         self.memory, self.samples, self.seed = (

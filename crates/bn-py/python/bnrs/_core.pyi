@@ -21,6 +21,8 @@ __all__ = [
     "Knowledge",
     "Network",
     "Predictor",
+    "Strategy",
+    "advise",
     "build",
     "build_markov",
     "fill",
@@ -28,6 +30,8 @@ __all__ = [
     "score",
     "set_threads",
     "spell",
+    "thresholds",
+    "value_of_information",
 ]
 
 _Limits: TypeAlias = tuple[int | None, float | None]
@@ -161,6 +165,16 @@ class Predictor:
     def predict(self, table: object) -> tuple[Any, _Summary]: ...
 
 @final
+class Strategy:
+    def __new__(
+        cls, model: Network, findings: Findings, settings: Settings
+    ) -> Self: ...
+    def expected_utility(self) -> float: ...
+    def is_proved_best(self) -> bool: ...
+    def report(self) -> _Report: ...
+    def network(self) -> Network: ...
+
+@final
 class Fit:
     def __new__(cls, given: Fitting) -> Self: ...
     def run(self, model: Graph | Network, table: object) -> tuple[Network, _Report]: ...
@@ -170,6 +184,23 @@ class Fit:
         self, template: Network, parts: Iterable[bytes]
     ) -> tuple[Network, _Report]: ...
 
+def advise(
+    network: Network,
+    table: object,
+    targets: Sequence[str] | None,
+    keep_going: bool,
+    limits: _Limits,
+) -> tuple[list[int], Any]: ...
+def value_of_information(
+    network: Network,
+    findings: Findings,
+    settings: Settings,
+    decision: str,
+    costs: Sequence[tuple[str, float]],
+) -> _Report: ...
+def thresholds(
+    network: Network, findings: Findings, settings: Settings, decision: str | None
+) -> _Report: ...
 def build(
     title: str, nodes: Sequence[_Report], utilities: Sequence[_Report]
 ) -> Network: ...

@@ -38,9 +38,7 @@ def load(
     return _read(reading)
 
 
-def loads(
-    text: str, *, normalize: bool = False, template: bool = False
-) -> AnyModel:
+def loads(text: str, *, normalize: bool = False, template: bool = False) -> AnyModel:
     """Reads a network from the text of a file."""
     reading = Reading("<text>", text, normalize=normalize, template=template)
     return _read(reading)

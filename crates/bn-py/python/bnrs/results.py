@@ -26,6 +26,7 @@ class Beliefs:
     standard_errors: dict[str, Marginal] | None = None
     effective_samples: float | None = None
     log_partition: float | None = None
+    decisions_follow: str | None = None
 
     @classmethod
     def _of(cls, report: dict[str, Any]) -> Self:
@@ -47,6 +48,7 @@ class Explanation:
     assignment: dict[str, Any]
     log_weight: float | None = None
     log_bound: float | None = None
+    decisions_follow: str | None = None
 
     @classmethod
     def _of(cls, report: dict[str, Any]) -> Self:
