@@ -3,6 +3,7 @@
 mod causal;
 mod complete;
 mod convert;
+mod decide;
 mod explain;
 mod fit;
 mod folder;
