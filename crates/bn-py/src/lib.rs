@@ -9,6 +9,7 @@ mod fault;
 mod graph;
 mod learning;
 mod network;
+mod plot;
 mod predictor;
 mod reading;
 mod status;
@@ -30,6 +31,8 @@ mod _core {
     use crate::learning::{Fit, learn, score};
     #[pymodule_export]
     use crate::network::Network;
+    #[pymodule_export]
+    use crate::plot::plot;
     #[pymodule_export]
     use crate::predictor::{Predictor, fill};
     #[pymodule_export]

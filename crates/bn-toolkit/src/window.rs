@@ -39,10 +39,9 @@ pub fn of(model: Model, slices: Option<usize>) -> Result<Model, Error> {
 pub fn graph(source: &Source, options: &ReadOptions, slices: Option<usize>) -> Result<Pdag, Error> {
     if is_network(source) {
         let model = load_model(source, options, Need::Graph)?.model;
-        let is_dynamic = model.dynamic().is_some();
         match of(model, slices)? {
             Model::Bayesian(net) => return Ok(net.graph()),
-            Model::Decision(diagram) if is_dynamic => return Ok(diagram.dag().as_pdag().clone()),
+            Model::Decision(diagram) => return Ok(diagram.dag().as_pdag().clone()),
             _ => {}
         }
     } else if slices.is_some() {

@@ -44,7 +44,7 @@ impl<'a> Assembler<'a> {
         let Utilities { names, pending } = &mut self.utilities;
         super::check_limits(self.source, self.options, at, pending.len(), 0)?;
         let index = names.intern(name);
-        if index < pending.len() {
+        if index < pending.len() || self.builder.names().index_of(name).is_some() {
             let fault = bn_net::Error::RepeatedVariable { variable: name.into() };
             return Err(self.source.error(at, fault));
         }

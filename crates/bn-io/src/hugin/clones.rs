@@ -50,6 +50,11 @@ impl<'a> Clones<'a> {
         } else if self.clone_of.insert(master, clone).is_some() {
             return Err(scanner.error(master, format_args!("`{master}` has two temporal clones")));
         }
+        if self.is_clone(master) || self.clone_of.contains_key(clone) {
+            let message =
+                "a clone cannot have a clone: a slice may depend only on the one before it";
+            return Err(scanner.error(clone, message));
+        }
         self.masters.push(master);
         Ok(())
     }

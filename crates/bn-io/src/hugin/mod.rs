@@ -126,12 +126,6 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self, scanner: &Scanner<'a>) -> Result<LoadedModel, Error> {
         for master in self.clones.masters() {
-            if self.clones.is_clone(master) {
-                let message = format!(
-                    "`{master}` is itself a clone, and a slice may depend only on the one before it"
-                );
-                return Err(scanner.error(master, message));
-            }
             self.variable(scanner, master)?;
         }
         self.net.end_blind_decisions(self.decisions)?;

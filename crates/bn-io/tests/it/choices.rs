@@ -77,10 +77,10 @@ fn assert_same_meaning(original: &Model, other: &Model) {
 
 #[test]
 fn four_formats_give_one_diagram_and_converting_keeps_it() {
-    let genie = read("firing.xdsl");
+    let genie = read("pots.xdsl");
     let utilities = genie.diagram().unwrap().utilities();
     assert_eq!(Vec::from_iter(utilities.iter().map(|utility| utility.weight)), [6.0, 2.5, 1.0]);
-    for file in ["firing.net", "firing.dne", "firing.xml"] {
+    for file in ["pots.net", "pots.dne", "pots.xml"] {
         assert_same_meaning(&genie, &read(file));
     }
     for extension in ["xdsl", "net", "xml"] {
@@ -96,7 +96,7 @@ fn four_formats_give_one_diagram_and_converting_keeps_it() {
 
 #[test]
 fn json_holds_every_model_whole() {
-    for file in ["firing.xdsl", "firing.xml", "cooling.xdsl", "cooling.net", "cooling.json"] {
+    for file in ["pots.xdsl", "pots.xml", "cooling.xdsl", "cooling.net", "cooling.json"] {
         assert_eq!(converted(&read(file), "json").unwrap(), read(file), "{file}");
     }
 }
@@ -147,35 +147,35 @@ fn converting_keeps_the_meaning_of_each_slice() {
 #[test]
 fn hugins_memory_is_noted_only_where_it_differs() {
     let notes = |text: String| {
-        let source = Source::new("firing.net", text);
+        let source = Source::new("pots.net", text);
         let loaded = load_model(&source, &ReadOptions::default(), Need::Probabilities).unwrap();
         Vec::from_iter(loaded.notes.iter().map(|note| note.kind))
     };
-    assert_eq!(notes(text("firing.net")), [NoteKind::LimitedMemory]);
-    assert_eq!(notes(text("firing.net").replace("Fire | Scale", "Fire | Scale Weigh")), []);
+    assert_eq!(notes(text("pots.net")), [NoteKind::LimitedMemory]);
+    assert_eq!(notes(text("pots.net").replace("Fire | Scale", "Fire | Scale Weigh")), []);
 }
 
 #[test]
 fn refusals_have_a_place_and_a_cause() {
     let edits = [
-        ("firing.xdsl", "<parents>Weigh Clay", "<parents>Effort Clay"),
-        ("firing.xdsl", "10 8 0 -6 5 1", "10 8 0"),
-        ("firing.xdsl", "10 8 0", "10 NaN 0"),
-        ("firing.xdsl", "Effort Sales", "Effort Fire"),
-        ("firing.xdsl", "Effort Sales", "Effort All"),
-        ("firing.xdsl", "<weights>3 1", "<weights>3"),
+        ("pots.xdsl", "<parents>Weigh Clay", "<parents>Effort Clay"),
+        ("pots.xdsl", "10 8 0 -6 5 1", "10 8 0"),
+        ("pots.xdsl", "10 8 0", "10 NaN 0"),
+        ("pots.xdsl", "Effort Sales", "Effort Fire"),
+        ("pots.xdsl", "Effort Sales", "Effort All"),
+        ("pots.xdsl", "<weights>3 1", "<weights>3"),
         (
-            "firing.xdsl",
+            "pots.xdsl",
             "<utility id=\"Rent\"><utilities>-2</utilities></utility>",
             "<equation id=\"Rent\"/>",
         ),
-        ("firing.net", "Scale | Weigh", "Scale | Rent"),
-        ("firing.net", "potential (Rent) { data = -2; }", ""),
-        ("firing.net", "utility Rent", "utility Clay"),
-        ("firing.dne", "(Weigh, Clay)", "(Sales, Clay)"),
-        ("firing.dne", "(-6, 0)", "(-6, @undef)"),
-        ("firing.dne", "functable = (-6, 0);", ""),
-        ("firing.xml", "<GIVEN>Scale", "<GIVEN>Sales"),
+        ("pots.net", "Scale | Weigh", "Scale | Rent"),
+        ("pots.net", "potential (Rent) { data = -2; }", ""),
+        ("pots.net", "utility Rent", "utility Clay"),
+        ("pots.dne", "(Weigh, Clay)", "(Sales, Clay)"),
+        ("pots.dne", "(-6, 0)", "(-6, @undef)"),
+        ("pots.dne", "functable = (-6, 0);", ""),
+        ("pots.xml", "<GIVEN>Scale", "<GIVEN>Sales"),
         ("cooling.xdsl", "\"Heat\" order=\"1\"", "\"Heat\" order=\"2\""),
         ("cooling.xdsl", "\"Heat\" order", "\"Wall\" order"),
         ("cooling.xdsl", "Heat Vent", "Heat Wall"),
@@ -196,12 +196,12 @@ fn refusals_have_a_place_and_a_cause() {
         let source = Source::new(file, text(file).replacen(from, to, 1));
         messages.push(parse_model(&source, &options).unwrap_err().to_string());
     }
-    for file in ["firing.net", "cooling.net"] {
+    for file in ["pots.net", "cooling.net"] {
         messages
             .push(parse_network(&Source::new(file, text(file)), &options).unwrap_err().to_string());
     }
     for (file, extension) in [
-        ("firing.net", "bif"),
+        ("pots.net", "bif"),
         ("cooling.net", "xml"),
         ("cooling.net", "xdsl"),
         ("cooling.xdsl", "net"),

@@ -204,6 +204,13 @@ def thresholds(
 def build(
     title: str, nodes: Sequence[_Report], utilities: Sequence[_Report]
 ) -> Network: ...
+def plot(
+    network: Network,
+    table: Source,
+    targets: list[str] | None,
+    time: tuple[str | None, bool, int | None],
+    path: FilePath | None,
+) -> str: ...
 def build_markov(
     title: str,
     variables: Sequence[tuple[str, Sequence[str]]],
