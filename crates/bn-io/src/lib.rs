@@ -1,9 +1,9 @@
-//! Reads Bayesian and Markov networks, findings and graphs from files, gzipped or not.
+//! Reads models, findings and graphs from files, gzipped or not.
 //!
 //! [`read_network`] takes a path. A [`Source`] is text with a name, from a file or from memory.
 //! Every [`Error`] about its content gives the line, the column and the cause. [`load_network`] also
 //! returns the reader's notes, and can take a network that has no numbers yet. [`read_model`] and
-//! its kin take a Markov network too.
+//! its kin also take a Markov network, an influence diagram or a dynamic network.
 //!
 //! ```
 //! use bn_io::{ReadOptions, Source, parse_network};

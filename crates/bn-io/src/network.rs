@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bn_net::{Model, Network};
+use bn_net::{Model, Network, Pdag};
 
 use crate::{
     Error, Note, ReadOptions, Source, bif, dsc, format_extension, hugin, json, netica, uai, xml,
@@ -109,28 +109,42 @@ pub fn parse_network(source: &Source, options: &ReadOptions) -> Result<Network, 
 /// ```
 pub fn load_network(source: &Source, options: &ReadOptions, need: Need) -> Result<Loaded, Error> {
     let LoadedModel { model, notes } = load_as_marked(source, options, need)?;
-    let takers = match model {
-        Model::Bayesian(network) => return Ok(Loaded { network, notes }),
-        Model::Markov(_) => {
-            "`query`, `mpe`, `sample`, `predict`, `next`, `why`, `draw`, `info` and `convert`"
-        }
-        Model::Decision(_) => {
-            "`decide`, `query`, `next`, `sensitivity`, `predict`, `draw`, `serve`, `info` and `convert`"
-        }
-        Model::Dynamic(_) => {
-            "`query`, `mpe`, `decide`, `predict`, `fit`, `sample`, `draw`, `serve`, `info` and `convert`"
-        }
+    match model {
+        Model::Bayesian(network) => Ok(Loaded { network, notes }),
+        other => Err(not_bayesian(source, &other)),
+    }
+}
+
+/// The graph of a Bayesian network, or of an influence diagram's chance variables and decisions.
+pub(crate) fn graph_of_network(source: &Source, options: &ReadOptions) -> Result<Pdag, Error> {
+    match load_as_marked(source, options, Need::Graph)?.model {
+        Model::Bayesian(network) => Ok(network.graph()),
+        Model::Decision(diagram) => Ok(diagram.dag().as_pdag().clone()),
+        other => Err(not_bayesian(source, &other)),
+    }
+}
+
+/// Says what the model is, and what takes it.
+fn not_bayesian(source: &Source, model: &Model) -> Error {
+    let (difference, takers) = match model {
+        Model::Decision(_) => (
+            "decisions or utilities",
+            "`decide`, `query`, `next`, `sensitivity`, `predict`, `draw`, `serve`, `info` and `convert`",
+        ),
+        Model::Dynamic(_) => (
+            "time slices that `convert --slices N` unrolls",
+            "`query`, `mpe`, `decide`, `predict`, `fit`, `sample`, `draw`, `serve`, `info` and `convert`",
+        ),
+        _ => (
+            "no arrows",
+            "`query`, `mpe`, `sample`, `predict`, `next`, `why`, `draw`, `info` and `convert`",
+        ),
     };
     let kind = model.description();
-    let difference = match model {
-        Model::Markov(_) => "which has no arrows",
-        Model::Decision(_) => "which has decisions or utilities",
-        _ => "which has time slices that `convert --slices N` unrolls",
-    };
-    Err(source.file_error(format_args!(
-        "this is {kind}, {difference}, and a Bayesian network is needed here; {takers} take {kind}, \
-         as does `read_model` in Rust"
-    )))
+    source.file_error(format_args!(
+        "this is {kind}, which has {difference}, and a Bayesian network is needed here; {takers} \
+         take {kind}, as does `read_model` in Rust"
+    ))
 }
 
 /// Reads a model of any kind from a file, gzipped or not.

@@ -1,5 +1,7 @@
 //! Layouts of seeded graphs, and what is written.
 
+mod chart;
+
 use bn_draw::{Belief, Error, Finding, Format, Layout, Link, LinkKind, Node, Picture};
 use quick_xml::events::Event;
 use rand::{RngExt, SeedableRng};
@@ -136,4 +138,19 @@ fn a_neighbourhood_keeps_its_links_and_bad_ones_are_refused() {
     assert_eq!(picture.links, [0, 1, 2].map(|v| link(v, v + 1, LinkKind::Given)));
     picture.links[1].to = 9;
     assert_eq!(picture.render(Format::Svg), Err(Error::Link(1)));
+}
+
+#[test]
+fn only_a_temporal_link_may_be_a_loop_and_it_moves_no_node() {
+    for seed in 0..20 {
+        let mut picture = random(seed);
+        let frames = |picture: &Picture| Vec::from_iter(Layout::new(picture).unwrap().frames());
+        let before = frames(&picture);
+        for node in 0..picture.nodes.len() {
+            picture.links.insert(0, link(node, node, LinkKind::Temporal));
+        }
+        assert_eq!(frames(&picture), before);
+        let svg = picture.render(Format::Svg).unwrap();
+        assert_eq!(svg.matches("class=\"temporal\" transform").count(), picture.nodes.len());
+    }
 }

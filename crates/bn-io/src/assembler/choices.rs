@@ -32,6 +32,17 @@ impl<'a> Assembler<'a> {
 
     /// Makes the child in `draft` a decision that observes the parents. That needs no `begin`.
     pub(crate) fn end_decision(&mut self, draft: &Draft<'a>, at: &'a str) -> Result<(), Error> {
+        match &self.parents[draft.child] {
+            // Real files say the same thing twice.
+            Some(earlier) if *earlier == draft.parents => return Ok(()),
+            Some(_) => {
+                let name = self.builder.name(draft.child);
+                let message =
+                    format!("the decision `{name}` is given twice, with different parents");
+                return Err(self.source.error(at, message));
+            }
+            None => {}
+        }
         self.places[draft.child] = at;
         self.parents[draft.child] = Some(draft.parents.clone());
         let defined = self.builder.set_decision(draft.child, &draft.parents);

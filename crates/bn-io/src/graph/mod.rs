@@ -24,7 +24,8 @@ pub use strengths::parse_strengths;
 pub use text::write_graph;
 
 use self::dot::Dialect;
-use crate::{Error, ErrorKind, Need, ReadOptions, Source, is_network, load_network};
+use crate::network::graph_of_network;
+use crate::{Error, ErrorKind, ReadOptions, Source, is_network};
 
 /// The deepest that braces nest.
 const MAX_NESTING: usize = 100;
@@ -55,7 +56,7 @@ pub fn parse_graph(source: &Source, options: &ReadOptions) -> Result<Pdag, Error
     } else if tetrad::opens(source) {
         tetrad::parse(source)
     } else if is_network(source) {
-        Ok(load_network(source, options, Need::Graph)?.network.graph())
+        graph_of_network(source, options)
     } else if crate::json::opens(source) {
         json::parse(source)
     } else if knowledge::opens(source) {

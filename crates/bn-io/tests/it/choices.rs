@@ -176,6 +176,7 @@ fn refusals_have_a_place_and_a_cause() {
         ("pots.dne", "(-6, 0)", "(-6, @undef)"),
         ("pots.dne", "functable = (-6, 0);", ""),
         ("pots.xml", "<GIVEN>Scale", "<GIVEN>Sales"),
+        ("pots.xml", "<GIVEN>Scale", "<GIVEN>Clay"),
         ("cooling.xdsl", "\"Heat\" order=\"1\"", "\"Heat\" order=\"2\""),
         ("cooling.xdsl", "\"Heat\" order", "\"Wall\" order"),
         ("cooling.xdsl", "Heat Vent", "Heat Wall"),

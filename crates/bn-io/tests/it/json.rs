@@ -64,7 +64,7 @@ fn coefficients_go_by_name() {
 #[test]
 fn faults_have_a_place_and_a_cause() {
     let own = [
-        ("\"version\": 1,", "\"version\": 3, \"novelty\": 1,"),
+        ("\"version\": 1,", "\"version\": 4, \"novelty\": 1,"),
         ("\"bn\"", "\"geo\""),
         ("0.3, 0.7", "0.3, 0.8"),
         ("0.3, 0.7", "0.3 0.7"),
