@@ -331,20 +331,19 @@ class Model:
         bars: bool = True,
         arrange: bool = False,
         format: Literal["svg", "html", "dot"] = "svg",
+        limited_memory: bool = False,
         memory: int | None = None,
         patience: float | None = None,
     ) -> Picture:
         """A picture with the posteriors, also written to `path` in its extension's format.
 
         `around` keeps what is within `radius` edges. `arrange` ignores the file's positions.
+        `limited_memory` is as in `InfluenceDiagram.decide`.
         """
         findings = self._findings(evidence, likelihood, do)
         drawing = Drawing(names(around), radius, format, path)
-        return Picture(
-            self._native.draw(
-                findings, Settings(memory, patience=patience), drawing, bars, arrange
-            )
-        )
+        settings = Settings(memory, patience=patience, limited_memory=limited_memory)
+        return Picture(self._native.draw(findings, settings, drawing, bars, arrange))
 
     def serve(
         self,
@@ -353,6 +352,7 @@ class Model:
         likelihood: Likelihoods = None,
         do: Evidence = None,
         port: int = 0,
+        limited_memory: bool = False,
         memory: int | None = None,
         patience: float | None = None,
     ) -> None:
@@ -360,7 +360,7 @@ class Model:
         findings = self._findings(evidence, likelihood, do)
         self._native.serve(
             findings,
-            Settings(memory, patience=patience),
+            Settings(memory, patience=patience, limited_memory=limited_memory),
             port,
             lambda url: print(url, flush=True),
         )
