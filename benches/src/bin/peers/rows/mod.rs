@@ -3,6 +3,7 @@
 mod cases;
 pub(crate) mod competition;
 mod completion;
+mod decisions;
 mod equivalence;
 mod explain;
 mod files;
@@ -42,6 +43,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         target::rows(models),
         mpe::rows(models),
         competition::rows(),
+        decisions::rows(),
         tree_size::rows(models),
         sampling::rows(models),
         fitting::rows(models),
