@@ -6,7 +6,7 @@ use bn_toolkit::{
     causal, data, draw, fit, graph, io, learn, net, pearl, picture, predict, search, structure,
     waiting,
 };
-use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 pub(crate) type Result<T> = std::result::Result<T, Fault>;
@@ -84,6 +84,7 @@ faults! {
         pearl::Error::Interrupted => Self::Python(PyKeyboardInterrupt::new_err(())),
         pearl::Error::OutOfMemory { .. } => Self::Python(PyMemoryError::new_err(format!("{error}; set `memory` below what the system allows"))),
         pearl::Error::Impossible { ref findings, .. } => Self::Ours("ImpossibleError", error.to_string(), findings.clone()),
+        pearl::Error::ImpossibleStep => Self::new("ImpossibleError", error),
         pearl::Error::TooLarge { .. } => Self::too_large(&error, "raise `memory`"),
         pearl::Error::Cutset { .. } | pearl::Error::LongPolicy { .. } | pearl::Error::Unproved => Self::new("TooLargeError", error),
         _ => Self::new("InferenceError", error),
@@ -118,6 +119,7 @@ faults! {
         fit::Error::Fit(error) => error.into(),
         fit::Error::Network(error) => error.into(),
         fit::Error::Graph(error) => error.into(),
+        fit::Error::Kind(_) | fit::Error::NotDynamic => Self::Python(PyTypeError::new_err(error.to_string())),
         _ => Self::new("DataError", error),
     };
     picture::Error => |error| match error {

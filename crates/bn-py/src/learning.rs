@@ -27,6 +27,9 @@ pub(crate) struct Columns {
     continuous: Vec<String>,
     ignore: Vec<String>,
     bins: Vec<(String, usize)>,
+    /// Whether a search's rows are steps in time.
+    are_steps: bool,
+    sequence: Option<String>,
 }
 
 impl Columns {
@@ -43,7 +46,13 @@ impl Columns {
 
     fn prepare(self, table: &Bound<'_, PyAny>, nodes: Option<&Names>) -> Result<Prepared> {
         let (py, reader) = (table.py(), Table::new(table)?.open()?);
-        let prepared = run(py, |_| Ok(Prepared::read(reader, self.types(), nodes)?))?;
+        let prepared = run(py, |_| {
+            if !self.are_steps {
+                return Ok(Prepared::read(reader, self.types(), nodes)?);
+            }
+            let sequence = self.sequence.clone();
+            Ok(Prepared::read_steps(reader, self.types(), nodes, sequence.as_deref())?)
+        })?;
         warn(py, prepared.notes())?;
         Ok(prepared)
     }
@@ -137,7 +146,7 @@ impl Given<'_> {
     fn model(&self) -> Result<Model<'_>> {
         Ok(match self {
             Self::Graph(graph) => Model::Graph(graph.get().pdag()),
-            Self::Network(network) => Model::Network(network.get().bayesian()?),
+            Self::Network(network) => Model::of(&network.get().model)?,
         })
     }
 }
@@ -156,7 +165,7 @@ impl Fit {
 
 fn fitted(py: Python<'_>, report: Report) -> Result<(Network, Py<PyAny>)> {
     warn(py, &report.notes)?;
-    Ok((Network::new(&report.network), plain(py, &report)?))
+    Ok((Network::new(report.model()), plain(py, &report)?))
 }
 
 #[pymethods]
@@ -173,14 +182,8 @@ impl Fit {
             patience: patience(given.patience)?.unwrap_or(defaults.patience),
             ..defaults
         };
-        Ok(Self(Job {
-            options,
-            types: given.columns.types(),
-            hidden,
-            folds,
-            targets,
-            sequence: None,
-        }))
+        let sequence = given.columns.sequence.clone();
+        Ok(Self(Job { options, types: given.columns.types(), hidden, folds, targets, sequence }))
     }
 
     fn run(

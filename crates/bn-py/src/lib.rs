@@ -6,6 +6,7 @@
 mod builder;
 mod decision;
 mod fault;
+mod filter;
 mod graph;
 mod learning;
 mod network;
@@ -25,6 +26,8 @@ mod _core {
     use crate::builder::{build, build_markov};
     #[pymodule_export]
     use crate::decision::{Strategy, advise, thresholds, value_of_information};
+    #[pymodule_export]
+    use crate::filter::Filter;
     #[pymodule_export]
     use crate::graph::{Graph, Knowledge};
     #[pymodule_export]

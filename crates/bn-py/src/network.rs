@@ -1,6 +1,7 @@
 //! A model of any kind, and the questions that it answers.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -9,7 +10,8 @@ use bn_toolkit::pearl::{Interrupt, Options};
 use bn_toolkit::report::{MpeReport, QueryReport};
 use bn_toolkit::waiting::could_give_best_so_far;
 use bn_toolkit::{
-    EngineSettings, Evidence, MarkovNetwork, Model, PlanCache, Sample, ask, io, picture, window,
+    EngineSettings, Evidence, MarkovNetwork, Model, Numbering, PlanCache, Sample, StepSample, ask,
+    io, picture, window,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -80,7 +82,7 @@ impl Network {
         self.model.markov().ok_or_else(|| self.wrong_kind("a Markov network"))
     }
 
-    fn evidence(&self, Findings(seen, weighted, forced): Findings) -> Result<Evidence> {
+    pub(crate) fn evidence(&self, Findings(seen, weighted, forced): Findings) -> Result<Evidence> {
         let mut evidence = self.model.evidence(seen)?;
         for (name, weights) in weighted {
             evidence.add_likelihood(self.model.variable(&name)?, weights);
@@ -403,13 +405,15 @@ impl Network {
         plain(py, &report)
     }
 
-    /// Blocks of rows, as record batches.
+    /// Blocks of rows, as record batches. A dynamic network's may have a column of `sequences`,
+    /// given by its name and their length.
     fn sample(
         &self,
         py: Python<'_>,
         findings: Findings,
         settings: Settings,
         rows: u64,
+        sequences: Option<(String, Option<NonZeroU64>)>,
     ) -> Result<Vec<Py<PyAny>>> {
         /// Ctrl-C is noticed between blocks, and one of this size takes a fraction of a second.
         const BLOCK_CELLS: usize = 8_000_000;
@@ -417,6 +421,7 @@ impl Network {
         const LEAST_BLOCK_ROWS: usize = 1024;
         let net = &self.model;
         let seed = settings.seed;
+        let numbering = sequences.map(|(column, steps)| Numbering { column, steps });
         let block = (BLOCK_CELLS / net.len().max(1)).max(LEAST_BLOCK_ROWS);
         let cell_bytes = |v| {
             if net.is_discrete(v) { size_of::<u32>() } else { size_of::<f64>() * net.dimension(v) }
@@ -428,16 +433,32 @@ impl Network {
                     format!("{rows} rows would take more than `memory`; raise it, or draw fewer");
                 return Err(Fault::new("TooLargeError", cause));
             }
-            let sample = Sample::new(net, evidence, seed, options)?;
-            let draw = |start: u64| {
-                options.interrupt.check()?;
-                Ok(table::columns(net, &sample.cases(start..rows.min(start + block as u64))?))
+            let mut draw: Box<dyn FnMut(Range<u64>) -> _> = if let Some(net) = net.dynamic() {
+                let mut sample = StepSample::new(net, evidence, seed, numbering.clone())?;
+                Box::new(move |rows| sample.next_cases((rows.end - rows.start) as usize))
+            } else {
+                let sample = Sample::new(net, evidence, seed, options)?;
+                Box::new(move |rows| sample.cases(rows))
             };
+            let mut blocks = Vec::new();
             // With no rows there is still one block, to carry the columns' types.
-            (0..rows.max(1)).step_by(block).map(draw).collect::<Result<Vec<_>>>()
+            for start in (0..rows.max(1)).step_by(block) {
+                options.interrupt.check()?;
+                let rows = start..rows.min(start + block as u64);
+                let mut columns = Vec::new();
+                if let Some(numbering) = &numbering {
+                    columns.push((
+                        &numbering.column[..],
+                        table::counts(numbering.numbers(rows.clone())),
+                    ));
+                }
+                let drawn = table::columns(net, &draw(rows)?);
+                columns.extend(drawn.into_iter().map(|(v, array)| (net.name(v), array)));
+                blocks.push(columns);
+            }
+            Ok(blocks)
         })?;
-        let named = |block: Vec<_>| block.into_iter().map(|(v, array)| (net.name(v), array));
-        blocks.into_iter().map(|block| table::export(py, named(block))).collect()
+        blocks.into_iter().map(|block| table::export(py, block)).collect()
     }
 
     fn draw(

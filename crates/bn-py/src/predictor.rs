@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use bn_toolkit::pearl::Interrupt;
-use bn_toolkit::predict::{self, Filler, Options, unused_column_notes};
+use bn_toolkit::predict::{self, Filler, Options, unused_column_notes_but};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
@@ -27,6 +27,10 @@ pub(crate) struct Predictor {
 #[derive(FromPyObject)]
 pub(crate) struct Limits(Option<u64>, Option<f64>);
 
+/// The column of sequences, whether to smooth, and how far to look ahead.
+#[derive(FromPyObject)]
+struct Time(Option<String>, bool, Option<usize>);
+
 pub(crate) fn options(keep_going: bool, limits: Limits, interrupt: &Interrupt) -> Result<Options> {
     let Limits(memory, patience) = limits;
     let defaults = Options::default();
@@ -43,6 +47,7 @@ pub(crate) fn options(keep_going: bool, limits: Limits, interrupt: &Interrupt) -
 impl Predictor {
     /// With `rows`, it plans once for that many, whichever cells turn out blank.
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "these are the arguments of Python's class")]
     fn new(
         py: Python<'_>,
         network: &Network,
@@ -51,15 +56,23 @@ impl Predictor {
         keep_going: bool,
         limits: Limits,
         rows: Option<u64>,
+        time: Time,
     ) -> Result<Self> {
+        let Time(sequence, smooth, ahead) = time;
         let net = network.model.clone();
         let interrupt = Interrupt::lowered();
         let options = Options {
             targets: network.variables(targets)?,
+            sequence,
+            smooth,
+            ahead,
             ..options(keep_going, limits, &interrupt)?
         };
         let mut inner = predict::Predictor::new(&net, &header, &options)?;
-        warn(py, unused_column_notes(&net, &header, inner.roles()))?;
+        warn(
+            py,
+            unused_column_notes_but(&net, &header, inner.roles(), options.sequence.as_deref()),
+        )?;
         if let Some(rows) = rows {
             inner.expect(rows);
             inner.expect_blanks();
@@ -99,15 +112,18 @@ pub(crate) fn fill(
     table: &Bound<'_, PyAny>,
     keep_going: bool,
     limits: Limits,
+    sequence: Option<String>,
 ) -> Result<Py<PyAny>> {
     let net = &network.model;
     let reader = Table::new(table)?.open()?;
     let header = reader.header().to_vec();
     let read = reader.notes();
     let ((columns, log_probabilities), result_name, notes) = run(py, |interrupt| {
-        let mut filler = Filler::new(net, &header, &options(keep_going, limits, interrupt)?)?;
+        let options = Options { sequence, ..options(keep_going, limits, interrupt)? };
+        let mut filler = Filler::new(net, &header, &options)?;
         let filled = filler.collect(reader)?;
-        let mut notes = unused_column_notes(net, &header, filler.roles());
+        let mut notes =
+            unused_column_notes_but(net, &header, filler.roles(), options.sequence.as_deref());
         notes.extend(filler.summary().notes(net, "as given"));
         Ok((filled, filler.result_name(), notes))
     })?;

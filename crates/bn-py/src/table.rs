@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, DictionaryArray, Float64Array, Int32Array, LargeStringArray, RecordBatch,
+    ArrayRef, DictionaryArray, Float64Array, Int32Array, Int64Array, LargeStringArray, RecordBatch,
 };
 use bn_toolkit::Variables;
 use bn_toolkit::data::{ReadError, ReadOptions, Reader, Texts, Want};
@@ -103,6 +103,10 @@ pub(crate) fn numbers(values: Vec<f64>) -> ArrayRef {
     let has_blanks = values.iter().fold(false, |any, x| any | x.is_nan());
     let nulls = has_blanks.then(|| values.iter().map(|x| !x.is_nan()).collect());
     Arc::new(Float64Array::new(values.into(), nulls))
+}
+
+pub(crate) fn counts(values: impl Iterator<Item = u64>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(values.map(|value| value as i64)))
 }
 
 /// Empty text becomes null.

@@ -16,5 +16,6 @@ mod markov;
 mod pictures;
 mod predict;
 mod query;
+mod time;
 #[cfg(unix)]
 mod writing;

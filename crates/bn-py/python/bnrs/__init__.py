@@ -20,7 +20,7 @@ from .causal import (
     extend_random,
 )
 from .diagram import InfluenceDiagram
-from .dynamic import DynamicNetwork
+from .dynamic import DynamicNetwork, Filter
 from .errors import (
     ConflictError,
     DataError,
@@ -35,7 +35,7 @@ from .errors import (
     UnknownNameError,
 )
 from .graph import Graph, load_graph
-from .learning import Fitted, Learned, fit, learn, score
+from .learning import Fitted, FittedDynamic, Learned, fit, learn, score
 from .loading import load, loads
 from .model import Model
 from .network import MarkovNetwork, Network
@@ -70,7 +70,9 @@ __all__ = [
     "Error",
     "Explanation",
     "Factor",
+    "Filter",
     "Fitted",
+    "FittedDynamic",
     "FormatError",
     "Graph",
     "GraphError",

@@ -133,7 +133,11 @@ class Columns:
         continuous: Names,
         ignore: Names,
         bins: Mapping[str, int] | None,
+        sequence: str | bool | None = None,
     ) -> None:
+        self.are_steps = sequence is not None and sequence is not False
+        is_named = self.are_steps and sequence is not True
+        self.sequence = str(sequence) if is_named else None
         self.discrete, self.continuous = names(discrete), names(continuous)
         self.ignore, self.bins = (
             names(ignore),

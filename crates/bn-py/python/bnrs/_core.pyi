@@ -16,6 +16,7 @@ from ._arguments import (
 
 __all__ = [
     "VERSION",
+    "Filter",
     "Fit",
     "Graph",
     "Knowledge",
@@ -88,7 +89,11 @@ class Network:
         self, findings: Findings, settings: Settings, target: str, state: str
     ) -> _Report: ...
     def sample(
-        self, findings: Findings, settings: Settings, rows: int
+        self,
+        findings: Findings,
+        settings: Settings,
+        rows: int,
+        sequences: tuple[str, int | None] | None,
     ) -> list[Any]: ...
     def draw(
         self,
@@ -159,6 +164,7 @@ class Predictor:
         keep_going: bool,
         limits: _Limits,
         rows: int | None,
+        time: tuple[str | None, bool, int | None],
     ) -> Self: ...
     @property
     def kept(self) -> list[int]: ...
@@ -173,6 +179,18 @@ class Strategy:
     def is_proved_best(self) -> bool: ...
     def report(self) -> _Report: ...
     def network(self) -> Network: ...
+
+@final
+class Filter:
+    def __new__(
+        cls,
+        network: Network,
+        targets: Sequence[str] | None,
+        ahead: int,
+        memory: int | None,
+    ) -> Self: ...
+    def step(self, findings: Findings) -> _Report: ...
+    def restart(self) -> None: ...
 
 @final
 class Fit:
@@ -216,7 +234,13 @@ def build_markov(
     variables: Sequence[tuple[str, Sequence[str]]],
     factors: Sequence[tuple[Sequence[str], Sequence[float]]],
 ) -> Network: ...
-def fill(network: Network, table: object, keep_going: bool, limits: _Limits) -> Any: ...
+def fill(
+    network: Network,
+    table: object,
+    keep_going: bool,
+    limits: _Limits,
+    sequence: str | None,
+) -> Any: ...
 def learn(
     table: object,
     columns: Columns,

@@ -1,8 +1,32 @@
 """Dynamic networks."""
 
+from collections.abc import Callable
+from typing import Any, Literal
+
+from . import _cluster, _core
+from ._arguments import Names, Settings, TableReading, Unknown, optional_names, whole
 from .diagram import InfluenceDiagram
-from .model import Directed
+from .model import Directed, Evidence, Likelihoods
 from .network import Network
+from .predictor import Predictor
+from .results import Beliefs
+
+
+def _of_window(method: str) -> Callable[..., Any]:
+    """A method that unrolls a window, and passes its other arguments on to that."""
+
+    def ask(
+        self: "DynamicNetwork", *args: Any, slices: int | None = None, **kwargs: Any
+    ) -> Any:
+        window = self.unroll(slices)
+        if not hasattr(window, method):
+            kind = type(window).__name__
+            raise TypeError(f"this network's window is a {kind}, with no `{method}`")
+        return getattr(window, method)(*args, **kwargs)
+
+    ask.__name__ = method
+    ask.__doc__ = f"`unroll(slices).{method}(...)`, in which `X@t` is `X` in slice t."
+    return ask
 
 
 class DynamicNetwork(Directed):
@@ -10,6 +34,9 @@ class DynamicNetwork(Directed):
 
     Its `variables` are named without a slice. `parents` and `parameters` take a copy:
     `X@0` for the first slice, and `X@1` for every later one.
+
+    `query`, `mpe` and the other questions are asked of a window of `slices`. In `predict`,
+    `fill` and `sample`, a row is a step.
     """
 
     @property
@@ -33,3 +60,136 @@ class DynamicNetwork(Directed):
         if native.kind() == "decision":
             return InfluenceDiagram(native)
         return Network(native)
+
+    query = _of_window("query")
+    mpe = _of_window("mpe")
+    log_evidence = _of_window("log_evidence")
+    uai_result = _of_window("uai_result")
+    next = _of_window("next")
+    why = _of_window("why")
+    sensitivity = _of_window("sensitivity")
+    decide = _of_window("decide")
+    load_evidence = _of_window("load_evidence")
+    load_query = _of_window("load_query")
+
+    def filter(
+        self,
+        targets: Names | None = None,
+        *,
+        ahead: int = 0,
+        memory: int | None = None,
+    ) -> "Filter":
+        """A filter that takes one step at a time, or forecasts so many steps `ahead`."""
+        return Filter(self, targets, ahead=ahead, memory=memory)
+
+    def predict(
+        self,
+        frame: Any,
+        targets: Names | None = None,
+        *,
+        sequence: str | None = None,
+        smooth: bool = False,
+        ahead: int | None = None,
+        keep_going: bool = False,
+        memory: int | None = None,
+        patience: float | None = None,
+        missing: Names | None = None,
+        unknown: Unknown = "error",
+    ) -> Any:
+        """Posteriors for each step of a table, given the steps so far. See `Model.predict`.
+
+        A new value in the `sequence` column starts a new sequence. With `smooth` a step's
+        posteriors are given its whole sequence. With `ahead` they are those of so many
+        steps later, and a target's own column is evidence. `log_likelihood` is that of a
+        row, given the earlier ones.
+        """
+        if _cluster.is_distributed(frame):
+            raise TypeError("steps must be in order, so collect the table first")
+        predictor = Predictor(
+            self,
+            targets,
+            keep_going,
+            memory,
+            missing=missing,
+            unknown=unknown,
+            patience=patience,
+            sequence=sequence,
+            smooth=smooth,
+            ahead=ahead,
+        )
+        return predictor.predict(frame)
+
+    def fill(
+        self,
+        frame: Any,
+        *,
+        sequence: str | None = None,
+        keep_going: bool = False,
+        memory: int | None = None,
+        patience: float | None = None,
+        missing: Names | None = None,
+        unknown: Unknown = "error",
+    ) -> Any:
+        """The table with its blanks set to each sequence's most probable path.
+
+        Each row has the `log_probability` of its whole path.
+        """
+        reading = TableReading(missing=missing, unknown=unknown)
+        column = None if sequence is None else str(sequence)
+        return self._fill(frame, reading, keep_going, (whole(memory), patience), column)
+
+    def sample(
+        self,
+        rows: int,
+        evidence: Evidence = None,
+        *,
+        sequence: str | None = None,
+        steps: int | None = None,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        seed: int = 0,
+        kind: Literal["pandas", "polars", "pyarrow"] = "pandas",
+        memory: int | None = None,
+        patience: float | None = None,
+    ) -> Any:
+        """So many steps in all, in sequences of `steps` that the column `sequence` numbers.
+
+        By default they are one sequence. `do` holds at every step. To draw given
+        `evidence`, sample from a window.
+        """
+        if steps is not None and sequence is None:
+            raise ValueError("steps need a `sequence` column to tell them apart")
+        sequences = None if sequence is None else (str(sequence), whole(steps))
+        findings = self._findings(evidence, likelihood, do)
+        settings = Settings(memory, patience=patience, seed=seed)
+        return self._sample(findings, settings, rows, kind, sequences)
+
+
+class Filter:
+    """Follows a dynamic network one step at a time, in memory that does not grow."""
+
+    def __init__(
+        self,
+        network: DynamicNetwork,
+        targets: Names | None = None,
+        *,
+        ahead: int = 0,
+        memory: int | None = None,
+    ) -> None:
+        self._network = network
+        self._native = _core.Filter(
+            network._native, optional_names(targets), int(ahead), whole(memory)
+        )
+
+    def step(self, evidence: Evidence = None) -> Beliefs:
+        """Takes the next step's findings, and the option of each decision.
+
+        `log_likelihood` is theirs, given the earlier steps. An impossible step raises
+        `ImpossibleError`, and leaves the filter where it was.
+        """
+        findings = self._network._findings(evidence, None, None)
+        return Beliefs._of(self._native.step(findings))
+
+    def restart(self) -> None:
+        """Makes the next step the first of a new sequence."""
+        self._native.restart()

@@ -27,9 +27,11 @@ from ._arguments import (
     whole,
 )
 from .causal import Known, native_graph, native_knowledge
+from .dynamic import DynamicNetwork
 from .errors import warn
 from .graph import Graph
 from .loading import load
+from .model import Model
 from .network import Network
 
 
@@ -58,10 +60,22 @@ class Fitted(Network):
     cross_validation: dict[str, Any] | None = None
 
 
+class FittedDynamic(DynamicNetwork):
+    """A dynamic network that was fitted to sequences, with their log-likelihood."""
+
+    log_likelihood: float
+    rows: int
+    sequences: int
+    incomplete_rows: int
+    free_parameters: int
+    em: dict[str, Any] | None = None
+
+
 def learn(
     table: Any,
     knowledge: Known = None,
     *,
+    sequence: str | bool | None = None,
     method: Literal["auto", "pc", "ges", "tabu", "order"] = "auto",
     score: Literal["bic", "bdeu"] = "bic",
     penalty: float | None = None,
@@ -85,12 +99,15 @@ def learn(
     `penalty` scales BIC's, `prior_rows` weighs BDeu's prior, and `alpha` is PC's level.
     `bootstrap` gives the consensus of that many resamplings, with each edge's frequency.
     After `time_limit` seconds it returns the best graph so far.
+
+    With `sequence` the rows are steps, and a new value in that column starts a new
+    sequence; `True` makes them all one. The nodes are then `X@0` and `X@1`.
     """
     reading = TableReading(
         encoding=encoding, sheet=sheet, missing=missing, decimal=decimal
     )
     source = _frames.source(table, reading)
-    columns = Columns(discrete, continuous, ignore, bins)
+    columns = Columns(discrete, continuous, ignore, bins, sequence)
     _declare(columns, source.table)
     native, report = _core.learn(
         source,
@@ -110,6 +127,7 @@ def score(
     graph: Any,
     table: Any,
     *,
+    sequence: str | bool | None = None,
     score: Literal["bic", "bdeu"] = "bic",
     penalty: float | None = None,
     prior_rows: float | None = None,
@@ -127,7 +145,7 @@ def score(
     )
     source = _frames.source(table, reading)
     native = native_graph(graph)
-    columns = Columns(discrete, continuous, (), bins)
+    columns = Columns(discrete, continuous, (), bins, sequence)
     _declare(columns, source.table, native)
     return _core.score(source, columns, (score, penalty, prior_rows), native)
 
@@ -136,6 +154,7 @@ def fit(
     graph: Any,
     table: Any,
     *,
+    sequence: str | None = None,
     pseudocount: float | None = None,
     prior_rows: float | None = None,
     hidden: Mapping[str, Names] | None = None,
@@ -155,7 +174,7 @@ def fit(
     missing: Names | None = None,
     decimal: Decimal | None = None,
     unknown: Unknown = "error",
-) -> Fitted:
+) -> Fitted | FittedDynamic:
     """Fits a graph, or a network whose states are kept. The table may be on Dask or Spark.
 
     A network's numbers are the prior. Each of its rows counts as `prior_rows` cases, by
@@ -166,9 +185,12 @@ def fit(
     or none if it is continuous or a network's. `folds` cross-validates, with the accuracy
     of each of `targets`. With `unknown="blank"`, a cell that names none of a network's
     states is unobserved.
+
+    For a dynamic network, or a graph of `X@0` and `X@1`, the rows are steps, and a new
+    value in the `sequence` column starts a new sequence.
     """
     unseen = [(str(name), names(states)) for name, states in (hidden or {}).items()]
-    columns = Columns(discrete, continuous, ignore, bins)
+    columns = Columns(discrete, continuous, ignore, bins, sequence)
     fitting = Fitting(
         columns,
         unseen,
@@ -186,7 +208,7 @@ def fit(
         raise ValueError("targets need folds")
     if isinstance(graph, str | os.PathLike):
         graph = load(graph, template=True)
-    model = graph._native if isinstance(graph, Network) else native_graph(graph)
+    model = graph._native if isinstance(graph, Model) else native_graph(graph)
     reading = TableReading(
         encoding=encoding,
         sheet=sheet,
@@ -201,7 +223,7 @@ def fit(
         if isinstance(model, _core.Graph):
             _declare(columns, source.table, model)
         native, report = _core.Fit(fitting).run(model, source)
-    fitted = Fitted(native)
+    fitted = FittedDynamic(native) if native.kind() == "dynamic" else Fitted(native)
     vars(fitted).update(report)
     return fitted
 
@@ -241,7 +263,9 @@ def _tally(
 
 
 def _loosely(graph: _core.Graph) -> set[str]:
-    return {_frames.loosely(node) for node in graph.nodes()}
+    """The names of the columns that the nodes may stand for, with or without a slice."""
+    nodes = {_frames.loosely(node) for node in graph.nodes()}
+    return nodes | {node[:-2] for node in nodes if node.endswith(("@0", "@1"))}
 
 
 def _declare(columns: Columns, table: object, graph: _core.Graph | None = None) -> None:

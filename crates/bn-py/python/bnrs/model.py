@@ -290,9 +290,25 @@ class Model:
 
         A Markov network gives `log_weight` instead.
         """
-        table = _frames.to_arrow(frame, self.variables)
-        source = Source(table, TableReading(missing=missing, unknown=unknown))
-        filled = _core.fill(self._native, source, keep_going, (whole(memory), patience))
+        reading = TableReading(missing=missing, unknown=unknown)
+        return self._fill(frame, reading, keep_going, (whole(memory), patience))
+
+    def _to_arrow(self, frame: Any, sequence: str | None) -> Any:
+        """A level of a pandas index is a column if it is a variable or names the sequences."""
+        others = [] if sequence is None else [sequence]
+        return _frames.to_arrow(frame, [*self.variables, *others])
+
+    def _fill(
+        self,
+        frame: Any,
+        reading: TableReading,
+        keep_going: bool,
+        limits: tuple[int | None, float | None],
+        sequence: str | None = None,
+    ) -> Any:
+        table = self._to_arrow(frame, sequence)
+        source = Source(table, reading)
+        filled = _core.fill(self._native, source, keep_going, limits, sequence)
         real = {
             _frames.loosely(name) for name in self.variables if not self.states(name)
         }
@@ -311,12 +327,21 @@ class Model:
         patience: float | None = None,
     ) -> Any:
         """A table of independent cases, exact given the findings, that fits in `memory`."""
+        findings = self._findings(evidence, likelihood, do)
+        settings = Settings(memory, patience=patience, seed=seed)
+        return self._sample(findings, settings, rows, kind)
+
+    def _sample(
+        self,
+        findings: Findings,
+        settings: Settings,
+        rows: int,
+        kind: str,
+        sequences: tuple[str, int | None] | None = None,
+    ) -> Any:
         import pyarrow as pa
 
-        findings = self._findings(evidence, likelihood, do)
-        batches = self._native.sample(
-            findings, Settings(memory, patience=patience, seed=seed), int(rows)
-        )
+        batches = self._native.sample(findings, settings, int(rows), sequences)
         return _frames.from_arrow(pa.Table.from_batches(batches), kind)
 
     def draw(

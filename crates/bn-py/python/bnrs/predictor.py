@@ -16,6 +16,9 @@ class Predictor:
 
     With `rows`, the number expected in all, it plans once for any pattern of blanks.
     `summary` has the counts, accuracy and log loss so far. A pickled copy starts afresh.
+
+    `sequence`, `smooth` and `ahead` are those of `DynamicNetwork.predict`. Each table
+    begins a new sequence; a `Filter` goes on from step to step.
     """
 
     def __init__(
@@ -28,10 +31,14 @@ class Predictor:
         missing: Names | None = None,
         unknown: Unknown = "error",
         patience: float | None = None,
+        sequence: str | None = None,
+        smooth: bool = False,
+        ahead: int | None = None,
     ) -> None:
         self._network = network
         limits = whole(memory), patience
         self._options = (optional_names(targets), keep_going, limits, whole(rows))
+        self._time = None if sequence is None else str(sequence), smooth, whole(ahead)
         self._reading = TableReading(missing=missing, unknown=unknown)
         self._lock = threading.Lock()
         self._planned: tuple[list[str], _core.Predictor] | None = None
@@ -40,16 +47,18 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         reading = self._reading.missing, self._reading.unknown
         targets, keep_going, (memory, patience), rows = self._options
-        options = targets, keep_going, memory, rows, *reading, patience
+        options = targets, keep_going, memory, rows, *reading, patience, *self._time
         return Predictor, (self._network, *options)
 
     def predict(self, frame: Any) -> Any:
         """Answers a table. One with other columns than the last starts a new summary."""
-        table = _frames.to_arrow(frame, self._network.variables)
+        table = self._network._to_arrow(frame, self._time[0])
         header = table.column_names
         with self._lock:
             if self._planned is None or self._planned[0] != header:
-                native = _core.Predictor(self._network._native, header, *self._options)
+                native = _core.Predictor(
+                    self._network._native, header, *self._options, self._time
+                )
                 self._planned = header, native
             native = self._planned[1]
         source = Source(table, self._reading)
