@@ -4,12 +4,21 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from . import _cluster, _core
-from ._arguments import Names, Settings, TableReading, Unknown, optional_names, whole
+from ._arguments import (
+    FilePath,
+    Names,
+    Settings,
+    Source,
+    TableReading,
+    Unknown,
+    optional_names,
+    whole,
+)
 from .diagram import InfluenceDiagram
 from .model import Directed, Evidence, Likelihoods
 from .network import Network
 from .predictor import Predictor
-from .results import Beliefs
+from .results import Beliefs, Picture
 
 
 def _of_window(method: str) -> Callable[..., Any]:
@@ -69,8 +78,47 @@ class DynamicNetwork(Directed):
     why = _of_window("why")
     sensitivity = _of_window("sensitivity")
     decide = _of_window("decide")
+    serve = _of_window("serve")
     load_evidence = _of_window("load_evidence")
     load_query = _of_window("load_query")
+
+    def draw(
+        self,
+        evidence: Evidence = None,
+        path: FilePath | None = None,
+        *,
+        slices: int | None = None,
+        **options: Any,
+    ) -> Picture:
+        """Each node once, with the temporal arrows. The `options` are those of `Model.draw`.
+
+        With `slices` or any finding it is a window, with its posteriors.
+        """
+        given = evidence, options.get("likelihood"), options.get("do")
+        if slices is None and all(each is None for each in given):
+            return super().draw(None, path, **options)
+        return self.unroll(slices).draw(evidence, path, **options)
+
+    def plot(
+        self,
+        frame: Any,
+        targets: Names | None = None,
+        path: FilePath | None = None,
+        *,
+        sequence: str | None = None,
+        smooth: bool = False,
+        ahead: int | None = None,
+        missing: Names | None = None,
+        unknown: Unknown = "error",
+    ) -> Picture:
+        """The answers of `predict` as beliefs over time, also written to the .svg `path`."""
+        column = None if sequence is None else str(sequence)
+        reading = TableReading(missing=missing, unknown=unknown)
+        source = Source(self._to_arrow(frame, column), reading)
+        time = column, bool(smooth), whole(ahead)
+        return Picture(
+            _core.plot(self._native, source, optional_names(targets), time, path)
+        )
 
     def filter(
         self,
