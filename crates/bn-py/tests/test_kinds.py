@@ -3,10 +3,9 @@
 import pickle
 from pathlib import Path
 
+import bnrs
 import pandas as pd
 import pytest
-
-import bnrs
 
 STATES = ["no", "yes"]
 

@@ -224,7 +224,7 @@ def build(
 ) -> Network: ...
 def plot(
     network: Network,
-    table: Source,
+    table: Any,
     targets: list[str] | None,
     time: tuple[str | None, bool, int | None],
     path: FilePath | None,
