@@ -211,3 +211,15 @@ fn refusals_have_a_place_and_a_cause() {
     }
     insta::assert_snapshot!(messages.join("\n"));
 }
+
+#[test]
+fn a_variable_that_only_repeats_is_stored_as_an_equal() {
+    let states = &["no", "yes"];
+    let mut net = bn_net::Network::builder();
+    let rain = net.node("Rain@0", states, &[], [0.5, 0.5]).unwrap();
+    net.node("Rain@1", states, &[rain], [0.7, 0.3, 0.3, 0.7]).unwrap();
+    net.node("Wet@0", states, &[rain], [0.75, 0.25, 0.25, 0.75]).unwrap();
+    let net = bn_net::DynamicNetwork::new(net.build_model().unwrap()).unwrap();
+    let model = Model::from(net.with_slices(Some(3)));
+    assert_eq!(converted(&model, "json").unwrap(), model);
+}
