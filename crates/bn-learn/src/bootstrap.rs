@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bn_cpd::kernel::Threads;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
+use rand::SeedableRng;
 
 use crate::constraints::Constraints;
 use crate::learn::learn_watched;
@@ -60,10 +60,8 @@ pub fn bootstrap(data: &Data, options: &Options<'_>, samples: usize) -> Result<B
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(
                 options.seed.wrapping_mul(1 << 32 | 1).wrapping_add(sample),
             );
-            let rows = Vec::from_iter((0..data.rows()).map(|_| rng.random_range(0..data.rows())));
-            let learned = data.resampled(&rows).and_then(|data| {
-                learn_watched(&data, &each, &Watch::new(options.time_limit, None))
-            });
+            let resampled = data.with_table(data.table.resampled(&mut rng));
+            let learned = learn_watched(&resampled, &each, &Watch::new(options.time_limit, None));
             *result = Some(learned.map(|learned| Vec::from_iter(learned.graph.edges())));
             done.fetch_add(1, Ordering::Relaxed);
         }
@@ -92,8 +90,8 @@ pub fn bootstrap(data: &Data, options: &Options<'_>, samples: usize) -> Result<B
         b.frequency.total_cmp(&a.frequency).then(b.direction.total_cmp(&a.direction))
     });
     let consensus = consensus(&strengths, &constraints);
-    let (graph, score) =
-        (constraints.class_of(&consensus), score(data, &consensus, options.criterion)?);
+    let graph = constraints.narrowed_class_of(&consensus, |a, b| data.tells_apart(a, b));
+    let score = score(data, &consensus, options.criterion)?;
     Ok(Bootstrap { strengths, consensus, graph, score, samples })
 }
 

@@ -26,9 +26,9 @@ impl Constraints {
         Ok(Self { names: names.clone(), required, stated, is_isolated: vec![false; names.len()] })
     }
 
-    /// Keeps searches from giving a variable any edge that is not required.
-    pub(crate) fn isolate(&mut self, variable: usize) {
-        self.is_isolated[variable] = true;
+    /// The same, where a constant column gets no edge that is not required.
+    pub(crate) fn for_table(names: &Names, knowledge: &Knowledge, is_constant: impl Fn(usize) -> bool) -> Result<Self, Error> {
+        Ok(Self { is_isolated: (0..names.len()).map(is_constant).collect(), ..Self::new(names, knowledge)? })
     }
 
     #[inline]
@@ -55,11 +55,18 @@ impl Constraints {
 
     /// The DAGs that are equivalent to `dag` and, like it, honour the knowledge.
     pub(crate) fn class_of(&self, dag: &Dag) -> Pdag {
+        self.narrowed_class_of(dag, |_, _| false)
+    }
+
+    /// Those that also agree on each edge that an experiment `tells_apart` from its reverse (Hauser
+    /// and Bühlmann 2012).
+    pub(crate) fn narrowed_class_of(&self, dag: &Dag, tells_apart: impl Fn(usize, usize) -> bool) -> Pdag {
         let mut graph = cpdag(dag);
         let mut is_narrowed = false;
-        for (parent, child) in dag.edges().filter(|&(parent, child)| !self.may_have(child, parent))
-        {
-            is_narrowed |= graph.orient(parent, child);
+        for (parent, child) in dag.edges() {
+            if !self.may_have(child, parent) || tells_apart(parent, child) {
+                is_narrowed |= graph.orient(parent, child);
+            }
         }
         if is_narrowed { complete(&graph).expect("the DAG fits").into_graph() } else { graph }
     }

@@ -3,10 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::blanks::Imputer;
+use crate::judge::{interacting, outlines};
+use crate::score::Scores;
 use crate::constraints::Constraints;
 use crate::pc::independence::test_for;
 use crate::score::families::Families;
-use crate::search::{Structure, exact, ges, order, tabu, to_dag};
+use crate::search::{Structure, exact, family_in, ges, order, tabu, to_dag};
 use crate::watch::{Watch, Watcher};
 use crate::{Criterion, Dag, Data, Error, Knowledge, Pdag, Resolution, pc, score};
 
@@ -100,6 +103,9 @@ pub struct Learned {
     pub was_stopped: bool,
     /// The conflicts that PC had to resolve.
     pub resolutions: Vec<Resolution>,
+    /// In a table of mixed columns, those whose family in `dag` was scored with interactions. The
+    /// effects on the others add up.
+    pub interactions: Vec<usize>,
 }
 
 /// Learns a structure.
@@ -115,45 +121,102 @@ pub(crate) fn learn_watched(
     if !(options.alpha > 0.0 && options.alpha < 1.0) {
         return Err(Error::Setting("the significance level must lie between 0 and 1"));
     }
-    let mut constraints =
-        Constraints::new(data.names(), options.knowledge.unwrap_or(&Knowledge::default()))?;
-    for v in 0..data.names().len() {
-        if data.is_constant(v) {
-            constraints.isolate(v);
-        }
+    if options.method == Method::Pc && data.table.has_experiments() {
+        return Err(Error::Setting("PC's tests take no experiments; use a method that has a score"));
     }
+    let no_knowledge = Knowledge::default();
+    let knowledge = options.knowledge.unwrap_or(&no_knowledge);
+    let constraints = Constraints::for_table(&data.sorted_names, knowledge, |v| data.table.columns[v].is_constant())?;
+    let completion = if data.table.has_blanks() { Some(complete(data, &constraints, options, watch)?) } else { None };
+    let completed = completion.as_ref().map_or(data, |completion| &completion.data);
     let mut is_optimal = false;
     let mut resolutions = Vec::new();
-    let dag = if options.method == Method::Pc {
-        let found = pc::run(&*test_for(data, options.alpha), &constraints, watch);
-        resolutions = found.resolutions;
+    let found = if options.method == Method::Pc {
+        let found = pc::run(&*test_for(&completed.summary()?.shared, options.alpha), &constraints, watch);
+        resolutions = found.resolutions.into_iter().map(|own| own.renumbered(|v| data.column_at(v))).collect();
         found.dag
     } else {
-        let score = options.criterion.on(data)?;
-        let families = &Families::new(&*score, &constraints);
+        let scores = options.criterion.on(completed, 1.0)?;
+        let families = &Families::new(&scores, &constraints);
         let mut optimum = None;
-        if options.method == Method::Auto && exact::is_affordable(families) {
-            optimum = exact::search(&*score, families, watch);
+        if options.method == Method::Auto && exact::is_affordable(&scores, families) {
+            optimum = exact::search(&scores, families, watch);
         }
-        is_optimal = optimum.is_some();
-        let structure = optimum.unwrap_or_else(|| local_search(families, options, watch));
-        to_dag(data.names(), &structure)
+        // The best graph for one completion need not be the best for the cells that are known.
+        is_optimal = optimum.is_some() && completion.is_none();
+        let start = completion.as_ref().map(|completion| structure_of(families, &completion.dag));
+        let structure = optimum.unwrap_or_else(|| local_search(&scores, families, start, options, watch));
+        to_dag(&data.sorted_names, &structure)
     };
-    let graph = constraints.class_of(&dag);
+    let mut interactions = Vec::new();
+    if data.is_mixed() {
+        interactions = interacting(completed, &found, options.criterion)?;
+    }
+    let dag = data.unsorted(&found);
+    let constraints = Constraints::for_table(data.names(), knowledge, |v| data.is_constant(v))?;
+    let graph = constraints.narrowed_class_of(&dag, |a, b| data.tells_apart(a, b));
     let score = score(data, &dag, options.criterion)?;
-    Ok(Learned { graph, dag, score, is_optimal, was_stopped: watch.has_stopped(), resolutions })
+    Ok(Learned { graph, dag, score, is_optimal, was_stopped: watch.has_stopped(), resolutions, interactions })
 }
 
-fn local_search(families: &Families<'_>, options: &Options<'_>, watch: &Watch<'_>) -> Structure {
+/// A table whose blanks have been drawn, and the graph that they were drawn from.
+struct Completion {
+    data: Data,
+    dag: Dag,
+}
+
+/// Alternates a quick search with draws of the blanks.
+fn complete(
+    data: &Data,
+    constraints: &Constraints,
+    options: &Options<'_>,
+    watch: &Watch<'_>,
+) -> Result<Completion, Error> {
+    use crate::score::mixed::env;
+    let rounds = env("ROUNDS", 4.0) as usize;
+    let mut imputer = Imputer::new(&data.table, options.seed);
+    let mut dag = None;
+    for round in 0..rounds {
+        let completed = data.with_table(imputer.completed());
+        let scores = options.criterion.on(&completed, if round < env("LAXROUNDS", 3.0) as usize { env("LAX", 0.6) } else { 1.0 })?;
+        let families = &Families::new(&scores, constraints);
+        let start = dag.as_ref().map(|dag| structure_of(families, dag));
+        let structure = order::search(families, start, env("RS", 0.0) as usize, options.seed, watch);
+        let parents = Vec::from_iter(structure.iter().map(|family| &family.parents[..]));
+        imputer.redraw(&outlines(&scores, &parents), env("SWEEPS", 3.0) as usize);
+        dag = Some(to_dag(&constraints.names, &structure));
+        if !watch.report("completions", round + 1, Some(rounds)) {
+            break;
+        }
+    }
+    Ok(Completion { data: data.with_table(imputer.completed()), dag: dag.expect("a round has run") })
+}
+
+fn structure_of(families: &Families<'_>, dag: &Dag) -> Structure {
+    (0..families.len()).map(|child| family_in(families, dag, child)).collect()
+}
+
+/// `start` is a graph that an earlier search found.
+fn local_search(
+    scores: &Scores<'_>,
+    families: &Families<'_>,
+    start: Option<Structure>,
+    options: &Options<'_>,
+    watch: &Watch<'_>,
+) -> Structure {
+    // GES takes all the DAGs of a class to score the same, which experiments and interactions undo.
+    let has_classes = scores.is_equivalent();
+    let greedy = || ges::search(families, families.start(), true, watch);
     let start = match options.method {
         Method::Tabu => return tabu::search(families, watch),
-        Method::Ges => return ges::search(families, families.start(), true, watch),
-        Method::Order => None,
-        _ => Some(ges::search(families, families.start(), true, watch)),
+        Method::Ges if has_classes => return greedy(),
+        Method::Ges => return order::search(families, Some(greedy()), 0, options.seed, watch),
+        Method::Order => start,
+        _ => start.or_else(|| has_classes.then(greedy)),
     };
     let restarts = options.restarts.unwrap_or_else(|| default_restarts(families));
     let ordered = order::search(families, start, restarts, options.seed, watch);
-    ges::search(families, ordered, false, watch)
+    if has_classes { ges::search(families, ordered, false, watch) } else { ordered }
 }
 
 /// Two for each column. A restart costs more with more columns or rows, so a large table gets fewer.

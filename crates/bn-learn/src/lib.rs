@@ -21,13 +21,16 @@
 //! Features: `rayon` (default) uses the current thread pool, and `serde` makes
 //! [`fit::Statistics`] serialisable.
 
+mod blanks;
 mod bootstrap;
 mod constraints;
 mod data;
 mod error;
 pub mod fit;
+mod judge;
 mod learn;
 mod pc;
+mod regression;
 mod score;
 mod search;
 mod watch;
@@ -36,9 +39,10 @@ pub use bn_structure::{
     Cycle, Dag, Edge, EdgeError, Knowledge, KnowledgeConflict, Names, Pdag, Tier,
 };
 pub use bootstrap::{Bootstrap, Strength, bootstrap};
-pub use data::Data;
+pub use data::{BLANK, Column, Data};
+pub use judge::score;
 pub use error::Error;
 pub use learn::{Learned, Method, Options, learn};
 pub use pc::{IndependenceTest, PcResult, Resolution, pc};
-pub use score::{Criterion, score};
+pub use score::Criterion;
 pub use watch::{Progress, Watcher};

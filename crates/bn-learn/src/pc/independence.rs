@@ -1,4 +1,4 @@
-//! G² for counts, and Fisher's z for correlations.
+//! G² for counts, Fisher's z for correlations, and a likelihood ratio for mixed columns.
 
 use std::sync::OnceLock;
 
@@ -7,15 +7,15 @@ use statrs::function::erf::erfc_inv;
 use statrs::function::gamma::gamma_ur;
 
 use super::IndependenceTest;
-use crate::Data;
-use crate::data::Columns;
+use crate::data::Statistics;
 use crate::score::discrete::{Entropies, SCRATCH, Scratch};
 use crate::score::gaussian::Residuals;
+use crate::score::mixed::MixedTable;
 
 /// The usual test for the data, at significance level `alpha`.
-pub(crate) fn test_for(data: &Data, alpha: f64) -> Box<dyn IndependenceTest + '_> {
-    match &data.columns {
-        Columns::Discrete(counter) => {
+pub(crate) fn test_for(statistics: &Statistics, alpha: f64) -> Box<dyn IndependenceTest + '_> {
+    match statistics {
+        Statistics::Discrete(counter) => {
             /// Larger tables are rare, and cost more to count than to test.
             const CACHED_FREEDOMS: usize = 512;
             let critical = (0..CACHED_FREEDOMS).map(|_| OnceLock::new()).collect();
@@ -26,7 +26,8 @@ pub(crate) fn test_for(data: &Data, alpha: f64) -> Box<dyn IndependenceTest + '_
                 critical,
             })
         }
-        Columns::Gaussian(correlations, _) => {
+        Statistics::Mixed(table) => Box::new(LikelihoodRatio { table, alpha }),
+        Statistics::Gaussian(correlations) => {
             Box::new(FisherZ { correlations, critical: 2_f64.sqrt() * erfc_inv(alpha) })
         }
     }
@@ -109,6 +110,18 @@ impl IndependenceTest for GSquared<'_> {
     }
 }
 
+struct LikelihoodRatio<'d> {
+    table: &'d MixedTable,
+    alpha: f64,
+}
+
+impl IndependenceTest for LikelihoodRatio<'_> {
+    fn is_independent(&self, x: usize, y: usize, given: &[usize]) -> bool {
+        let (statistic, freedom) = self.table.likelihood_ratio(x, y, given);
+        freedom < 1.0 || chi_squared_tail(statistic, freedom.round() as usize) > self.alpha
+    }
+}
+
 struct FisherZ<'d> {
     correlations: &'d Correlations,
     critical: f64,
@@ -120,7 +133,7 @@ impl IndependenceTest for FisherZ<'_> {
     }
 
     fn independent_of(&self, x: usize, others: &[usize], given: &[usize]) -> Vec<usize> {
-        let freedom = self.correlations.rows().saturating_sub(given.len() + 3) as f64;
+        let freedom = (self.correlations.cases() - (given.len() + 3) as f64).max(0.0);
         // The test is turned into a limit on the squared partial correlation.
         let limit = (self.critical / freedom.sqrt()).tanh().powi(2);
         let columns = [given, &[x], others].concat();
@@ -190,12 +203,12 @@ mod tests {
                     column.push(if rng.random_bool(0.3) { common } else { noise });
                 }
             }
-            let names = ["x", "y", "a", "b"].into_iter().collect();
+            let names = ["a", "b", "c", "d"].into_iter().collect();
             let data = Data::discrete(names, columns.clone()).unwrap();
             for given in [&[][..], &[2], &[2, 3]] {
                 let p = p_value(&columns, given);
                 if (1e-9..0.99).contains(&p) {
-                    let is_independent = |alpha| test_for(&data, alpha).is_independent(0, 1, given);
+                    let is_independent = |alpha| test_for(&data.summary().unwrap().shared, alpha).is_independent(0, 1, given);
                     assert!(is_independent(0.9999 * p) && is_independent(0.5 * p), "seed {seed}");
                     assert!(!is_independent(1.0001 * p), "seed {seed}");
                     assert!(!is_independent(0.5 + 0.5 * p), "seed {seed}");

@@ -22,6 +22,14 @@ pub enum Resolution {
 }
 
 impl Resolution {
+    pub(crate) fn renumbered(self, number: impl Fn(usize) -> usize) -> Self {
+        match self {
+            Self::DroppedCollider(nodes) => Self::DroppedCollider(nodes.map(number)),
+            Self::AddedCollider(nodes) => Self::AddedCollider(nodes.map(number)),
+            Self::DroppedEdge(nodes) => Self::DroppedEdge(nodes.map(number)),
+        }
+    }
+
     /// A sentence about it.
     pub fn display(self, names: &Names) -> impl fmt::Display {
         let collider = |[a, b, c]: [usize; 3]| {

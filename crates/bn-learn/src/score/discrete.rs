@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use bn_data::stats::{Counter, Strata, Tally};
 
-use super::{Addition, Criterion, MOST_POINTS, POINTS_PER_NAT, Points, Score, points};
+use super::{Addition, MOST_POINTS, POINTS_PER_NAT, Points, Score, points};
 
 thread_local! {
     pub(crate) static SCRATCH: RefCell<Scratch> = RefCell::default();
@@ -59,20 +59,17 @@ fn sum(counts: &[u32], term: impl Fn(u32) -> f64) -> f64 {
 
 pub(crate) struct Discrete<'d> {
     counter: &'d Counter,
-    criterion: Criterion,
+    /// For BDeu, whose penalty is 0.
+    prior_rows: Option<f64>,
     entropies: Entropies,
     /// BIC's charge for a parameter.
     charge: f64,
 }
 
 impl<'d> Discrete<'d> {
-    pub(crate) fn new(counter: &'d Counter, criterion: Criterion) -> Self {
-        let penalty = match criterion {
-            Criterion::Bic { penalty } => penalty.unwrap_or(1.0),
-            Criterion::Bdeu { .. } => 0.0,
-        };
-        let charge = 0.5 * penalty * (counter.rows() as f64).ln();
-        Self { counter, criterion, entropies: Entropies::new(counter.rows()), charge }
+    pub(crate) fn new(counter: &'d Counter, penalty: f64, prior_rows: Option<f64>) -> Self {
+        let charge = 0.5 * penalty * (counter.rows().max(1) as f64).ln();
+        Self { counter, prior_rows, entropies: Entropies::new(counter.rows()), charge }
     }
 
     fn cells(&self, variables: &[usize]) -> f64 {
@@ -82,9 +79,9 @@ impl<'d> Discrete<'d> {
     /// The score of a set with these `counts`, among `cells` that it could have.
     #[inline]
     fn of_counts(&self, counts: &[u32], cells: f64) -> f64 {
-        match self.criterion {
-            Criterion::Bic { .. } => self.entropies.of(counts) - self.charge * cells,
-            Criterion::Bdeu { prior_rows } => {
+        match self.prior_rows {
+            None => self.entropies.of(counts) - self.charge * cells,
+            Some(prior_rows) => {
                 let prior = prior_rows / cells;
                 let occupied = counts.iter().filter(|&&n| n > 0);
                 let empty = libm::lgamma(prior);
@@ -134,6 +131,10 @@ impl Score for Discrete<'_> {
             });
             gains
         })
+    }
+
+    fn interacts(&self, _child: usize, _parents: &[usize]) -> bool {
+        true
     }
 
     fn gain_cost(&self, child: usize, parents: &[usize]) -> f64 {

@@ -1,15 +1,13 @@
 //! The score cache: each family that a search has met, with its promising neighbours.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use bn_cpd::kernel::Threads;
-use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
-use super::{Addition, Points, Score};
+use super::cache::Cache;
+use super::{Addition, Points, Scores};
 use crate::constraints::Constraints;
 
 /// Variables in ascending order.
@@ -64,7 +62,7 @@ impl Additions {
 }
 
 pub(crate) struct Families<'a> {
-    score: &'a dyn Score,
+    scores: &'a Scores<'a>,
     pub(crate) constraints: &'a Constraints,
     sets: Cache<Set, Option<Points>>,
     families: Cache<(usize, Set), Arc<Family>>,
@@ -73,9 +71,9 @@ pub(crate) struct Families<'a> {
 }
 
 impl<'a> Families<'a> {
-    pub(crate) fn new(score: &'a dyn Score, constraints: &'a Constraints) -> Self {
+    pub(crate) fn new(scores: &'a Scores<'a>, constraints: &'a Constraints) -> Self {
         Self {
-            score,
+            scores,
             constraints,
             sets: Cache::default(),
             families: Cache::default(),
@@ -88,7 +86,7 @@ impl<'a> Families<'a> {
     }
 
     pub(crate) fn set_cost(&self) -> f64 {
-        self.score.set_cost()
+        self.scores.shared().set_cost()
     }
 
     /// Every entry can be computed again, so a full cache is simply emptied.
@@ -106,13 +104,14 @@ impl<'a> Families<'a> {
         const BYTES: usize = 500;
         self.families.get((child, parents), |(_, parents)| {
             self.hold(BYTES);
-            let of_set = |set| self.sets.get(set, |set| self.score.of_set(set));
-            let score = match (of_set(with(parents, child)), of_set(parents.clone())) {
-                (Some(family), Some(given)) => {
-                    family - given + self.score.of_size(child, parents.len())
-                }
-                _ => UNSCORABLE,
+            let score = self.scores.of(child);
+            let of_set = |set| self.sets.get(set, |set| score.of_set(set));
+            let of_sets = || {
+                let difference = of_set(with(parents, child))? - of_set(parents.clone())?;
+                Some(difference + score.of_size(child, parents.len()))
             };
+            let own = if self.scores.is_shared(child) { of_sets() } else { score.of_family(child, parents) };
+            let score = own.unwrap_or(UNSCORABLE);
             Arc::new(Family {
                 child,
                 parents: parents.clone(),
@@ -168,16 +167,17 @@ impl<'a> Families<'a> {
         let is_open =
             |&parent: &usize| self.constraints.allows(parent, *child) && !parents.contains(&parent);
         let candidates = Vec::from_iter((0..self.len()).filter(is_open));
+        let score = self.scores.of(*child);
         let worth =
-            (candidates.len() as f64 * self.score.gain_cost(*child, parents) / SHARE) as usize;
+            (candidates.len() as f64 * score.gain_cost(*child, parents) / SHARE) as usize;
         let count = if worth < 2 { 1 } else { worth.min(Threads::Pool.count()) };
         if count == 1 {
-            return self.score.gains(*child, parents, &candidates);
+            return score.gains(*child, parents, &candidates);
         }
         let mut parts = vec![Vec::new(); count];
         let shares = candidates.chunks(candidates.len().div_ceil(count));
         Threads::Pool.for_each(shares.zip(&mut parts), |(share, part)| {
-            *part = self.score.gains(*child, parents, share);
+            *part = score.gains(*child, parents, share);
         });
         parts.concat()
     }
@@ -208,37 +208,5 @@ impl<'a> Families<'a> {
         (0..self.len())
             .map(|child| self.get(child, self.constraints.required[child].clone()))
             .collect()
-    }
-}
-
-/// A map for many threads. Two may compute the same value, which is the same value.
-struct Cache<K, V> {
-    /// Each has its own lock, so that threads seldom wait.
-    shards: [Mutex<HashMap<K, V, FixedState>>; 32],
-}
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self { shards: Default::default() }
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Cache<K, V> {
-    #[inline]
-    fn get(&self, key: K, compute: impl FnOnce(&K) -> V) -> V {
-        let shard =
-            &self.shards[FixedState::with_seed(1).hash_one(&key) as usize % self.shards.len()];
-        let lock = || shard.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let value = compute(&key);
-            lock().entry(key).or_insert(value).clone()
-        })
-    }
-
-    fn clear(&self) {
-        for shard in &self.shards {
-            shard.lock().unwrap_or_else(PoisonError::into_inner).clear();
-        }
     }
 }

@@ -1,11 +1,13 @@
 //! BIC on correlations.
 
+use std::borrow::Cow;
 use std::f64::consts::TAU;
 
 use bn_cpd::Cholesky;
 use bn_data::stats::Correlations;
 
 use super::{Addition, Points, Score, points};
+use crate::regression::coefficients;
 
 /// The relative error of a correlation, which is a rounded sum over all rows. A column with no
 /// greater share of its variance left counts as a linear function of others.
@@ -14,14 +16,23 @@ const PRECISION: f64 = 1e-11;
 /// What remains of some columns as the first of them are regressed out, one after another.
 pub(crate) struct Residuals<'d> {
     correlations: &'d Correlations,
-    columns: &'d [usize],
+    columns: Cow<'d, [usize]>,
     cholesky: Cholesky,
 }
 
 impl<'d> Residuals<'d> {
     pub(crate) fn new(correlations: &'d Correlations, columns: &'d [usize]) -> Self {
-        let cholesky = Cholesky::new(vec![1.0; columns.len()], PRECISION);
-        Self { correlations, columns, cholesky }
+        Self::with_variances(correlations, columns.into(), vec![1.0; columns.len()])
+    }
+
+    /// The same where noise has raised the columns' variances above 1.
+    pub(crate) fn with_variances(correlations: &'d Correlations, columns: Cow<'d, [usize]>, variances: Vec<f64>) -> Self {
+        Self { correlations, columns, cholesky: Cholesky::new(variances, PRECISION) }
+    }
+
+    /// What is left of each column's variance.
+    pub(crate) fn variances(&self) -> &[f64] {
+        self.cholesky.variances()
     }
 
     /// Regresses the next column out of the later ones, and returns the share of its variance that
@@ -42,44 +53,36 @@ impl<'d> Residuals<'d> {
             (is_regular && variance > PRECISION).then(|| loading * loading / variance)
         })
     }
-
-    /// The regression of a column on all those before it, by back-substitution.
-    fn coefficients(&self, place: usize) -> Vec<f64> {
-        let mut coefficients = vec![0.0; place];
-        for v in (0..place).rev() {
-            let row = self.cholesky.row(v);
-            let explained: f64 = (v + 1..place).map(|u| row[u] * coefficients[u]).sum();
-            coefficients[v] = (row[place] - explained) / row[v];
-        }
-        coefficients
-    }
 }
 
-/// Some columns of which the last is a linear function of the others, if there are such.
-pub(crate) fn dependent_columns(correlations: &Correlations, count: usize) -> Option<Vec<usize>> {
+/// Groups of places among `columns`, each of whose last is a linear function of the others.
+pub(crate) fn dependent_columns(correlations: &Correlations, columns: &[usize]) -> Vec<Vec<usize>> {
     /// The whole factorisation takes cubic time, so it stops here.
     const FACTORISED: usize = 2000;
     /// With nearly as few rows as columns, some dependence is inevitable and means nothing.
     const SPARE_ROWS: usize = 10;
     /// A smaller standardised coefficient is rounding, and its column takes no part.
     const NEGLIGIBLE: f64 = 1e-5;
-    for v in 0..count {
-        let is_twin = |&u: &usize| 1.0 - correlations.row(v)[u].powi(2) <= PRECISION;
-        if let Some(twin) = (0..v).find(is_twin) {
-            return Some(vec![twin, v]);
+    let mut groups = Vec::new();
+    let mut distinct: Vec<usize> = Vec::new();
+    for (place, &column) in columns.iter().enumerate() {
+        let row = correlations.row(column);
+        match distinct.iter().find(|&&other| 1.0 - row[columns[other]].powi(2) <= PRECISION) {
+            Some(&twin) => groups.push(vec![twin, place]),
+            None => distinct.push(place),
         }
     }
-    let count = count.min(FACTORISED).min(correlations.rows().saturating_sub(SPARE_ROWS));
-    let all = Vec::from_iter(0..count);
-    let mut residuals = Residuals::new(correlations, &all);
-    for last in 0..count {
+    distinct.truncate(FACTORISED.min(correlations.rows().saturating_sub(SPARE_ROWS)));
+    let factorised = Vec::from_iter(distinct.iter().map(|&place| columns[place]));
+    let mut residuals = Residuals::new(correlations, &factorised);
+    for last in 0..distinct.len() {
         if residuals.advance().is_none() {
-            let coefficients = residuals.coefficients(last);
+            let coefficients = coefficients(&residuals.cholesky, last);
             let inputs = (0..last).filter(|&v| coefficients[v].abs() > NEGLIGIBLE);
-            return Some(inputs.chain([last]).collect());
+            groups.push(inputs.chain([last]).map(|v| distinct[v]).collect());
         }
     }
-    None
+    groups
 }
 
 pub(crate) struct Gaussian<'d> {
@@ -92,13 +95,13 @@ pub(crate) struct Gaussian<'d> {
 
 impl<'d> Gaussian<'d> {
     pub(crate) fn new(correlations: &'d Correlations, penalty: f64) -> Self {
-        let rows = correlations.rows() as f64;
-        Self { correlations, half: 0.5 * rows, charge: 0.5 * penalty * rows.ln() }
+        let rows = correlations.cases();
+        Self { correlations, half: 0.5 * rows, charge: 0.5 * penalty * rows.max(1.0).ln() }
     }
 
     /// Whether a family of this size leaves enough rows for a variance. More would fit perfectly.
     fn has_room(&self, members: usize) -> bool {
-        members <= 1 || members + 2 <= self.correlations.rows()
+        members <= 1 || (members + 2) as f64 <= self.correlations.cases()
     }
 }
 

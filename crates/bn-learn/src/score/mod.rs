@@ -1,34 +1,14 @@
 //! Decomposable scores, and the cache that every search reads them through.
 
+mod cache;
+mod criterion;
 pub(crate) mod discrete;
 pub(crate) mod families;
 pub(crate) mod gaussian;
+pub(crate) mod mixed;
+mod pilot;
 
-use crate::data::Columns;
-use crate::{Dag, Data, Error};
-use discrete::Discrete;
-use gaussian::Gaussian;
-
-/// How a graph's fit is weighed against its size. Higher is better.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Criterion {
-    /// The maximised log-likelihood, less `penalty` · (free parameters / 2) · ln(rows).
-    Bic {
-        /// `None` is 1 for discrete data and 2 for Gaussian data.
-        penalty: Option<f64>,
-    },
-    /// The log marginal likelihood of discrete data, under uniform Dirichlet priors.
-    Bdeu {
-        /// How many rows the prior is worth.
-        prior_rows: f64,
-    },
-}
-
-impl Default for Criterion {
-    fn default() -> Self {
-        Self::Bic { penalty: None }
-    }
-}
+pub use criterion::Criterion;
 
 /// A score in fixed point. Sums are then exact, so equivalent graphs tie exactly, searches cannot
 /// cycle on rounding, and the order in which threads fill a cache does not matter.
@@ -78,6 +58,16 @@ pub(crate) trait Score: Sync {
     /// those that would clearly lose.
     fn gains(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<Addition>;
 
+    /// Whether all the DAGs of a class score the same. If not, only [`of_family`](Self::of_family) counts.
+    fn is_equivalent(&self) -> bool {
+        true
+    }
+
+    /// Whether the parents' effects are modelled together, and not merely added up.
+    fn interacts(&self, _child: usize, _parents: &[usize]) -> bool {
+        false
+    }
+
     /// About how many nanoseconds [`gains`](Self::gains) takes for each candidate.
     fn gain_cost(&self, child: usize, parents: &[usize]) -> f64;
 
@@ -91,47 +81,38 @@ pub(crate) trait Score: Sync {
     }
 }
 
-impl Criterion {
-    /// `bic` with its penalty, or `bdeu` with its prior's rows, which are 1 by default.
-    pub fn named(name: &str, penalty: Option<f64>, prior_rows: Option<f64>) -> Result<Self, Error> {
-        match (name, penalty, prior_rows) {
-            ("bic", penalty, None) => Ok(Self::Bic { penalty }),
-            ("bdeu", None, rows) => Ok(Self::Bdeu { prior_rows: rows.unwrap_or(1.0) }),
-            ("bic", ..) => Err(Error::Setting("only the score bdeu has prior rows")),
-            ("bdeu", ..) => Err(Error::Setting("only the score bic has a penalty")),
-            _ => Err(Error::Setting("the score must be bic or bdeu")),
-        }
-    }
-
-    pub(crate) fn on<'d>(self, data: &'d Data) -> Result<Box<dyn Score + 'd>, Error> {
-        match (self, &data.columns) {
-            (Self::Bic { penalty: Some(penalty) }, _) if !(0.0..1e12).contains(&penalty) => {
-                Err(Error::Setting("the penalty must be at least 0 and below 1e12"))
-            }
-            (Self::Bdeu { prior_rows }, _) if !(1e-12..1e12).contains(&prior_rows) => {
-                Err(Error::Setting("the prior must be worth between 1e-12 and 1e12 rows"))
-            }
-            (_, Columns::Discrete(counter)) => Ok(Box::new(Discrete::new(counter, self))),
-            (Self::Bic { penalty }, Columns::Gaussian(correlations, _)) => {
-                Ok(Box::new(Gaussian::new(correlations, penalty.unwrap_or(2.0))))
-            }
-            (Self::Bdeu { .. }, _) => Err(Error::Setting("BDeu scores only discrete data")),
-        }
-    }
+/// The score of each child's families. A child that experiments forced has its own, on the other rows.
+pub(crate) struct Scores<'d> {
+    shared: Box<dyn Score + 'd>,
+    natural: Vec<Option<Box<dyn Score + 'd>>>,
 }
 
-/// A DAG's score. Its nodes are matched to the columns by name, and other columns are ignored.
-pub fn score(data: &Data, dag: &Dag, criterion: Criterion) -> Result<f64, Error> {
-    let score = criterion.on(data)?;
-    let column =
-        |name: &str| data.names().index_of(name).ok_or_else(|| Error::NoColumn(name.into()));
-    let columns = dag.names().iter().map(column).collect::<Result<Vec<_>, _>>()?;
-    let family = |v: usize| {
-        let mut parents = Vec::from_iter(dag.parents(v).iter().map(|&parent| columns[parent]));
-        parents.sort_unstable();
-        score
-            .of_family(columns[v], &parents)
-            .ok_or_else(|| Error::Unscorable(dag.names()[v].into()))
-    };
-    Ok((0..dag.node_count()).map(family).sum::<Result<Points, _>>()? as f64 / POINTS_PER_NAT)
+impl<'d> Scores<'d> {
+    /// One score for all of so many `children`.
+    fn new(shared: Box<dyn Score + 'd>, children: usize) -> Self {
+        Self { shared, natural: (0..children).map(|_| None).collect() }
+    }
+
+    pub(crate) fn shared(&self) -> &dyn Score {
+        &*self.shared
+    }
+
+    pub(crate) fn of(&self, child: usize) -> &dyn Score {
+        self.natural[child].as_deref().unwrap_or(&*self.shared)
+    }
+
+    /// Whether the families of `child` are differences of the shared score's sets.
+    pub(crate) fn is_shared(&self, child: usize) -> bool {
+        self.natural[child].is_none() && self.shared.is_equivalent()
+    }
+
+    /// Whether all the DAGs of a class score the same.
+    pub(crate) fn is_equivalent(&self) -> bool {
+        self.count() == 1 && self.shared.is_equivalent()
+    }
+
+    /// How many different scores there are.
+    pub(crate) fn count(&self) -> usize {
+        1 + self.natural.iter().flatten().count()
+    }
 }

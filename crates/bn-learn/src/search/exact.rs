@@ -4,7 +4,7 @@ use bn_cpd::kernel::Threads;
 
 use super::Structure;
 use crate::score::families::{Families, Set, UNSCORABLE};
-use crate::score::{Points, Score};
+use crate::score::{Points, Score, Scores};
 use crate::watch::Watch;
 
 /// A set of variables, with a bit for each.
@@ -26,23 +26,36 @@ struct BestDag {
 }
 
 /// Whether every subset can be scored in about a second.
-pub(crate) fn is_affordable(families: &Families<'_>) -> bool {
+pub(crate) fn is_affordable(scores: &Scores<'_>, families: &Families<'_>) -> bool {
     /// Beyond this, the tables of best parents take too long, however cheap the scores are.
     const MOST_VARIABLES: usize = 16;
     const MOST_NANOSECONDS: f64 = 1.5e9;
     let n = families.len();
-    n <= MOST_VARIABLES && f64::from(1 << n) * families.set_cost() <= MOST_NANOSECONDS
+    n <= MOST_VARIABLES && (scores.count() << n) as f64 * families.set_cost() <= MOST_NANOSECONDS
 }
 
 /// `None` if it was stopped.
 pub(crate) fn search(
-    score: &dyn Score,
+    scores: &Scores<'_>,
     families: &Families<'_>,
     watch: &Watch<'_>,
 ) -> Option<Structure> {
     let n = families.len();
-    let sets = score_subsets(score, n, watch)?;
-    let parents = Vec::from_iter((0..n).map(|child| best_parents(score, families, &sets, child)));
+    let sets = score_subsets(scores.shared(), n, watch)?;
+    let mut parents = Vec::new();
+    for child in 0..n {
+        let score = scores.of(child);
+        let own = if scores.is_shared(child) || !score.is_equivalent() { None } else { Some(score_subsets(score, n, watch)?) };
+        let sets = own.as_ref().unwrap_or(&sets);
+        let of_family = |parents: Subset| match score.is_equivalent() {
+            true => Some(sets[parents | (1 << child)]? - sets[parents]? + score.of_size(child, parents.count_ones() as usize)),
+            false => score.of_family(child, &members(parents)),
+        };
+        parents.push(best_parents(families, child, of_family));
+        if !watch.goes_on() {
+            return None;
+        }
+    }
     let dags = best_dags(&parents);
 
     let mut structure = families.start();
@@ -72,10 +85,9 @@ fn score_subsets(score: &dyn Score, n: usize, watch: &Watch<'_>) -> Option<Vec<O
 
 /// By set of candidates. It is `None` where they lack a required parent.
 fn best_parents(
-    score: &dyn Score,
     families: &Families<'_>,
-    sets: &[Option<Points>],
     child: usize,
+    of_family: impl Fn(Subset) -> Option<Points>,
 ) -> Vec<Option<BestParents>> {
     let mut allowed: Subset = 0;
     let mut required: Subset = 0;
@@ -83,16 +95,11 @@ fn best_parents(
         allowed |= Subset::from(families.constraints.allows(v, child)) << v;
         required |= Subset::from(families.constraints.requires(v, child)) << v;
     }
-    let mut table: Vec<Option<BestParents>> = Vec::with_capacity(sets.len());
-    for subset in 0..sets.len() {
+    let mut table: Vec<Option<BestParents>> = Vec::with_capacity(1 << families.len());
+    for subset in 0..1 << families.len() {
         let mut best = None;
         if subset & !(allowed | required) == 0 && subset & required == required {
-            let size = score.of_size(child, subset.count_ones() as usize);
-            let score = match (sets[subset | (1 << child)], sets[subset]) {
-                (Some(family), Some(parents)) => family - parents + size,
-                _ => UNSCORABLE,
-            };
-            best = Some(BestParents { score, parents: subset });
+            best = Some(BestParents { score: of_family(subset).unwrap_or(UNSCORABLE), parents: subset });
         }
         for v in members(subset) {
             // A smaller set wins a tie, so that no parent is kept that adds nothing.
