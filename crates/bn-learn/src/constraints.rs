@@ -27,8 +27,15 @@ impl Constraints {
     }
 
     /// The same, where a constant column gets no edge that is not required.
-    pub(crate) fn for_table(names: &Names, knowledge: &Knowledge, is_constant: impl Fn(usize) -> bool) -> Result<Self, Error> {
-        Ok(Self { is_isolated: (0..names.len()).map(is_constant).collect(), ..Self::new(names, knowledge)? })
+    pub(crate) fn for_table(
+        names: &Names,
+        knowledge: &Knowledge,
+        is_constant: impl Fn(usize) -> bool,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            is_isolated: (0..names.len()).map(is_constant).collect(),
+            ..Self::new(names, knowledge)?
+        })
     }
 
     #[inline]
@@ -60,7 +67,11 @@ impl Constraints {
 
     /// Those that also agree on each edge that an experiment `tells_apart` from its reverse (Hauser
     /// and Bühlmann 2012).
-    pub(crate) fn narrowed_class_of(&self, dag: &Dag, tells_apart: impl Fn(usize, usize) -> bool) -> Pdag {
+    pub(crate) fn narrowed_class_of(
+        &self,
+        dag: &Dag,
+        tells_apart: impl Fn(usize, usize) -> bool,
+    ) -> Pdag {
         let mut graph = cpdag(dag);
         let mut is_narrowed = false;
         for (parent, child) in dag.edges() {

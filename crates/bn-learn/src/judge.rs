@@ -35,10 +35,16 @@ pub fn score(data: &Data, dag: &Dag, criterion: Criterion) -> Result<f64, Error>
 
 /// The columns whose family in a DAG has interactions, and not only additive effects, in their order.
 /// `completed` has no blanks, and the DAG is over its columns in the searches' order.
-pub(crate) fn interacting(completed: &Data, dag: &Dag, criterion: Criterion) -> Result<Vec<usize>, Error> {
-    let outlines = outlines(&criterion.on(completed, 1.0)?, &Families::new(completed, dag)?.parents);
+pub(crate) fn interacting(
+    completed: &Data,
+    dag: &Dag,
+    criterion: Criterion,
+) -> Result<Vec<usize>, Error> {
+    let outlines =
+        outlines(&criterion.on(completed, 1.0)?, &Families::new(completed, dag)?.parents);
     let has_any = |&place: &usize| outlines[place].interacts && !outlines[place].parents.is_empty();
-    let mut columns = Vec::from_iter((0..outlines.len()).filter(has_any).map(|v| completed.column_at(v)));
+    let mut columns =
+        Vec::from_iter((0..outlines.len()).filter(has_any).map(|v| completed.column_at(v)));
     columns.sort_unstable();
     Ok(columns)
 }
@@ -62,7 +68,9 @@ struct Families {
 
 impl Families {
     fn new(data: &Data, dag: &Dag) -> Result<Self, Error> {
-        let place = |name: &str| data.sorted_names.index_of(name).ok_or_else(|| Error::NoColumn(name.into()));
+        let place = |name: &str| {
+            data.sorted_names.index_of(name).ok_or_else(|| Error::NoColumn(name.into()))
+        };
         let children = dag.names().iter().map(place).collect::<Result<Vec<_>, _>>()?;
         let mut parents = vec![Vec::new(); data.names().len()];
         for (parent, child) in dag.edges() {

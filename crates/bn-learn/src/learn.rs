@@ -4,10 +4,10 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::blanks::Imputer;
-use crate::judge::{interacting, outlines};
-use crate::score::Scores;
 use crate::constraints::Constraints;
+use crate::judge::{interacting, outlines};
 use crate::pc::independence::test_for;
+use crate::score::Scores;
 use crate::score::families::Families;
 use crate::search::{Structure, exact, family_in, ges, order, tabu, to_dag};
 use crate::watch::{Watch, Watcher};
@@ -122,18 +122,31 @@ pub(crate) fn learn_watched(
         return Err(Error::Setting("the significance level must lie between 0 and 1"));
     }
     if options.method == Method::Pc && data.table.has_experiments() {
-        return Err(Error::Setting("PC's tests take no experiments; use a method that has a score"));
+        return Err(Error::Setting(
+            "PC's tests take no experiments; use a method that has a score",
+        ));
     }
     let no_knowledge = Knowledge::default();
     let knowledge = options.knowledge.unwrap_or(&no_knowledge);
-    let constraints = Constraints::for_table(&data.sorted_names, knowledge, |v| data.table.columns[v].is_constant())?;
-    let completion = if data.table.has_blanks() { Some(complete(data, &constraints, options, watch)?) } else { None };
+    let constraints = Constraints::for_table(&data.sorted_names, knowledge, |v| {
+        data.table.columns[v].is_constant()
+    })?;
+    let completion = if data.table.has_blanks() {
+        Some(complete(data, &constraints, options, watch)?)
+    } else {
+        None
+    };
     let completed = completion.as_ref().map_or(data, |completion| &completion.data);
     let mut is_optimal = false;
     let mut resolutions = Vec::new();
     let found = if options.method == Method::Pc {
-        let found = pc::run(&*test_for(&completed.summary()?.shared, options.alpha), &constraints, watch);
-        resolutions = found.resolutions.into_iter().map(|own| own.renumbered(|v| data.column_at(v))).collect();
+        let found =
+            pc::run(&*test_for(&completed.summary()?.shared, options.alpha), &constraints, watch);
+        resolutions = found
+            .resolutions
+            .into_iter()
+            .map(|own| own.renumbered(|v| data.column_at(v)))
+            .collect();
         found.dag
     } else {
         let scores = options.criterion.on(completed, 1.0)?;
@@ -145,7 +158,8 @@ pub(crate) fn learn_watched(
         // The best graph for one completion need not be the best for the cells that are known.
         is_optimal = optimum.is_some() && completion.is_none();
         let start = completion.as_ref().map(|completion| structure_of(families, &completion.dag));
-        let structure = optimum.unwrap_or_else(|| local_search(&scores, families, start, options, watch));
+        let structure =
+            optimum.unwrap_or_else(|| local_search(&scores, families, start, options, watch));
         to_dag(&data.sorted_names, &structure)
     };
     let mut interactions = Vec::new();
@@ -156,7 +170,15 @@ pub(crate) fn learn_watched(
     let constraints = Constraints::for_table(data.names(), knowledge, |v| data.is_constant(v))?;
     let graph = constraints.narrowed_class_of(&dag, |a, b| data.tells_apart(a, b));
     let score = score(data, &dag, options.criterion)?;
-    Ok(Learned { graph, dag, score, is_optimal, was_stopped: watch.has_stopped(), resolutions, interactions })
+    Ok(Learned {
+        graph,
+        dag,
+        score,
+        is_optimal,
+        was_stopped: watch.has_stopped(),
+        resolutions,
+        interactions,
+    })
 }
 
 /// A table whose blanks have been drawn, and the graph that they were drawn from.
@@ -178,10 +200,14 @@ fn complete(
     let mut dag = None;
     for round in 0..rounds {
         let completed = data.with_table(imputer.completed());
-        let scores = options.criterion.on(&completed, if round < env("LAXROUNDS", 3.0) as usize { env("LAX", 0.6) } else { 1.0 })?;
+        let scores = options.criterion.on(
+            &completed,
+            if round < env("LAXROUNDS", 3.0) as usize { env("LAX", 0.6) } else { 1.0 },
+        )?;
         let families = &Families::new(&scores, constraints);
         let start = dag.as_ref().map(|dag| structure_of(families, dag));
-        let structure = order::search(families, start, env("RS", 0.0) as usize, options.seed, watch);
+        let structure =
+            order::search(families, start, env("RS", 0.0) as usize, options.seed, watch);
         let parents = Vec::from_iter(structure.iter().map(|family| &family.parents[..]));
         imputer.redraw(&outlines(&scores, &parents), env("SWEEPS", 3.0) as usize);
         dag = Some(to_dag(&constraints.names, &structure));
@@ -189,7 +215,10 @@ fn complete(
             break;
         }
     }
-    Ok(Completion { data: data.with_table(imputer.completed()), dag: dag.expect("a round has run") })
+    Ok(Completion {
+        data: data.with_table(imputer.completed()),
+        dag: dag.expect("a round has run"),
+    })
 }
 
 fn structure_of(families: &Families<'_>, dag: &Dag) -> Structure {

@@ -40,8 +40,8 @@ pub use bn_structure::{
 };
 pub use bootstrap::{Bootstrap, Strength, bootstrap};
 pub use data::{BLANK, Column, Data};
-pub use judge::score;
 pub use error::Error;
+pub use judge::score;
 pub use learn::{Learned, Method, Options, learn};
 pub use pc::{IndependenceTest, PcResult, Resolution, pc};
 pub use score::Criterion;

@@ -42,21 +42,30 @@ pub(super) struct Normal {
 
 impl Normal {
     pub(super) fn log_density(&self, value: f64) -> f64 {
-        -0.5 * ((std::f64::consts::TAU * self.variance).ln() + (value - self.mean).powi(2) / self.variance)
+        -0.5 * ((std::f64::consts::TAU * self.variance).ln()
+            + (value - self.mean).powi(2) / self.variance)
     }
 }
 
 impl Family {
     /// With `interacts`, each combination of the discrete parents has a row of its own, if it can.
     pub(super) fn fit(cells: &Cells<'_>, child: usize, parents: &[usize], interacts: bool) -> Self {
-        let (discrete, continuous): (Vec<_>, Vec<_>) = parents.iter().partition(|&&v| cells.states[v] > 0);
+        let (discrete, continuous): (Vec<_>, Vec<_>) =
+            parents.iter().partition(|&&v| cells.states[v] > 0);
         let combinations: f64 = discrete.iter().map(|&v| cells.states[v] as f64).product();
         let is_gaussian = cells.states[child] == 0;
         let has_rows = combinations <= cells.len() as f64;
-        let is_split = has_rows && (interacts || parents.len() < 2) && (is_gaussian || continuous.is_empty());
-        let (selectors, inputs) = if is_split { (discrete, continuous) } else { (Vec::new(), parents.to_vec()) };
-        let mut family =
-            Self { child, parents: parents.to_vec(), selectors, inputs, model: Model::Table(Vec::new()) };
+        let is_split =
+            has_rows && (interacts || parents.len() < 2) && (is_gaussian || continuous.is_empty());
+        let (selectors, inputs) =
+            if is_split { (discrete, continuous) } else { (Vec::new(), parents.to_vec()) };
+        let mut family = Self {
+            child,
+            parents: parents.to_vec(),
+            selectors,
+            inputs,
+            model: Model::Table(Vec::new()),
+        };
         let rows = if is_split { combinations as usize } else { 1 };
         family.model = match (is_gaussian, is_split) {
             (true, _) => family.fit_gaussian(cells, rows),
@@ -91,7 +100,8 @@ impl Family {
         let mut pooled = Moments::new(width + 1);
         let mut point = vec![0.0; width + 1];
         for (row, weight) in cells.natural_rows(self.child) {
-            for own in [&mut moments[self.selected(cells, row)], &mut pooled].into_iter().take(rows) {
+            for own in [&mut moments[self.selected(cells, row)], &mut pooled].into_iter().take(rows)
+            {
                 self.write_inputs(cells, row, &mut point);
                 point[width] = cells.get(row, self.child);
                 own.add(&mut point, weight);
@@ -102,7 +112,8 @@ impl Family {
             let slopes = solve(|i, j| own.scatter(i, j), &right);
             let residual = own.scatter(width, width) - dot(&slopes, &right);
             let freedom = own.weight - (width + 1) as f64;
-            let variance = if freedom > 0.0 { (residual / freedom).max(LEAST_VARIANCE) } else { 1.0 };
+            let variance =
+                if freedom > 0.0 { (residual / freedom).max(LEAST_VARIANCE) } else { 1.0 };
             (Linear { intercept: own.means[width] - dot(&slopes, &own.means), slopes }, variance)
         };
         // A row with few cases would fit them too well.
@@ -179,10 +190,13 @@ impl Family {
     pub(super) fn log_likelihood(&self, cells: &Cells<'_>, row: usize) -> f64 {
         let value = cells.get(row, self.child);
         match &self.model {
-            Model::Table(logs) => logs[self.selected(cells, row) * cells.states[self.child] + value as usize],
+            Model::Table(logs) => {
+                logs[self.selected(cells, row) * cells.states[self.child] + value as usize]
+            }
             Model::Logistic(states) => {
                 let own = self.evaluate(&states[value as usize], cells, row);
-                let odds = states.iter().map(|state| (self.evaluate(state, cells, row) - own).exp());
+                let odds =
+                    states.iter().map(|state| (self.evaluate(state, cells, row) - own).exp());
                 -odds.sum::<f64>().min(f64::MAX).ln()
             }
             Model::Gaussian(_) => self.normal(cells, row).map_or(0.0, |own| own.log_density(value)),

@@ -67,13 +67,20 @@ impl<'a> Imputer<'a> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let (mut values, mut blanks, mut scales) = (Vec::new(), Vec::new(), Vec::new());
         for column in &table.columns {
-            let (lacking, known): (Vec<_>, Vec<_>) = (0..table.len()).partition(|&row| column.is_blank(row));
+            let (lacking, known): (Vec<_>, Vec<_>) =
+                (0..table.len()).partition(|&row| column.is_blank(row));
             let (mut own, scale) = match column {
-                Column::Discrete(states) => (states.iter().map(|&state| state.into()).collect(), (0.0, 1.0)),
+                Column::Discrete(states) => {
+                    (states.iter().map(|&state| state.into()).collect(), (0.0, 1.0))
+                }
                 Column::Continuous(numbers) => standardised(numbers, &known),
             };
             for &row in &lacking {
-                own[row] = if known.is_empty() { 0.0 } else { own[known[rng.random_range(0..known.len())]] };
+                own[row] = if known.is_empty() {
+                    0.0
+                } else {
+                    own[known[rng.random_range(0..known.len())]]
+                };
             }
             values.push(own);
             blanks.push(if column.is_constant() { Vec::new() } else { lacking });
@@ -86,11 +93,17 @@ impl<'a> Imputer<'a> {
     /// The table as it is now completed.
     pub(crate) fn completed(&self) -> Rows {
         let mut table = self.cells.table.clone();
-        for ((column, values), (mean, deviation)) in table.columns.iter_mut().zip(&self.cells.values).zip(&self.scales) {
+        for ((column, values), (mean, deviation)) in
+            table.columns.iter_mut().zip(&self.cells.values).zip(&self.scales)
+        {
             match column {
-                Column::Discrete(states) => *states = values.iter().map(|&state| state as u8).collect(),
+                Column::Discrete(states) => {
+                    *states = values.iter().map(|&state| state as u8).collect()
+                }
                 Column::Continuous(numbers) => {
-                    for (number, value) in numbers.iter_mut().zip(values).filter(|(x, _)| x.is_nan()) {
+                    for (number, value) in
+                        numbers.iter_mut().zip(values).filter(|(x, _)| x.is_nan())
+                    {
                         *number = mean + deviation * value;
                     }
                 }
@@ -105,7 +118,8 @@ impl<'a> Imputer<'a> {
         let mut children = vec![Vec::new(); graph.len()];
         let mut is_needed = Vec::from_iter(self.blanks.iter().map(|rows| !rows.is_empty()));
         for (child, outline) in graph.iter().enumerate() {
-            for &parent in outline.parents.iter().filter(|&&parent| !self.blanks[parent].is_empty()) {
+            for &parent in outline.parents.iter().filter(|&&parent| !self.blanks[parent].is_empty())
+            {
                 children[parent].push(child);
                 is_needed[child] = true;
             }
@@ -113,7 +127,8 @@ impl<'a> Imputer<'a> {
         let mut log_draws = 0.0;
         for _ in 0..sweeps {
             let fit = |(child, outline): (usize, &Outline)| {
-                is_needed[child].then(|| Family::fit(&self.cells, child, &outline.parents, outline.interacts))
+                is_needed[child]
+                    .then(|| Family::fit(&self.cells, child, &outline.parents, outline.interacts))
             };
             let families = Vec::from_iter(graph.iter().enumerate().map(fit));
             log_draws = 0.0;
@@ -147,7 +162,13 @@ impl<'a> Imputer<'a> {
     }
 
     /// Gibbs' step.
-    fn draw_state(&mut self, column: usize, row: usize, families: &[&Family], odds: &mut Vec<f64>) -> f64 {
+    fn draw_state(
+        &mut self,
+        column: usize,
+        row: usize,
+        families: &[&Family],
+        odds: &mut Vec<f64>,
+    ) -> f64 {
         odds.clear();
         for state in 0..self.cells.states[column] {
             self.cells.values[column][row] = state as f64;
@@ -189,7 +210,8 @@ impl<'a> Imputer<'a> {
             }
         }
         let proposal = Normal { mean: weighted_mean / precision, variance: precision.recip() };
-        let new = proposal.mean + proposal.variance.sqrt() * bn_net::standard_normal(self.rng.random(), 0);
+        let new = proposal.mean
+            + proposal.variance.sqrt() * bn_net::standard_normal(self.rng.random(), 0);
         let mut discrete_at = |value: f64| -> f64 {
             cells.values[column][row] = value;
             let discrete = families.iter().filter(|family| cells.states[family.child] > 0);
@@ -211,6 +233,10 @@ fn standardised(numbers: &[f64], known: &[usize]) -> (Vec<f64>, (f64, f64)) {
     known.iter().zip(&scores).for_each(|(&row, &score)| values[row] = score);
     let count = known.len().max(1) as f64;
     let deviation: f64 = present.iter().zip(&scores).map(|(x, score)| x / count * score).sum();
-    let mean = if deviation > 0.0 { present.iter().map(|x| x / count).sum() } else { *present.first().unwrap_or(&0.0) };
+    let mean = if deviation > 0.0 {
+        present.iter().map(|x| x / count).sum()
+    } else {
+        *present.first().unwrap_or(&0.0)
+    };
     (values, (mean, deviation))
 }

@@ -3,8 +3,8 @@
 mod rows;
 mod statistics;
 
-pub use rows::{BLANK, Column};
 pub(crate) use rows::Rows;
+pub use rows::{BLANK, Column};
 pub(crate) use statistics::{Statistics, Summary};
 
 use std::sync::OnceLock;
@@ -63,7 +63,14 @@ impl Data {
         }
         let sorted_names = named.iter().map(|&(column, _)| &names[column]).collect();
         let table = Rows::new(named.into_iter().map(|(_, column)| column).collect());
-        Ok(Self { names, sorted_names, places, table, summary: OnceLock::new(), interacts: OnceLock::new() })
+        Ok(Self {
+            names,
+            sorted_names,
+            places,
+            table,
+            summary: OnceLock::new(),
+            interacts: OnceLock::new(),
+        })
     }
 
     /// A table of states, in which [`BLANK`] is a missing one.
@@ -78,7 +85,9 @@ impl Data {
         }
         let data = Self::new(names, columns.into_iter().map(Column::Continuous).collect())?;
         if let Some(dependent) = data.linear_functions().into_iter().next() {
-            return Err(Error::Collinear(dependent.iter().map(|&v| data.names[v].into()).collect()));
+            return Err(Error::Collinear(
+                dependent.iter().map(|&v| data.names[v].into()).collect(),
+            ));
         }
         Ok(data)
     }
@@ -188,7 +197,8 @@ impl Data {
 
     /// A DAG that a search found, over the columns in the user's order.
     pub(crate) fn unsorted(&self, dag: &Dag) -> Dag {
-        let mut edges = Vec::from_iter(dag.edges().map(|(a, b)| (self.column_at(a), self.column_at(b))));
+        let mut edges =
+            Vec::from_iter(dag.edges().map(|(a, b)| (self.column_at(a), self.column_at(b))));
         edges.sort_unstable();
         Dag::new(self.names.clone(), &edges).expect("it is the same graph")
     }

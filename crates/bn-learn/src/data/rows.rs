@@ -183,7 +183,8 @@ impl Rows {
     /// A bootstrap sample: as many cases again, drawn with replacement.
     pub(crate) fn resampled(&self, rng: &mut impl Rng) -> Self {
         let Some(weights) = &self.weights else {
-            return self.picked(&Vec::from_iter((0..self.len()).map(|_| rng.random_range(0..self.len()))));
+            return self
+                .picked(&Vec::from_iter((0..self.len()).map(|_| rng.random_range(0..self.len()))));
         };
         self.weighted(&Vec::from_iter(weights.iter().map(|&weight| poisson(weight, rng))))
     }

@@ -31,11 +31,14 @@ impl Summary {
         let forced = table.is_forced.iter().filter(|rows| !rows.is_empty()).count();
         let each = columns * if table.is_continuous() { columns } else { columns + table.len() };
         if forced.saturating_mul(each) > MOST_NUMBERS {
-            return Err(Error::Setting("the experiments force too many variables for a table of this size"));
+            return Err(Error::Setting(
+                "the experiments force too many variables for a table of this size",
+            ));
         }
         let mut natural = vec![None; columns];
         for column in (0..columns).filter(|&column| !table.is_forced[column].is_empty()) {
-            let rows = Vec::from_iter((0..table.len()).filter(|&row| table.is_natural(column, row)));
+            let rows =
+                Vec::from_iter((0..table.len()).filter(|&row| table.is_natural(column, row)));
             natural[column] = Some(Statistics::new(&table.picked(&rows), table)?);
         }
         Ok(Self { shared: Statistics::new(table, table)?, natural })

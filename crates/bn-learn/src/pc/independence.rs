@@ -208,7 +208,9 @@ mod tests {
             for given in [&[][..], &[2], &[2, 3]] {
                 let p = p_value(&columns, given);
                 if (1e-9..0.99).contains(&p) {
-                    let is_independent = |alpha| test_for(&data.summary().unwrap().shared, alpha).is_independent(0, 1, given);
+                    let is_independent = |alpha| {
+                        test_for(&data.summary().unwrap().shared, alpha).is_independent(0, 1, given)
+                    };
                     assert!(is_independent(0.9999 * p) && is_independent(0.5 * p), "seed {seed}");
                     assert!(!is_independent(1.0001 * p), "seed {seed}");
                     assert!(!is_independent(0.5 + 0.5 * p), "seed {seed}");

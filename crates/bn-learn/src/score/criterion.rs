@@ -58,7 +58,9 @@ impl Criterion {
             ("bic-dg", penalty, None) => Ok(Self::BicDg { penalty }),
             ("bic-cg", penalty, None) => Ok(Self::BicCg { penalty }),
             ("bdeu", None, rows) => Ok(Self::Bdeu { prior_rows: rows.unwrap_or(1.0) }),
-            ("bic" | "bic-dg" | "bic-cg", ..) => Err(Error::Setting("only the score bdeu has prior rows")),
+            ("bic" | "bic-dg" | "bic-cg", ..) => {
+                Err(Error::Setting("only the score bdeu has prior rows"))
+            }
             ("bdeu", ..) => Err(Error::Setting("only the score bic has a penalty")),
             _ => Err(Error::Setting("the score must be bic, bic-dg, bic-cg or bdeu")),
         }
@@ -78,10 +80,12 @@ impl Criterion {
     pub fn penalty(self, data: &Data) -> f64 {
         /// With fewer rows than this for each column, some of the many pairs look dependent by chance.
         const AMPLE_ROWS: f64 = 2.0;
-        let (Self::Bic { penalty } | Self::BicDg { penalty } | Self::BicCg { penalty }) = self else {
+        let (Self::Bic { penalty } | Self::BicDg { penalty } | Self::BicCg { penalty }) = self
+        else {
             return 0.0;
         };
-        let is_table = data.is_discrete() || (data.is_mixed() && matches!(self, Self::BicCg { .. }));
+        let is_table =
+            data.is_discrete() || (data.is_mixed() && matches!(self, Self::BicCg { .. }));
         let usual = if is_table { 1.0 } else { 2.0 };
         let (rows, columns) = (data.table.cases(), data.names().len() as f64);
         // Extended BIC (Chen and Chen 2008) also charges for the choice among the columns.
@@ -106,7 +110,9 @@ impl Criterion {
         }
         let summary = data.summary()?;
         let interacts = || match &summary.shared {
-            Statistics::Mixed(table) if data.is_mixed() => has_interactions(table, &data.sorted_names, penalty),
+            Statistics::Mixed(table) if data.is_mixed() => {
+                has_interactions(table, &data.sorted_names, penalty)
+            }
             _ => false,
         };
         let model = match self {
@@ -122,7 +128,12 @@ impl Criterion {
     }
 }
 
-fn score_of(statistics: &Statistics, model: Model, penalty: f64, prior_rows: Option<f64>) -> Box<dyn Score + '_> {
+fn score_of(
+    statistics: &Statistics,
+    model: Model,
+    penalty: f64,
+    prior_rows: Option<f64>,
+) -> Box<dyn Score + '_> {
     match statistics {
         Statistics::Discrete(counter) => Box::new(Discrete::new(counter, penalty, prior_rows)),
         Statistics::Gaussian(correlations) => Box::new(Gaussian::new(correlations, penalty)),

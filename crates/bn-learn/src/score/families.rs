@@ -110,7 +110,11 @@ impl<'a> Families<'a> {
                 let difference = of_set(with(parents, child))? - of_set(parents.clone())?;
                 Some(difference + score.of_size(child, parents.len()))
             };
-            let own = if self.scores.is_shared(child) { of_sets() } else { score.of_family(child, parents) };
+            let own = if self.scores.is_shared(child) {
+                of_sets()
+            } else {
+                score.of_family(child, parents)
+            };
             let score = own.unwrap_or(UNSCORABLE);
             Arc::new(Family {
                 child,
@@ -168,8 +172,7 @@ impl<'a> Families<'a> {
             |&parent: &usize| self.constraints.allows(parent, *child) && !parents.contains(&parent);
         let candidates = Vec::from_iter((0..self.len()).filter(is_open));
         let score = self.scores.of(*child);
-        let worth =
-            (candidates.len() as f64 * score.gain_cost(*child, parents) / SHARE) as usize;
+        let worth = (candidates.len() as f64 * score.gain_cost(*child, parents) / SHARE) as usize;
         let count = if worth < 2 { 1 } else { worth.min(Threads::Pool.count()) };
         if count == 1 {
             return score.gains(*child, parents, &candidates);

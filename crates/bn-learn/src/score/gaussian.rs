@@ -26,7 +26,11 @@ impl<'d> Residuals<'d> {
     }
 
     /// The same where noise has raised the columns' variances above 1.
-    pub(crate) fn with_variances(correlations: &'d Correlations, columns: Cow<'d, [usize]>, variances: Vec<f64>) -> Self {
+    pub(crate) fn with_variances(
+        correlations: &'d Correlations,
+        columns: Cow<'d, [usize]>,
+        variances: Vec<f64>,
+    ) -> Self {
         Self { correlations, columns, cholesky: Cholesky::new(variances, PRECISION) }
     }
 

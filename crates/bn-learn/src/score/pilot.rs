@@ -19,14 +19,23 @@ pub(super) fn has_interactions(table: &MixedTable, names: &Names, penalty: f64) 
     let additive = Mixed::new(table, Model::Additive, penalty.max(PENALTY));
     let scores = Scores::new(Box::new(additive), names.len());
     let constraints = Constraints::new(names, &Knowledge::default()).expect("it says nothing");
-    let structure = order::search(&Families::new(&scores, &constraints), None, 0, 0, &Watch::new(None, None));
+    let structure =
+        order::search(&Families::new(&scores, &constraints), None, 0, 0, &Watch::new(None, None));
     let either = Mixed::new(table, Model::Either, PENALTY);
     let (mut tried, mut won, mut excess, mut total) = (0, 0, 0.0, 0.0);
     for family in &structure {
         if let Some((extra, gain)) = either.evidence_of_interaction(family.child, &family.parents) {
-            tried += 1; won += usize::from(extra > 0.0); excess += extra.max(0.0); total += gain;
+            tried += 1;
+            won += usize::from(extra > 0.0);
+            excess += extra.max(0.0);
+            total += gain;
         }
     }
-    if super::mixed::env("V", 0.0) > 0.0 { eprintln!("  pilot {won}/{tried} excess {excess:.0} total {total:.0} = {:.3}", excess / total); }
+    if super::mixed::env("V", 0.0) > 0.0 {
+        eprintln!(
+            "  pilot {won}/{tried} excess {excess:.0} total {total:.0} = {:.3}",
+            excess / total
+        );
+    }
     excess > super::mixed::env("EX", 0.1) * total
 }

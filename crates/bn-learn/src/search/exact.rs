@@ -45,10 +45,17 @@ pub(crate) fn search(
     let mut parents = Vec::new();
     for child in 0..n {
         let score = scores.of(child);
-        let own = if scores.is_shared(child) || !score.is_equivalent() { None } else { Some(score_subsets(score, n, watch)?) };
+        let own = if scores.is_shared(child) || !score.is_equivalent() {
+            None
+        } else {
+            Some(score_subsets(score, n, watch)?)
+        };
         let sets = own.as_ref().unwrap_or(&sets);
         let of_family = |parents: Subset| match score.is_equivalent() {
-            true => Some(sets[parents | (1 << child)]? - sets[parents]? + score.of_size(child, parents.count_ones() as usize)),
+            true => Some(
+                sets[parents | (1 << child)]? - sets[parents]?
+                    + score.of_size(child, parents.count_ones() as usize),
+            ),
             false => score.of_family(child, &members(parents)),
         };
         parents.push(best_parents(families, child, of_family));
@@ -99,7 +106,10 @@ fn best_parents(
     for subset in 0..1 << families.len() {
         let mut best = None;
         if subset & !(allowed | required) == 0 && subset & required == required {
-            best = Some(BestParents { score: of_family(subset).unwrap_or(UNSCORABLE), parents: subset });
+            best = Some(BestParents {
+                score: of_family(subset).unwrap_or(UNSCORABLE),
+                parents: subset,
+            });
         }
         for v in members(subset) {
             // A smaller set wins a tie, so that no parent is kept that adds nothing.

@@ -32,7 +32,9 @@ pub(crate) enum Model {
     Either,
 }
 
-pub(crate) fn env(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+pub(crate) fn env(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
 
 /// The share of the penalty that [`Model::Either`] charges for a parameter of a table or its Gaussians.
 /// Those are a true likelihood, as a discrete table's is. The additive one only approximates it.
@@ -76,7 +78,11 @@ impl<'d> Mixed<'d> {
     }
 
     fn ridge(&self) -> &Ridge {
-        if self.model == Model::Degenerate { &self.table.least_ridge } else { &self.table.rarity_ridge }
+        if self.model == Model::Degenerate {
+            &self.table.least_ridge
+        } else {
+            &self.table.rarity_ridge
+        }
     }
 
     fn additive_fit(&self, variables: Set) -> Option<Fit> {
@@ -94,12 +100,16 @@ impl<'d> Mixed<'d> {
             let cells = table.cells(&members.discrete);
             let numbers = members.continuous.len() as f64;
             let prior_rows = if self.model == Model::Either { PRIOR_ROWS * numbers } else { 0.0 };
-            if cells * self.charge.max(1.0) >= MOST_POINTS / POINTS_PER_NAT || cells * prior_rows > table.cases {
+            if cells * self.charge.max(1.0) >= MOST_POINTS / POINTS_PER_NAT
+                || cells * prior_rows > table.cases
+            {
                 return None;
             }
             let strata = Strata::new(&table.rows, &table.states, &members.discrete);
             if let Model::Dirichlet(prior_rows) = self.model {
-                let term = |size: &f64| libm::lgamma(prior_rows / cells + size) - libm::lgamma(prior_rows / cells);
+                let term = |size: &f64| {
+                    libm::lgamma(prior_rows / cells + size) - libm::lgamma(prior_rows / cells)
+                };
                 let log_likelihood = strata.sizes(&table.rows).iter().map(term).sum();
                 return Some(Fit { log_likelihood, parameters: 0.0 });
             }
@@ -132,7 +142,10 @@ impl<'d> Mixed<'d> {
     fn scores(&self, child: usize, parents: &[usize]) -> [Option<f64>; 2] {
         let Fits { additive, conditional } = self.fits(child, parents);
         let share = if self.model == Model::Either { CONDITIONAL_CHARGE } else { 1.0 };
-        [additive.map(|fit| fit.score(self.charge)), conditional.map(|fit| fit.score(share * self.charge))]
+        [
+            additive.map(|fit| fit.score(self.charge)),
+            conditional.map(|fit| fit.score(share * self.charge)),
+        ]
     }
 
     fn best(&self, child: usize, parents: &[usize]) -> Option<f64> {
@@ -141,11 +154,16 @@ impl<'d> Mixed<'d> {
 
     /// How many nats a family's interactions gain over its additive effects, when their parameters
     /// are charged alike, and how many the additive effects gain.
-    pub(crate) fn evidence_of_interaction(&self, child: usize, parents: &[usize]) -> Option<(f64, f64)> {
+    pub(crate) fn evidence_of_interaction(
+        &self,
+        child: usize,
+        parents: &[usize],
+    ) -> Option<(f64, f64)> {
         let Fits { additive, conditional } = self.fits(child, parents);
         let (additive, conditional) = (additive?, conditional?);
         let extra = conditional - additive;
-        (extra.parameters > 0.0).then(|| (extra.score(CONDITIONAL_CHARGE * self.charge), additive.log_likelihood))
+        (extra.parameters > 0.0)
+            .then(|| (extra.score(CONDITIONAL_CHARGE * self.charge), additive.log_likelihood))
     }
 
     /// Those of `candidates` whose additive effect wins back much of its charge, and the child's

@@ -69,7 +69,12 @@ impl Strata {
 
     /// The same, plus what standardised `columns` gain over independence with a mean and a covariance
     /// for each stratum. `None` if some covariance is singular, or there are more columns than it takes.
-    pub(super) fn gaussian_log_likelihood(&self, rows: &Rows, columns: &[usize], prior_rows: f64) -> Option<f64> {
+    pub(super) fn gaussian_log_likelihood(
+        &self,
+        rows: &Rows,
+        columns: &[usize],
+        prior_rows: f64,
+    ) -> Option<f64> {
         let numbers = Vec::from_iter(columns.iter().filter_map(|&v| match &rows.columns[v] {
             Column::Continuous(numbers) => Some(&numbers[..]),
             Column::Discrete(_) => None,

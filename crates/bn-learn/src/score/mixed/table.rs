@@ -88,13 +88,17 @@ impl MixedTable {
         };
         let mut width = 0;
         for (v, column) in rows.columns.iter().enumerate() {
-            let own = if column.is_constant() { 0 } else { table.states[v].saturating_sub(1).max(1) };
+            let own =
+                if column.is_constant() { 0 } else { table.states[v].saturating_sub(1).max(1) };
             table.spans.push(width..width + own);
             width += own;
-            table.alone[v] = Strata::new(rows, &table.states, &[v]).log_likelihood(rows, table.cases);
+            table.alone[v] =
+                Strata::new(rows, &table.states, &[v]).log_likelihood(rows, table.cases);
         }
         if embeds && width > Data::MAX_COLUMNS {
-            return Err(Error::Setting("the states and numbers of mixed columns may add up to 20,000"));
+            return Err(Error::Setting(
+                "the states and numbers of mixed columns may add up to 20,000",
+            ));
         } else if embeds {
             table.embed();
         }
@@ -121,7 +125,12 @@ impl MixedTable {
                     let mut rarest_first = Vec::from_iter(0..self.states[v]);
                     rarest_first.sort_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
                     for &state in &rarest_first[..self.spans[v].len()] {
-                        columns.push(states.iter().map(|&own| f64::from(usize::from(own) == state)).collect());
+                        columns.push(
+                            states
+                                .iter()
+                                .map(|&own| f64::from(usize::from(own) == state))
+                                .collect(),
+                        );
                         // In a small table, a state is rare only beside the others.
                         let rare = RARE.min(self.cases / RARE);
                         least.push(1.0 + LEAST_NOISE);
@@ -133,9 +142,11 @@ impl MixedTable {
         let embedded = Correlations::weighted(self.rows.len(), &columns, weights.as_deref());
         for (v, column) in self.rows.columns.iter_mut().enumerate() {
             if let Column::Continuous(numbers) = column
-                && let Some(log_variance) = self.spans[v].clone().find_map(|at| embedded.log_variance(at))
+                && let Some(log_variance) =
+                    self.spans[v].clone().find_map(|at| embedded.log_variance(at))
             {
-                self.alone[v] = -0.5 * self.cases * (std::f64::consts::TAU.ln() + 1.0 + log_variance);
+                self.alone[v] =
+                    -0.5 * self.cases * (std::f64::consts::TAU.ln() + 1.0 + log_variance);
                 *numbers = Correlations::scores(numbers, weights.as_deref());
             }
         }
@@ -146,7 +157,8 @@ impl MixedTable {
 
     fn ridge(&self, variances: Vec<f64>) -> Ridge {
         let mut ridge = Ridge { variances, log_determinants: Vec::new() };
-        ridge.log_determinants = (0..self.states.len()).map(|v| self.log_determinant(&[v], &ridge)).collect();
+        ridge.log_determinants =
+            (0..self.states.len()).map(|v| self.log_determinant(&[v], &ridge)).collect();
         ridge
     }
 
@@ -172,7 +184,11 @@ impl MixedTable {
     }
 
     /// The embedded columns of `variables`, ready to be regressed out in turn.
-    pub(super) fn residuals(&self, variables: impl Iterator<Item = usize>, ridge: &Ridge) -> Residuals<'_> {
+    pub(super) fn residuals(
+        &self,
+        variables: impl Iterator<Item = usize>,
+        ridge: &Ridge,
+    ) -> Residuals<'_> {
         let columns = Vec::from_iter(variables.flat_map(|v| self.spans[v].clone()));
         let variances = columns.iter().map(|&column| ridge.variances[column]).collect();
         let embedded = self.embedded.as_ref().expect("mixed columns are embedded");
@@ -181,7 +197,8 @@ impl MixedTable {
 
     fn log_determinant(&self, variables: &[usize], ridge: &Ridge) -> f64 {
         let mut residuals = self.residuals(variables.iter().copied(), ridge);
-        let shares = (0..self.width(variables) as usize).map(|_| residuals.advance().unwrap_or(LEAST_SHARE));
+        let shares =
+            (0..self.width(variables) as usize).map(|_| residuals.advance().unwrap_or(LEAST_SHARE));
         shares.map(f64::ln).sum()
     }
 
@@ -197,7 +214,12 @@ impl MixedTable {
 
     /// Interactions: each of the `strata` has a probability, and a mean and a covariance for the
     /// continuous members. Each covariance is drawn towards the pooled one by so many `prior_rows`.
-    pub(super) fn conditional(&self, members: &Members, strata: &Strata, prior_rows: f64) -> Option<Fit> {
+    pub(super) fn conditional(
+        &self,
+        members: &Members,
+        strata: &Strata,
+        prior_rows: f64,
+    ) -> Option<Fit> {
         let Members { discrete, continuous } = members;
         let alone: f64 = discrete.iter().map(|&v| self.alone[v]).sum();
         let count = continuous.len() as f64;

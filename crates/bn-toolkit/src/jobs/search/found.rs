@@ -24,10 +24,7 @@ pub struct Scored {
 
 impl Scored {
     pub(super) fn new(score: f64, criterion: Criterion, data: &Data) -> Self {
-        let criterion = match criterion {
-            Criterion::Bic { .. } => "bic",
-            Criterion::Bdeu { .. } => "bdeu",
-        };
+        let criterion = criterion.name();
         let kind = if data.is_discrete() { "discrete" } else { "continuous" };
         Self { score, criterion, data: kind, rows: data.rows() }
     }
