@@ -23,6 +23,7 @@
 mod adjacency;
 mod dag;
 mod lists;
+mod measure;
 mod names;
 mod pdag;
 mod roles;
@@ -32,6 +33,7 @@ mod undirected;
 
 pub use adjacency::{Block, Row};
 pub use dag::{Cycle, Dag};
+pub use measure::{CutPoints, Measure};
 pub use names::Names;
 pub use pdag::{Edge, EdgeError, Pdag};
 pub use roles::{Role, Roles};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::adjacency::Adjacency;
-use crate::{Block, Cycle, Dag, Names, Role, Roles, Row};
+use crate::{Block, Cycle, Dag, Measure, Names, Role, Roles, Row};
 
 /// A graph of directed and undirected edges, with at most one edge between two nodes.
 ///
@@ -137,6 +137,12 @@ impl Pdag {
     pub fn add_role(&mut self, node: usize, role: Role) {
         assert!(node < self.node_count(), "there is no node {node}");
         self.roles.insert(node, role);
+    }
+
+    /// Gives `node` a type, in place of any that it had. [`Roles::measure`] reads it.
+    pub fn set_measure(&mut self, node: usize, measure: Measure) {
+        assert!(node < self.names.len(), "there is no node {node}");
+        self.roles.set_measure(node, measure);
     }
 
     /// How many nodes there are.

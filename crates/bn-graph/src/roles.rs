@@ -1,6 +1,8 @@
 //! What a causal diagram says about its nodes, besides their edges.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::Measure;
 
 /// A part that a node plays in a study. A node may have several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,19 +42,23 @@ impl Role {
     }
 }
 
-/// The nodes that have each [`Role`]. A graph hands them on to every graph that is made from it.
+/// The nodes that have each [`Role`], and the [`Measure`] of those that have one. A graph hands them
+/// on to every graph that is made from it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Roles([BTreeSet<usize>; Role::ALL.len()]);
+pub struct Roles {
+    nodes: [BTreeSet<usize>; Role::ALL.len()],
+    measures: BTreeMap<usize, Measure>,
+}
 
 impl Roles {
     /// Whether `node` has `role`.
     pub fn has(&self, node: usize, role: Role) -> bool {
-        self.0[role as usize].contains(&node)
+        self.nodes[role as usize].contains(&node)
     }
 
     /// The nodes that have `role`, in ascending order.
     pub fn nodes(&self, role: Role) -> impl ExactSizeIterator<Item = usize> + Clone {
-        self.0[role as usize].iter().copied()
+        self.nodes[role as usize].iter().copied()
     }
 
     /// The roles of `node`.
@@ -62,7 +68,7 @@ impl Roles {
 
     /// The roles that some node has.
     pub fn in_use(&self) -> impl Iterator<Item = Role> + Clone {
-        Role::ALL.into_iter().filter(|&role| !self.0[role as usize].is_empty())
+        Role::ALL.into_iter().filter(|&role| !self.nodes[role as usize].is_empty())
     }
 
     /// Whether `node` was measured and can vary in the sample: it is neither latent nor selected.
@@ -70,7 +76,21 @@ impl Roles {
         !self.has(node, Role::Latent) && !self.has(node, Role::Selected)
     }
 
+    /// The type of `node`, if it is known.
+    pub fn measure(&self, node: usize) -> Option<&Measure> {
+        self.measures.get(&node)
+    }
+
+    /// Each node whose type is known, in ascending order.
+    pub fn measures(&self) -> impl ExactSizeIterator<Item = (usize, &Measure)> + Clone {
+        self.measures.iter().map(|(&node, measure)| (node, measure))
+    }
+
+    pub(crate) fn set_measure(&mut self, node: usize, measure: Measure) {
+        self.measures.insert(node, measure);
+    }
+
     pub(crate) fn insert(&mut self, node: usize, role: Role) {
-        self.0[role as usize].insert(node);
+        self.nodes[role as usize].insert(node);
     }
 }

@@ -52,7 +52,9 @@ mod worklist;
 
 pub use adjustment::{Adjustment, Obstacle, ObstacleKind, display_path};
 pub use best_effort::{BestEffort, complete_best_effort};
-pub use bn_graph::{Block, Cycle, Dag, Edge, EdgeError, Names, Pdag, Role, Roles, Row};
+pub use bn_graph::{
+    Block, CutPoints, Cycle, Dag, Edge, EdgeError, Measure, Names, Pdag, Role, Roles, Row,
+};
 pub use class::{DagSampler, TooHard};
 pub use comparison::{Comparison, Overlap, compare, compare_as_drawn};
 pub use completion::{Completion, OrientError, complete};

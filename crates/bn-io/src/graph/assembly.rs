@@ -1,6 +1,6 @@
 //! From the nodes and edges that a reader finds to a graph.
 
-use bn_structure::{Edge, EdgeError, Names, Pdag, Role};
+use bn_structure::{Edge, EdgeError, Measure, Names, Pdag, Role};
 
 use crate::{Error, Place, Source};
 
@@ -122,6 +122,21 @@ impl<'a> Assembly<'a> {
         }
         Ok(graph)
     }
+}
+
+/// Gives `node` a type, unless the file has given it another.
+pub(super) fn give_type(
+    graph: &mut Pdag,
+    node: usize,
+    measure: Measure,
+    source: &Source,
+    place: &str,
+) -> Result<(), Error> {
+    if graph.roles().measure(node).is_some_and(|earlier| *earlier != measure) {
+        return Err(source.error(place, super::flags::TWO_TYPES));
+    }
+    graph.set_measure(node, measure);
+    Ok(())
 }
 
 /// Points at the edge at fault, given the place of each edge.

@@ -84,6 +84,11 @@ impl GraphFormat {
             }
         }
         notes.extend(graph.roles().in_use().filter_map(|role| self.note_on_lost(graph, role)));
+        if self != Self::Text && graph.roles().measures().len() > 0 {
+            notes.push(
+                "dropped the nodes' types and cut points: only the text form and JSON have room for them".into(),
+            );
+        }
         Ok(notes)
     }
 

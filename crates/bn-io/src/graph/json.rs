@@ -1,10 +1,13 @@
-//! Graphs in JSON: `nodes`, `directed` and `undirected`, and a list of nodes for each role. Other
-//! fields are ignored.
+//! Graphs in JSON: `nodes`, `directed` and `undirected`, a list of nodes for each role and type,
+//! and `cuts` by node. Other fields are ignored.
 
-use bn_structure::{Names, Pdag, Role};
+use std::collections::BTreeMap;
+
+use bn_structure::{CutPoints, Measure, Names, Pdag, Role};
 use serde::Deserialize;
 
-use super::assembly::{Assembly, Mark};
+use super::assembly::{Assembly, Mark, give_type};
+use super::flags::BAD_CUTS;
 use crate::json::{Json, Raw};
 use crate::{Error, Source};
 
@@ -24,6 +27,12 @@ struct File<'a> {
     outcome: Vec<Raw<'a>>,
     #[serde(default)]
     adjusted: Vec<Raw<'a>>,
+    #[serde(default)]
+    discrete: Vec<Raw<'a>>,
+    #[serde(default)]
+    continuous: Vec<Raw<'a>>,
+    #[serde(default)]
+    cuts: BTreeMap<String, Raw<'a>>,
 }
 
 pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
@@ -52,7 +61,24 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
             graph.roles.push((listed_node(json, &graph.names, name)?, role));
         }
     }
-    graph.finish()
+    let mut graph = graph.finish()?;
+    for (measure, names) in
+        [(Measure::Discrete, file.discrete), (Measure::Continuous, file.continuous)]
+    {
+        for name in names {
+            let node = listed_node(json, graph.names(), name)?;
+            give_type(&mut graph, node, measure.clone(), source, name.get())?;
+        }
+    }
+    for (name, written) in file.cuts {
+        let Some(node) = graph.names().index_of(&name) else {
+            return Err(json.error(written, "these are the cuts of a name that is not in `nodes`"));
+        };
+        let points = CutPoints::new(json.text(written.get())?);
+        let points = points.ok_or_else(|| json.error(written, BAD_CUTS))?;
+        give_type(&mut graph, node, Measure::Cut(points), source, written.get())?;
+    }
+    Ok(graph)
 }
 
 fn listed_node<'a>(json: Json<'a>, names: &Names, name: Raw<'a>) -> Result<usize, Error> {

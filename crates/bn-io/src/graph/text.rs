@@ -1,12 +1,13 @@
 //! The text form: `a -> b`, `a -- b` or a name alone on each line, and comments after `#`.
-//! A name alone may have flags, as in `soil [latent]`.
+//! A name alone may have flags, as in `soil [latent]` or `age [cuts 30 50]`.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use bn_structure::{Edge, EdgeError, Names, Pdag, Role};
+use bn_structure::{Edge, EdgeError, Names, Pdag};
 
-use super::{assembly, flags};
+use super::assembly;
+use super::flags::{self, Flag};
 use crate::error::{LINE_ENDS, excerpt};
 use crate::{Error, ErrorKind, Source};
 
@@ -32,9 +33,14 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
         );
     }
     let mut graph = Pdag::new(names, &edges).map_err(|fault| locate(source, fault))?;
-    for (name, role) in flagged {
+    for Flagged { written, name, flag } in flagged {
         let node = graph.names().index_of(&name).expect("every mention is a node");
-        graph.add_role(node, role);
+        match flag {
+            Flag::Role(role) => graph.add_role(node, role),
+            Flag::Measure(measure) => {
+                assembly::give_type(&mut graph, node, measure, source, written)?
+            }
+        }
     }
     Ok(graph)
 }
@@ -66,12 +72,18 @@ struct Mention<'a> {
     name: Cow<'a, str>,
 }
 
-/// Calls `found` with the mentions of a few whole lines at a time. Returns the names that
-/// have flags, with their roles.
+/// One flag, and the name that it follows.
+struct Flagged<'a> {
+    written: &'a str,
+    name: Cow<'a, str>,
+    flag: Flag,
+}
+
+/// Calls `found` with the mentions of a few whole lines at a time. Returns the flags.
 fn scan<'a>(
     source: &'a Source,
     mut found: impl FnMut(&[Mention<'a>]) -> Result<(), Error>,
-) -> Result<Vec<(Cow<'a, str>, Role)>, Error> {
+) -> Result<Vec<Flagged<'a>>, Error> {
     const BATCH: usize = 256;
     let mut flagged = Vec::new();
     let mut mentions = Vec::new();
@@ -87,8 +99,8 @@ fn scan<'a>(
         }
         let first = cursor.mention(None)?;
         if !cursor.at_line_end() && cursor.rest.starts_with('[') {
-            for role in cursor.flags()? {
-                flagged.push((first.name.clone(), role));
+            for flag in cursor.flags()? {
+                flagged.push(Flagged { written: first.written, name: first.name.clone(), flag });
             }
         }
         mentions.push(first);
@@ -161,21 +173,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads `[latent, exposure]` and the like, which must end the line.
-    fn flags(&mut self) -> Result<Vec<Role>, Error> {
-        let mut roles = Vec::new();
+    fn flags(&mut self) -> Result<Vec<Flag>, Error> {
+        let mut found = Vec::new();
         // Each turn starts at the bracket or at a comma.
-        while roles.is_empty() || self.rest.starts_with(',') {
+        while found.is_empty() || self.rest.starts_with(',') {
             self.take(1);
             self.at_line_end();
-            let flag = &self.rest[..bare_length(self.rest)];
-            let Some(role) = flags::role_of(flag) else {
-                let error = self.unexpected("latent, selected, exposure, outcome or adjusted");
-                // An attribute with a value is no slip, but a sign of dagitty's language.
-                let is_attribute = flag.contains('=');
-                return Err(if is_attribute { error.of_kind(ErrorKind::NotAnEdge) } else { error });
-            };
-            roles.push(role);
-            self.take(flag.len());
+            found.push(self.flag()?);
             self.at_line_end();
         }
         if !self.rest.starts_with(']') {
@@ -185,7 +189,27 @@ impl<'a> Cursor<'a> {
         if !self.at_line_end() {
             return Err(self.unexpected("the end of the line").of_kind(ErrorKind::NotAnEdge));
         }
-        Ok(roles)
+        Ok(found)
+    }
+
+    fn flag(&mut self) -> Result<Flag, Error> {
+        let word = &self.rest[..bare_length(self.rest)];
+        if word.eq_ignore_ascii_case("cuts") {
+            let end = self.rest.find(|c| c == ',' || c == ']' || LINE_ENDS.contains(&c));
+            let written = self.take(end.unwrap_or(self.rest.len()));
+            let flag = flags::cuts(&written[word.len()..]);
+            return flag.ok_or_else(|| self.source.error(written, flags::BAD_CUTS));
+        }
+        let Some(flag) = flags::named(word) else {
+            let error = self.unexpected(
+                "latent, selected, exposure, outcome, adjusted, discrete, continuous or cuts",
+            );
+            // An attribute with a value is no slip, but a sign of dagitty's language.
+            let is_attribute = word.contains('=');
+            return Err(if is_attribute { error.of_kind(ErrorKind::NotAnEdge) } else { error });
+        };
+        self.take(word.len());
+        Ok(flag)
     }
 
     /// The name as written and as meant. A backslash keeps a quote or a backslash as text.
@@ -234,7 +258,7 @@ fn bare_length(text: &str) -> usize {
     text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }
 
-/// Writes the arrows, then the undirected edges, then the nodes that have a role or no edge.
+/// Writes the arrows, then the undirected edges, then the nodes that have a flag or no edge.
 ///
 /// # Errors
 /// Those of `out`, and a name with a control character, which could not be read back.
@@ -262,8 +286,9 @@ pub fn write_graph(graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<
         write(b, "\n")
     })?;
     for v in 0..names.len() {
-        if graph.roles().of(v).next().is_some() {
-            write(v, &format!(" [{}]\n", flags::listed(graph.roles(), v)))?;
+        let flags = flags::listed_with_type(graph.roles(), v);
+        if !flags.is_empty() {
+            write(v, &format!(" [{flags}]\n"))?;
         } else if graph.adjacent(v).next().is_none() {
             write(v, "\n")?;
         }

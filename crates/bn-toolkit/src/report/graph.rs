@@ -1,11 +1,15 @@
 //! Graphs and their completion.
 
-use bn_structure::{BestEffort, Completion, Conflict, ConflictKind, Edge, Names, Pdag, Step};
+use std::collections::BTreeMap;
+
+use bn_structure::{
+    BestEffort, Completion, Conflict, ConflictKind, Edge, Measure, Names, Pdag, Step,
+};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 /// A graph as `nodes`, `directed: [[a, b]]` and `undirected: [[a, b]]`, with a list such as
-/// `latent` for each role that some node has.
+/// `latent` for each role that some node has. Known types are in `discrete`, `continuous` and `cuts`.
 #[derive(Clone, Copy, Debug)]
 pub struct GraphReport<'a>(pub &'a Pdag);
 
@@ -20,6 +24,23 @@ impl Serialize for GraphReport<'_> {
         let roles = self.0.roles();
         for role in roles.in_use() {
             map.serialize_entry(role.name(), &Each(roles.nodes(role).map(|v| &names[v])))?;
+        }
+        let mut lists: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut cuts = BTreeMap::new();
+        for (node, measure) in roles.measures() {
+            match measure {
+                Measure::Discrete => lists.entry("discrete").or_default().push(&names[node]),
+                Measure::Continuous => lists.entry("continuous").or_default().push(&names[node]),
+                Measure::Cut(points) => {
+                    cuts.insert(&names[node], points.as_slice());
+                }
+            }
+        }
+        for (key, nodes) in lists {
+            map.serialize_entry(key, &nodes)?;
+        }
+        if !cuts.is_empty() {
+            map.serialize_entry("cuts", &cuts)?;
         }
         map.end()
     }
