@@ -3,13 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::blanks::Imputer;
+use crate::blanks::complete;
 use crate::constraints::Constraints;
-use crate::judge::{interacting, outlines};
+use crate::judge::interacting;
 use crate::pc::independence::test_for;
 use crate::score::Scores;
 use crate::score::families::Families;
-use crate::search::{Structure, exact, family_in, ges, order, tabu, to_dag};
+use crate::search::{Structure, exact, ges, order, structure_of, tabu, to_dag};
 use crate::watch::{Watch, Watcher};
 use crate::{Criterion, Dag, Data, Error, Knowledge, Pdag, Resolution, pc, score};
 
@@ -149,7 +149,7 @@ pub(crate) fn learn_watched(
             .collect();
         found.dag
     } else {
-        let scores = options.criterion.on(completed, 1.0)?;
+        let scores = options.criterion.on(completed)?;
         let families = &Families::new(&scores, &constraints);
         let mut optimum = None;
         if options.method == Method::Auto && exact::is_affordable(&scores, families) {
@@ -181,50 +181,6 @@ pub(crate) fn learn_watched(
     })
 }
 
-/// A table whose blanks have been drawn, and the graph that they were drawn from.
-struct Completion {
-    data: Data,
-    dag: Dag,
-}
-
-/// Alternates a quick search with draws of the blanks.
-fn complete(
-    data: &Data,
-    constraints: &Constraints,
-    options: &Options<'_>,
-    watch: &Watch<'_>,
-) -> Result<Completion, Error> {
-    use crate::score::mixed::env;
-    let rounds = env("ROUNDS", 4.0) as usize;
-    let mut imputer = Imputer::new(&data.table, options.seed);
-    let mut dag = None;
-    for round in 0..rounds {
-        let completed = data.with_table(imputer.completed());
-        let scores = options.criterion.on(
-            &completed,
-            if round < env("LAXROUNDS", 3.0) as usize { env("LAX", 0.6) } else { 1.0 },
-        )?;
-        let families = &Families::new(&scores, constraints);
-        let start = dag.as_ref().map(|dag| structure_of(families, dag));
-        let structure =
-            order::search(families, start, env("RS", 0.0) as usize, options.seed, watch);
-        let parents = Vec::from_iter(structure.iter().map(|family| &family.parents[..]));
-        imputer.redraw(&outlines(&scores, &parents), env("SWEEPS", 3.0) as usize);
-        dag = Some(to_dag(&constraints.names, &structure));
-        if !watch.report("completions", round + 1, Some(rounds)) {
-            break;
-        }
-    }
-    Ok(Completion {
-        data: data.with_table(imputer.completed()),
-        dag: dag.expect("a round has run"),
-    })
-}
-
-fn structure_of(families: &Families<'_>, dag: &Dag) -> Structure {
-    (0..families.len()).map(|child| family_in(families, dag, child)).collect()
-}
-
 /// `start` is a graph that an earlier search found.
 fn local_search(
     scores: &Scores<'_>,
@@ -233,6 +189,8 @@ fn local_search(
     options: &Options<'_>,
     watch: &Watch<'_>,
 ) -> Structure {
+    /// With more columns, GES takes longer than the order search that it would start, and helps it less.
+    const MOST_FOR_GES: usize = 300;
     // GES takes all the DAGs of a class to score the same, which experiments and interactions undo.
     let has_classes = scores.is_equivalent();
     let greedy = || ges::search(families, families.start(), true, watch);
@@ -241,7 +199,7 @@ fn local_search(
         Method::Ges if has_classes => return greedy(),
         Method::Ges => return order::search(families, Some(greedy()), 0, options.seed, watch),
         Method::Order => start,
-        _ => start.or_else(|| has_classes.then(greedy)),
+        _ => start.or_else(|| (has_classes && families.len() <= MOST_FOR_GES).then(greedy)),
     };
     let restarts = options.restarts.unwrap_or_else(|| default_restarts(families));
     let ordered = order::search(families, start, restarts, options.seed, watch);

@@ -41,7 +41,7 @@ pub use bn_structure::{
 pub use bootstrap::{Bootstrap, Strength, bootstrap};
 pub use data::{BLANK, Column, Data};
 pub use error::Error;
-pub use judge::score;
+pub use judge::{score, score_class};
 pub use learn::{Learned, Method, Options, learn};
 pub use pc::{IndependenceTest, PcResult, Resolution, pc};
 pub use score::Criterion;

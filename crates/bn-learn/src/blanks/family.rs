@@ -11,7 +11,6 @@ const LEAST_VARIANCE: f64 = 1e-8;
 
 pub(super) struct Family {
     pub(super) child: usize,
-    pub(super) parents: Vec<usize>,
     /// The discrete parents whose states choose a row of the model.
     selectors: Vec<usize>,
     /// The other parents. A discrete one enters through an indicator for each state but the first.
@@ -59,13 +58,7 @@ impl Family {
             has_rows && (interacts || parents.len() < 2) && (is_gaussian || continuous.is_empty());
         let (selectors, inputs) =
             if is_split { (discrete, continuous) } else { (Vec::new(), parents.to_vec()) };
-        let mut family = Self {
-            child,
-            parents: parents.to_vec(),
-            selectors,
-            inputs,
-            model: Model::Table(Vec::new()),
-        };
+        let mut family = Self { child, selectors, inputs, model: Model::Table(Vec::new()) };
         let rows = if is_split { combinations as usize } else { 1 };
         family.model = match (is_gaussian, is_split) {
             (true, _) => family.fit_gaussian(cells, rows),

@@ -6,13 +6,16 @@
 //! depends only on cells that are not.
 
 mod family;
+mod search;
 
 use bn_data::stats::Correlations;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::data::{Column, Rows};
+use crate::score::Scores;
 use family::{Family, Normal};
+pub(crate) use search::complete;
 
 /// A table with a value in every cell.
 pub(crate) struct Cells<'a> {
@@ -21,6 +24,8 @@ pub(crate) struct Cells<'a> {
     states: Vec<usize>,
     /// Column by column: states, and numbers whose known ones have mean 0 and variance 1.
     values: Vec<Vec<f64>>,
+    /// Whether a family is fitted only to the rows that know its child.
+    fits_known_only: bool,
 }
 
 impl Cells<'_> {
@@ -39,10 +44,12 @@ impl Cells<'_> {
         if self.states[column] == 0 { 1 } else { self.states[column] - 1 }
     }
 
-    /// The rows in which no experiment forced `column`, with their weights.
+    /// The rows to fit the family of `column` to, with their weights. No experiment forced it in them.
     fn natural_rows(&self, column: usize) -> impl Iterator<Item = (usize, f64)> {
         let rows = (0..self.len()).filter(move |&row| self.table.is_natural(column, row));
-        rows.map(|row| (row, self.table.weight(row)))
+        let is_skipped =
+            move |row| self.fits_known_only && self.table.columns[column].is_blank(row);
+        rows.filter(move |&row| !is_skipped(row)).map(|row| (row, self.table.weight(row)))
     }
 }
 
@@ -50,6 +57,16 @@ impl Cells<'_> {
 pub(crate) struct Outline {
     pub(crate) parents: Vec<usize>,
     pub(crate) interacts: bool,
+}
+
+/// Each family, given its ascending `parents`.
+pub(crate) fn outlines(scores: &Scores<'_>, parents: &[impl AsRef<[usize]>]) -> Vec<Outline> {
+    let mut outlines = Vec::new();
+    for (child, parents) in parents.iter().map(AsRef::as_ref).enumerate() {
+        let interacts = scores.of(child).interacts(child, parents);
+        outlines.push(Outline { parents: parents.to_vec(), interacts });
+    }
+    outlines
 }
 
 pub(crate) struct Imputer<'a> {
@@ -87,7 +104,7 @@ impl<'a> Imputer<'a> {
             scales.push(scale);
         }
         let states = table.columns.iter().map(Column::states).collect();
-        Self { cells: Cells { table, states, values }, blanks, scales, rng }
+        Self { cells: Cells { table, states, values, fits_known_only: false }, blanks, scales, rng }
     }
 
     /// The table as it is now completed.
@@ -110,6 +127,17 @@ impl<'a> Imputer<'a> {
             }
         }
         table
+    }
+
+    /// Draws the blanks of one column from a family that is fitted to the rows that know it. That is
+    /// a quick start: EM moves slowly where most of a column is its own draws.
+    pub(crate) fn draw_from(&mut self, column: usize, outline: &Outline) {
+        if !self.blanks[column].is_empty() {
+            self.cells.fits_known_only = true;
+            let family = Family::fit(&self.cells, column, &outline.parents, outline.interacts);
+            self.cells.fits_known_only = false;
+            self.redraw_column(column, &[&family]);
+        }
     }
 
     /// Fits the graph's families and draws every blank again, so many times. Returns the logarithm of

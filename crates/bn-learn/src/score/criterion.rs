@@ -93,8 +93,17 @@ impl Criterion {
         penalty.unwrap_or(usual + choice)
     }
 
-    /// The scores of a table without blanks. The penalty is multiplied by `strictness`.
-    pub(crate) fn on(self, data: &Data, strictness: f64) -> Result<Scores<'_>, Error> {
+    /// The scores of a table without blanks.
+    pub(crate) fn on(self, data: &Data) -> Result<Scores<'_>, Error> {
+        self.scores(data, true)
+    }
+
+    /// The same, without looking for interactions among mixed columns.
+    pub(crate) fn additive_on(self, data: &Data) -> Result<Scores<'_>, Error> {
+        self.scores(data, false)
+    }
+
+    fn scores(self, data: &Data, may_interact: bool) -> Result<Scores<'_>, Error> {
         let penalty = self.penalty(data);
         if !(0.0..1e12).contains(&penalty) {
             return Err(Error::Setting("the penalty must be at least 0 and below 1e12"));
@@ -116,13 +125,15 @@ impl Criterion {
             _ => false,
         };
         let model = match self {
-            Self::Bic { .. } if *data.interacts.get_or_init(interacts) => Model::Either,
+            Self::Bic { .. } if may_interact && *data.interacts.get_or_init(interacts) => {
+                Model::Either
+            }
             Self::Bic { .. } => Model::Additive,
             Self::BicDg { .. } => Model::Degenerate,
             Self::BicCg { .. } => Model::Conditional,
             Self::Bdeu { prior_rows } => Model::Dirichlet(prior_rows),
         };
-        let score = |statistics| score_of(statistics, model, strictness * penalty, prior);
+        let score = |statistics| score_of(statistics, model, penalty, prior);
         let natural = summary.natural.iter().map(|own| own.as_ref().map(score));
         Ok(Scores { shared: score(&summary.shared), natural: natural.collect() })
     }

@@ -14,6 +14,10 @@ use crate::{Knowledge, Names};
 /// The penalty of the pilot's search, which is the usual one for additive effects.
 const PENALTY: f64 = 2.0;
 
+/// What interactions must gain, as a share of what the additive effects do. Where effects add up
+/// it is next to nothing, and where every cell has a regression of its own it is about half.
+const LEAST_SHARE: f64 = 0.03;
+
 /// Finds a graph for additive effects, and tries interactions in each of its families.
 pub(super) fn has_interactions(table: &MixedTable, names: &Names, penalty: f64) -> bool {
     let additive = Mixed::new(table, Model::Additive, penalty.max(PENALTY));
@@ -22,20 +26,13 @@ pub(super) fn has_interactions(table: &MixedTable, names: &Names, penalty: f64) 
     let structure =
         order::search(&Families::new(&scores, &constraints), None, 0, 0, &Watch::new(None, None));
     let either = Mixed::new(table, Model::Either, PENALTY);
-    let (mut tried, mut won, mut excess, mut total) = (0, 0, 0.0, 0.0);
+    let mut interactions = 0.0;
+    let mut additive = 0.0;
     for family in &structure {
         if let Some((extra, gain)) = either.evidence_of_interaction(family.child, &family.parents) {
-            tried += 1;
-            won += usize::from(extra > 0.0);
-            excess += extra.max(0.0);
-            total += gain;
+            interactions += extra.max(0.0);
+            additive += gain;
         }
     }
-    if super::mixed::env("V", 0.0) > 0.0 {
-        eprintln!(
-            "  pilot {won}/{tried} excess {excess:.0} total {total:.0} = {:.3}",
-            excess / total
-        );
-    }
-    excess > super::mixed::env("EX", 0.1) * total
+    interactions > LEAST_SHARE * additive
 }

@@ -26,6 +26,11 @@ pub(crate) fn to_dag(names: &Names, structure: &[Arc<Family>]) -> Dag {
     Dag::new(names.clone(), &Vec::from_iter(edges)).expect("searches keep the graph acyclic")
 }
 
+/// The families of a DAG.
+pub(crate) fn structure_of(families: &Families<'_>, dag: &Dag) -> Structure {
+    (0..families.len()).map(|child| family_in(families, dag, child)).collect()
+}
+
 pub(crate) fn family_in(families: &Families<'_>, dag: &Dag, child: usize) -> Arc<Family> {
     let mut parents = Set::from_slice(dag.parents(child));
     parents.sort_unstable();

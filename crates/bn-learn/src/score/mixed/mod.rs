@@ -32,13 +32,15 @@ pub(crate) enum Model {
     Either,
 }
 
-pub(crate) fn env(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// The share of the penalty that [`Model::Either`] charges for a parameter of a table or its Gaussians.
-/// Those are a true likelihood, as a discrete table's is. The additive one only approximates it.
-const CONDITIONAL_CHARGE: f64 = 0.5;
+/// Those are a true likelihood, which the additive one only approximates, and an edge brings many.
+const CONDITIONAL_CHARGE: f64 = 0.4;
+
+/// The share of its charge that a candidate's additive effect must win back for a closer look.
+const PROMISING: f64 = 0.4;
+
+/// How many columns get that look anyway, as those that the child depends on most.
+const PARTNERS: usize = 8;
 
 /// Rows, for each continuous member, by which a cell's covariance is drawn to the pooled one. It
 /// keeps a cell of a few equal rows from fitting perfectly.
@@ -54,11 +56,10 @@ pub(crate) struct Mixed<'d> {
     conditional: Cache<Set, Option<Fit>>,
     /// By column: those that it depends on most, two at a time.
     partners: Vec<OnceLock<Vec<usize>>>,
-    k: [f64; 2],
 }
 
 /// What a family gains over its child alone, under each model that suits it.
-pub(crate) struct Fits {
+struct Fits {
     additive: Option<Fit>,
     conditional: Option<Fit>,
 }
@@ -73,7 +74,6 @@ impl<'d> Mixed<'d> {
             additive: Cache::default(),
             conditional: Cache::default(),
             partners: vec![OnceLock::new(); table.states.len()],
-            k: [env("PARTNERS", 8.0), env("NEAR", 0.5)],
         }
     }
 
@@ -194,7 +194,7 @@ impl<'d> Mixed<'d> {
             let share = |at: usize| (residuals.variances()[at] / before[at]).max(LEAST_SHARE);
             let gain = -0.5 * table.cases * span.clone().map(share).product::<f64>().ln();
             let cost = self.charge * (own * span.len()) as f64;
-            if gain > self.k[1] * cost || partners.contains(&candidate) {
+            if gain > PROMISING * cost || partners.contains(&candidate) {
                 promising.push(candidate);
             }
         }
@@ -209,7 +209,7 @@ impl<'d> Mixed<'d> {
             gains.extend((gain > 0.0).then_some((gain, other)));
         }
         gains.sort_by(|a, b| b.0.total_cmp(&a.0));
-        gains.iter().take(self.k[0] as usize).map(|&(_, partner)| partner).collect()
+        gains.iter().take(PARTNERS).map(|&(_, partner)| partner).collect()
     }
 }
 

@@ -8,7 +8,7 @@ mod operator;
 
 use bn_structure::Edge;
 
-use super::{Structure, family_in, to_dag};
+use super::{Structure, structure_of, to_dag};
 use crate::score::families::Families;
 use crate::watch::Watch;
 use class::{Class, Member};
@@ -36,7 +36,7 @@ pub(crate) fn search(
             best = escape.class.climb(families, None, watch);
         }
     }
-    (0..start.len()).map(|v| family_in(families, &best.member.dag, v)).collect()
+    structure_of(families, &best.member.dag)
 }
 
 impl Class {
