@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use bn_toolkit::data::table::{TableError, Type};
 use bn_toolkit::data::{Encoding, ReadError};
-use bn_toolkit::graph::Names;
+use bn_toolkit::graph::{Names, Pdag};
 use bn_toolkit::search::{Criterion, Error, Prepared};
 
 use crate::failure::{Failure, printable};
 use crate::output::notes;
-use crate::table_input::{TableReading, open_table, table_name};
+use crate::table_input::{Experiments, TableReading, open_table, table_name};
 
 const BINS: usize = 3;
 
@@ -28,6 +28,9 @@ pub(crate) struct DataFile {
 
     #[command(flatten)]
     table: TableReading,
+
+    #[command(flatten)]
+    experiments: Experiments,
 }
 
 #[derive(clap::Args)]
@@ -70,31 +73,27 @@ impl ColumnTypes {
 }
 
 impl DataFile {
-    /// Reads the columns named by `nodes`, or all of them, and prints the notes.
+    /// Reads the columns of the `graph`, or all of them, and prints the notes.
     pub(crate) fn read(
         &self,
         encoding: Option<&'static Encoding>,
-        nodes: Option<&Names>,
+        graph: Option<&Pdag>,
     ) -> Result<Prepared, Failure> {
         let file = table_name(&self.data);
-        let reader = open_table(&self.data, &self.table.options(encoding));
+        let reader = open_table(&self.data, &self.experiments.add_to(self.table.options(encoding)));
         let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
         let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
         let types = self.types.types(&header);
         let prepared = match &self.sequence {
-            Some(column) => Prepared::read_steps(reader, types, nodes, column.as_deref()),
-            None => Prepared::read(reader, types, nodes),
+            Some(column) => Prepared::read_steps_for(reader, types, graph, column.as_deref()),
+            None => Prepared::read_for(reader, types, graph),
         };
         let prepared = prepared.map_err(|error| {
             let failure = Failure::new(format!("{}: {error}", file.display()));
             match error {
                 Error::Table(error) => table_failure(file, &header, &error),
-                Error::Mixed(_) => failure.with_help(
-                    "set a type with --discrete COL or --continuous COL, leave a column out with \
-                     --ignore COL, or cut numbers into states with --bin COL[=N]",
-                ),
-                Error::Incomplete { .. } | Error::Search(_) => {
-                    failure.with_help("--ignore COL leaves a column out")
+                Error::Search(bn_toolkit::learn::Error::Collinear(_)) => {
+                    failure.with_help("remove one of these nodes from the graph")
                 }
                 _ => failure,
             }
@@ -135,11 +134,12 @@ pub(crate) fn table_failure(file: &Path, header: &Names, error: &TableError) -> 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Score")]
 pub(crate) struct Scoring {
-    /// How fit is weighed against size
-    #[arg(long, value_parser = ["bic", "bdeu"], default_value = "bic")]
+    /// How fit is weighed against size. On mixed columns, bic lets the data choose between
+    /// additive effects (bic-dg) and interactions (bic-cg)
+    #[arg(long, value_parser = ["bic", "bic-dg", "bic-cg", "bdeu"], default_value = "bic")]
     score: String,
 
-    /// Multiply BIC's penalty by this [default: 1 for discrete data, 2 for continuous]
+    /// Multiply BIC's penalty by this [default: 1 for discrete data, 2 with numbers; more if rows are few]
     #[arg(long, value_name = "C")]
     penalty: Option<f64>,
 

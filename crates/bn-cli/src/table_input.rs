@@ -21,6 +21,25 @@ pub(crate) struct TableReading {
     /// The mark before a number's fraction: point or comma [default: what the first rows show]
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+
+    /// Each row stands for as many cases as this column says
+    #[arg(long, value_name = "COL")]
+    weights: Option<String>,
+}
+
+/// The option of a command that learns from a table.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub(crate) struct Experiments {
+    /// This column names the variables that an experiment forced in each row, if any
+    #[arg(long, value_name = "COL")]
+    intervened: Option<String>,
+}
+
+impl Experiments {
+    pub(crate) fn add_to(&self, options: ReadOptions) -> ReadOptions {
+        ReadOptions { intervened: self.intervened.clone(), ..options }
+    }
 }
 
 /// The same, for a command that holds cells against a network's states.
@@ -56,6 +75,7 @@ impl TableReading {
             sheet: self.sheet.clone(),
             missing: self.missing.clone(),
             decimal: self.decimal,
+            weights: self.weights.clone(),
             ..Default::default()
         }
     }

@@ -1,5 +1,6 @@
 //! How one table writes its cells.
 
+use crate::design::Headings;
 use crate::markers::Markers;
 use crate::numbers::Notation;
 use crate::{Decimal, Notes, ReadOptions};
@@ -16,6 +17,7 @@ pub(crate) struct Dialect {
     pub(crate) decimal: Option<Decimal>,
     pub(crate) quoting: Quoting,
     pub(crate) unknown_is_blank: bool,
+    pub(crate) headings: Headings,
     pub(crate) notes: Notes,
 }
 
@@ -40,6 +42,7 @@ impl Dialect {
             decimal: None,
             quoting: Quoting::AsNeeded,
             unknown_is_blank: false,
+            headings: Headings::default(),
             notes: Notes::default(),
         }
     }
@@ -55,6 +58,7 @@ impl Dialect {
         }
         self.decimal = options.decimal;
         self.unknown_is_blank = options.unknown_is_blank;
+        self.headings = Headings::of(options);
     }
 
     pub(crate) fn notation(&self, column: usize) -> Notation {

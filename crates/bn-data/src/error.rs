@@ -49,6 +49,24 @@ pub enum ReadError {
         "line {line}: the rows of the sequence `{name}` are scattered, as it comes again after another; sort the table by `{heading}`, and then by time"
     )]
     ScatteredSequence { line: u64, heading: String, name: String },
+    #[error("the table has no column `{name}` to take {content} from")]
+    NoDesignColumn { name: String, content: &'static str },
+    #[error("the column `{0}` holds weights or experiments, and can have no other use")]
+    TwoUses(String),
+    #[error(
+        "line {line}, column `{name}`: a weight must be a number from 0 to 1e15, but this is {found}"
+    )]
+    Weight { line: u64, name: String, found: String },
+    #[error(
+        "line {line}, column `{name}`: `{value}` names no variable of the table; list the columns that the experiment forced, or leave the cell blank"
+    )]
+    Forced { line: u64, name: String, value: String },
+    #[error("steps in time depend on one another, so they take neither weights nor experiments")]
+    DesignOfSteps,
+    #[error(
+        "this is a covariance or correlation matrix, and not a table of cases; give the rows that it was computed from"
+    )]
+    Covariance,
     #[error("cannot read Parquet: {0}")]
     Parquet(String),
     #[error("cannot read the folder as a table: {0}")]

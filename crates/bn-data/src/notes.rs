@@ -17,6 +17,8 @@ pub enum Note {
     Index(String),
     /// This column holds lists or records, and was left out.
     Nested(String),
+    /// This column has too many different texts to be states, and was left out.
+    Varied { name: String, distinct: usize, rows: usize },
     /// Two spellings were taken as one state.
     Merged { name: String, spelling: String, state: String },
     /// This continuous column counts up by one from row to row.
@@ -46,6 +48,10 @@ impl fmt::Display for Note {
                 "left out `{name}`, which is pandas' index; to use it, name it as discrete or continuous"
             ),
             Self::Nested(name) => write!(f, "left out `{name}`, which holds lists or records"),
+            Self::Varied { name, distinct, rows } => write!(
+                f,
+                "left out `{name}`, which looks like an id or free text, with {distinct} distinct values in {rows} rows; to use it, name it as discrete"
+            ),
             Self::Merged { name, spelling, state } => {
                 write!(f, "in the column `{name}`, `{spelling}` is read as `{state}`")
             }

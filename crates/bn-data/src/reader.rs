@@ -48,6 +48,10 @@ pub struct ReadOptions {
     /// Whether the rows of a pipe are wanted as they arrive. When its writer pauses, a chunk then ends
     /// early, and the layout is judged from the rows so far.
     pub is_live: bool,
+    /// The column that says how many cases each row stands for. See [`Reader::design`].
+    pub weights: Option<String>,
+    /// The column that names the variables which an experiment forced in each row.
+    pub intervened: Option<String>,
 }
 
 /// Rows that are cut from a file and not yet decoded. Reading into the same chunk again reuses its memory.
@@ -283,6 +287,11 @@ impl Reader {
     pub fn with_options(mut self, options: &ReadOptions) -> Self {
         self.dialect.follow(options);
         self
+    }
+
+    /// Finds the columns of weights and experiments that the options named.
+    pub fn design(&self) -> Result<crate::Design, ReadError> {
+        crate::Design::new(&self.header, &self.dialect)
     }
 
     /// What was left out or read as blank. The notes fill up as the table is read and decoded.

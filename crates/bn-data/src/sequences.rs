@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use crate::{ReadError, composed};
+use crate::ReadError;
+use crate::design::find_column;
 
 /// Follows the column that names each row's sequence. The rows of a sequence must stand together.
 #[derive(Clone, Debug)]
@@ -23,11 +24,7 @@ pub struct Sequences {
 impl Sequences {
     /// Finds the column with this `heading`, or else the only one that differs in letter case.
     pub fn new(header: &[String], heading: &str) -> Result<Self, ReadError> {
-        let wanted = composed(heading);
-        let exact = header.iter().position(|name| composed(name) == wanted);
-        let is_alike = |&at: &usize| composed(&header[at]).to_lowercase() == wanted.to_lowercase();
-        let alike = Vec::from_iter((0..header.len()).filter(is_alike));
-        let ((Some(column), _) | (None, &[column])) = (exact, &alike[..]) else {
+        let Some(column) = find_column(header, heading) else {
             return Err(ReadError::NoSequenceColumn(heading.into()));
         };
         Ok(Self {

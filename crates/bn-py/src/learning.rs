@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bn_toolkit::data::table::Type;
 use bn_toolkit::fit::{self, Job, Model, Report};
-use bn_toolkit::graph::Names;
+use bn_toolkit::graph::Pdag;
 use bn_toolkit::learn::fit::Fitter;
 use bn_toolkit::pearl::Interrupt;
 use bn_toolkit::picture::AnnotatedGraph;
@@ -44,14 +44,14 @@ impl Columns {
         plain.chain(self.bins.into_iter().map(|(name, n)| (name, Type::Binned(n)))).collect()
     }
 
-    fn prepare(self, table: &Bound<'_, PyAny>, nodes: Option<&Names>) -> Result<Prepared> {
+    fn prepare(self, table: &Bound<'_, PyAny>, graph: Option<&Pdag>) -> Result<Prepared> {
         let (py, reader) = (table.py(), Table::new(table)?.open()?);
         let prepared = run(py, |_| {
             if !self.are_steps {
-                return Ok(Prepared::read(reader, self.types(), nodes)?);
+                return Ok(Prepared::read_for(reader, self.types(), graph)?);
             }
             let sequence = self.sequence.clone();
-            Ok(Prepared::read_steps(reader, self.types(), nodes, sequence.as_deref())?)
+            Ok(Prepared::read_steps_for(reader, self.types(), graph, sequence.as_deref())?)
         })?;
         warn(py, prepared.notes())?;
         Ok(prepared)
@@ -116,9 +116,10 @@ pub(crate) fn score(
     scoring: Scoring,
     graph: &Graph,
 ) -> Result<f64> {
-    let (prepared, criterion) =
-        (columns.prepare(table, Some(graph.pdag().names()))?, scoring.criterion()?);
-    run(table.py(), |_| Ok(prepared.score(graph.pdag(), criterion)?.score))
+    let (prepared, criterion) = (columns.prepare(table, Some(graph.pdag()))?, scoring.criterion()?);
+    let scored = run(table.py(), |_| Ok(prepared.score(graph.pdag(), criterion)?))?;
+    warn(table.py(), scored.choices())?;
+    Ok(scored.score)
 }
 
 #[derive(FromPyObject)]

@@ -34,6 +34,8 @@ struct TableReading {
     missing: Option<Vec<String>>,
     decimal: Option<String>,
     unknown: String,
+    weights: Option<String>,
+    intervened: Option<String>,
 }
 
 impl TableReading {
@@ -49,6 +51,8 @@ impl TableReading {
             missing: self.missing,
             decimal: self.decimal.as_deref().map(choice).transpose()?,
             unknown_is_blank,
+            weights: self.weights,
+            intervened: self.intervened,
             ..ReadOptions::default()
         })
     }

@@ -144,6 +144,9 @@ fn write_comments(out: &mut impl Write, found: &Found, palette: Palette) -> io::
     };
     let stopped = if found.was_stopped { " Stopped at the time limit." } else { "" };
     comment(accent, format!("{}. {how}{stopped}", found.scored))?;
+    for choice in found.choices() {
+        comment(accent, choice)?;
+    }
     for conflict in &found.conflicts {
         comment(alarm, format!("Conflict: {}", conflict.display(names)))?;
     }

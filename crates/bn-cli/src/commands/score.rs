@@ -32,6 +32,9 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let (printer, criterion) = (args.output.printer()?, args.scoring.criterion()?);
     let options = args.reading.options();
     let graph = read_graph(&args.graph, &options)?;
-    let scored = args.data.read(options.encoding, Some(graph.names()))?.score(&graph, criterion)?;
-    printer.print(&scored, |out, _| writeln!(out, "{scored}"))
+    let scored = args.data.read(options.encoding, Some(&graph))?.score(&graph, criterion)?;
+    printer.print(&scored, |out, _| {
+        writeln!(out, "{scored}")?;
+        scored.choices().iter().try_for_each(|choice| writeln!(out, "{choice}"))
+    })
 }

@@ -29,6 +29,9 @@ pub(crate) fn read_header(
             break;
         }
     }
+    if super::covariance::opens(&rows.pending) {
+        return Err(ReadError::Covariance);
+    }
     // Excel's own way to name the separator.
     let declared = match rows.pending[..] {
         [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] if separator.is_ascii() => {

@@ -1,6 +1,7 @@
 //! Delimited text.
 
 pub(crate) mod cell;
+mod covariance;
 mod header;
 pub(crate) mod layout;
 pub(crate) mod live;

@@ -2,30 +2,47 @@
 
 use super::{BLANK, Values};
 
-/// The binned column, and its rising cut points. A number on a cut point is in the lower interval.
-pub(super) fn cut(numbers: &[f64], count: usize) -> (Values, Vec<f64>) {
-    let mut sorted = Vec::from_iter(numbers.iter().copied().filter(|x| !x.is_nan()));
-    sorted.sort_unstable_by(f64::total_cmp);
-    let cuts = cut_points(&sorted, count);
-    let states = if sorted.is_empty() { Vec::new() } else { names(&cuts) };
+/// The binned column. A number on one of the rising `cuts` is in the lower interval.
+pub(super) fn cut(numbers: &[f64], cuts: &[f64]) -> Values {
+    let states = if numbers.iter().all(|x| x.is_nan()) { Vec::new() } else { names(cuts) };
     let code = |x: &f64| if x.is_nan() { BLANK } else { cuts.partition_point(|cut| cut < x) as u8 };
-    (Values::Discrete { states, codes: numbers.iter().map(code).collect() }, cuts)
+    Values::Discrete { states, codes: numbers.iter().map(code).collect() }
 }
 
-/// Equal numbers share a bin, and the rest share the others.
-fn cut_points(mut sorted: &[f64], count: usize) -> Vec<f64> {
-    let mut cuts = Vec::new();
-    while let [low, .., high] = *sorted
-        && low < high
-        && cuts.len() + 1 < count
-    {
-        let mut top = sorted[sorted.len().div_ceil(count - cuts.len()) - 1];
-        if top == high {
-            // A common greatest value gets a bin to itself, or it would swallow all the rest.
-            top = sorted[sorted.partition_point(|&x| x < high) - 1];
+/// A number, and how many cases have it.
+#[derive(Clone, Copy)]
+struct Weighted {
+    number: f64,
+    cases: f64,
+}
+
+/// The cut points of at most `count` bins. Equal numbers share a bin, and the rest share the others.
+pub(super) fn even_points(numbers: &[f64], weights: Option<&[f64]>, count: usize) -> Vec<f64> {
+    let mut distinct = Vec::new();
+    for (row, &number) in numbers.iter().enumerate().filter(|(_, x)| !x.is_nan()) {
+        distinct.push(Weighted { number, cases: weights.map_or(1.0, |weights| weights[row]) });
+    }
+    distinct.sort_unstable_by(|a, b| a.number.total_cmp(&b.number));
+    distinct.dedup_by(|next, kept| {
+        let is_same = next.number == kept.number;
+        if is_same {
+            kept.cases += next.cases;
         }
-        sorted = &sorted[sorted.partition_point(|&x| x <= top)..];
-        cuts.push(round_number_between(top, sorted[0]));
+        is_same
+    });
+    let mut rest = &distinct[..];
+    let mut cuts = Vec::new();
+    while rest.len() > 1 && cuts.len() + 1 < count {
+        let share = rest.iter().map(|each| each.cases).sum::<f64>() / (count - cuts.len()) as f64;
+        let mut top = 0;
+        let mut cases = rest[0].cases;
+        // A common greatest value gets a bin to itself, or it would swallow all the rest.
+        while cases < share && top + 2 < rest.len() {
+            top += 1;
+            cases += rest[top].cases;
+        }
+        cuts.push(round_number_between(rest[top].number, rest[top + 1].number));
+        rest = &rest[top + 1..];
     }
     cuts
 }

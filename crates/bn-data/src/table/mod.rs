@@ -22,6 +22,7 @@ mod load;
 mod steps;
 mod strays;
 mod typing;
+mod weights;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -31,9 +32,10 @@ pub use error::TableError;
 pub use crate::Note;
 use crate::dialect::Dialect;
 use crate::purpose::Purpose;
-use crate::{ReadError, Reader, composed};
+use crate::{Design, ReadError, Reader, composed};
 use load::Loaded;
 use strays::Untyped;
+use weights::{Gathering, keep_rows};
 
 /// The code of a missing state.
 pub const BLANK: u8 = u8::MAX;
@@ -47,6 +49,7 @@ pub struct Table {
     notes: Vec<Note>,
     /// By the name of a binned column.
     cuts: BTreeMap<String, Vec<f64>>,
+    gathering: Gathering,
 }
 
 /// A named column.
@@ -100,7 +103,8 @@ pub enum Type {
 }
 
 /// How columns get their types. Unless told otherwise, text and at most 12 distinct integers are
-/// discrete, other numbers are continuous, and text that is too varied to be states is refused.
+/// discrete, other numbers are continuous, and text that is too varied to be states is left out
+/// with a note, or refused if it is among the `only` columns.
 #[derive(Clone, Debug, Default)]
 pub struct Typing {
     /// Types by column name.
@@ -116,26 +120,39 @@ impl Table {
     }
 
     /// Finds the types and states of a file that may not fit in memory. Beyond the first rows, it
-    /// keeps only those that show a new value. Also says whether it kept all, as bins need.
+    /// keeps only those that show a new value. Also says whether it kept all, as bins
+    /// and weights need.
     /// If it did not, it lacks the [reader's notes](Reader::notes), whose counts take a full pass.
     pub fn outline(reader: Reader, typing: &Typing) -> Result<(Self, bool), TableError> {
         let has_bins = typing.types.iter().any(|(_, asked)| matches!(asked, Type::Binned(_)));
-        Self::load(reader, typing, !has_bins)
+        let is_plain = reader.design()?.is_plain();
+        Self::load(reader, typing, is_plain && !has_bins)
     }
 
     fn load(reader: Reader, typing: &Typing, thin: bool) -> Result<(Self, bool), TableError> {
         let header = reader.header().to_vec();
         let mut notes = Vec::new();
+        let design = reader.design()?;
         let mut types = typing.of(&header, &mut notes)?;
         typing.set_aside(&reader, &mut types, &mut notes)?;
+        typing.refuse_other_uses(&design, &header)?;
+        for column in design.columns() {
+            types[column] = Some(Type::Discrete);
+        }
         let mut loaded = load::load(reader, &types, thin)?;
+        let gathering = Gathering::read(&design, &header, &mut loaded)?;
+        for column in design.columns() {
+            types[column] = Some(Type::Ignored);
+        }
         let is_whole = loaded.is_whole;
-        let may_lack_header = loaded.dialect.is_text && !typing.names_columns();
+        let may_lack_header =
+            loaded.dialect.is_text && !typing.names_columns() && design.is_plain();
         clean(&header, &mut loaded, &types, may_lack_header)?;
         if is_whole {
             notes.splice(..0, loaded.dialect.notes.list());
         }
-        Ok((Self::typed(header, loaded, &types, notes)?.without_blank_rows(), is_whole))
+        let table = Self::typed(header, loaded, typing, &types, gathering, notes)?;
+        Ok((table.without_blank_rows(), is_whole))
     }
 
     /// Types columns that are already in memory. An error's line is the row, counted from 1.
@@ -157,32 +174,43 @@ impl Table {
         let mut loaded =
             Loaded { columns: cells, lines, dialect: Dialect::with_nulls(), is_whole: true };
         clean(&header, &mut loaded, &types, false)?;
-        Ok(Self::typed(header, loaded, &types, notes)?.without_blank_rows())
+        Ok(Self::typed(header, loaded, typing, &types, Gathering::default(), notes)?
+            .without_blank_rows())
     }
 
     fn typed(
         header: Vec<String>,
         loaded: Loaded,
+        typing: &Typing,
         types: &[Option<Type>],
-        mut notes: Vec<Note>,
+        gathering: Gathering,
+        notes: Vec<Note>,
     ) -> Result<Self, TableError> {
-        let mut columns = Vec::new();
-        let mut cuts = BTreeMap::new();
+        let mut table = Self { columns: Vec::new(), notes, cuts: BTreeMap::new(), gathering };
         for (at, (name, cells)) in header.into_iter().zip(loaded.columns).enumerate() {
             let asked = types[at];
-            if asked != Some(Type::Ignored) {
-                let origin =
-                    typing::Origin { lines: &loaded.lines, notation: loaded.dialect.notation(at) };
-                let mut values = typing::values(&name, cells, asked, &origin, &mut notes)?;
-                if let (Some(Type::Binned(count)), Values::Continuous(numbers)) = (asked, &values) {
-                    let (binned, points) = bins::cut(numbers, count);
-                    values = binned;
-                    cuts.insert(name.clone(), points);
+            if asked == Some(Type::Ignored) {
+                continue;
+            }
+            let origin = typing::Origin {
+                lines: &loaded.lines,
+                notation: loaded.dialect.notation(at),
+                weights: table.gathering.weights.as_deref(),
+            };
+            let mut notes = Vec::new();
+            match typing::values(&name, cells, asked, &origin, &mut notes) {
+                Err(TableError::TooVaried { name, distinct, rows }) if typing.only.is_none() => {
+                    table.notes.push(Note::Varied { name, distinct, rows });
+                    continue;
                 }
-                columns.push(Column { name, values });
+                values => table.columns.push(Column { name: name.clone(), values: values? }),
+            }
+            table.notes.extend(notes);
+            if let Some(Type::Binned(count)) = asked {
+                table.cut(&name, &table.even_cuts(&name, count))?;
             }
         }
-        Ok(Self { columns, notes, cuts })
+        Ok(table)
     }
 
     fn without_blank_rows(mut self) -> Self {
@@ -200,6 +228,32 @@ impl Table {
     /// The rising cut points of a binned column. A number on one is in the lower interval.
     pub fn cuts(&self, column: &str) -> Option<&[f64]> {
         self.cuts.get(column).map(Vec::as_slice)
+    }
+
+    /// The points that would cut a column of numbers into at most `count` intervals of about equal
+    /// frequency. A column that is not continuous has none.
+    pub fn even_cuts(&self, column: &str, count: usize) -> Vec<f64> {
+        match self.columns.iter().find(|own| own.name == column).map(|own| &own.values) {
+            Some(Values::Continuous(numbers)) => {
+                bins::even_points(numbers, self.weights(), count.min(MAX_STATES))
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Makes states of a continuous column: the intervals between `points`, which must rise.
+    pub fn cut(&mut self, column: &str, points: &[f64]) -> Result<(), TableError> {
+        let found = self.columns.iter_mut().find(|own| own.name == column);
+        let Column { values, .. } = found.ok_or_else(|| TableError::NoColumn(column.into()))?;
+        let Values::Continuous(numbers) = values else {
+            return Err(TableError::TwoTypes(column.into()));
+        };
+        if points.len() >= MAX_STATES || !points.is_sorted_by(|a, b| a < b) {
+            return Err(TableError::Bins(column.into()));
+        }
+        *values = bins::cut(numbers, points);
+        self.cuts.insert(column.into(), points.to_vec());
+        Ok(())
     }
 
     /// Takes the columns.
@@ -237,13 +291,14 @@ impl Table {
                 *n += usize::from(values.is_blank(row));
             }
         }
+        let is_kept = Vec::from_iter(blanks.iter().map(|&blanks| keep(blanks, width)));
         for column in &mut self.columns {
-            let mut kept = blanks.iter().map(|&blanks| keep(blanks, width));
             match &mut column.values {
-                Values::Discrete { codes, .. } => codes.retain(|_| kept.next() == Some(true)),
-                Values::Continuous(numbers) => numbers.retain(|_| kept.next() == Some(true)),
+                Values::Discrete { codes, .. } => keep_rows(codes, &is_kept),
+                Values::Continuous(numbers) => keep_rows(numbers, &is_kept),
             }
         }
+        self.gathering.keep_rows(&is_kept);
     }
 }
 
@@ -275,6 +330,16 @@ impl Typing {
     /// A user who names columns has read the header.
     fn names_columns(&self) -> bool {
         self.only.is_some() || self.types.iter().any(|(_, asked)| *asked != Type::Ignored)
+    }
+
+    fn refuse_other_uses(&self, design: &Design, header: &[String]) -> Result<(), ReadError> {
+        let typed = self.types.iter().filter(|(_, asked)| *asked != Type::Ignored);
+        for name in typed.map(|(name, _)| name).chain(self.only.iter().flatten()) {
+            if design.columns().any(|column| composed(&header[column]) == composed(name)) {
+                return Err(ReadError::TwoUses(name.clone()));
+            }
+        }
+        Ok(())
     }
 
     /// The type asked of each column.

@@ -1,7 +1,7 @@
 //! A table of steps in time, with each step set beside the one before it.
 
 use super::{Cells, Column, Table, TableError, Type, Typing, Values, clean, load};
-use crate::{Reader, Sequences};
+use crate::{ReadError, Reader, Sequences};
 
 impl Table {
     /// Reads a table whose rows are steps. The result has a row for each step that follows another
@@ -13,6 +13,9 @@ impl Table {
         sequences: Option<Sequences>,
         name: impl Fn(&str, usize) -> String,
     ) -> Result<Self, TableError> {
+        if !reader.design()?.is_plain() {
+            return Err(ReadError::DesignOfSteps.into());
+        }
         let header = reader.header().to_vec();
         let mut notes = Vec::new();
         let mut typing = typing.clone();
@@ -36,7 +39,7 @@ impl Table {
         clean(&header, &mut loaded, &types, may_lack_header)?;
         notes.splice(..0, loaded.dialect.notes.list());
         let lines = loaded.lines.clone();
-        let steps = Self::typed(header, loaded, &types, notes)?;
+        let steps = Self::typed(header, loaded, &typing, &types, Default::default(), notes)?;
 
         let mut followers = Vec::from_iter(1..steps.rows());
         if let (Some(mut sequences), Cells::Coded { texts, codes }) = (sequences, names) {
@@ -50,13 +53,17 @@ impl Table {
             }
         }
         let mut columns = Vec::new();
+        let mut cuts = std::collections::BTreeMap::new();
         for slice in [0, 1] {
             for column in &steps.columns {
                 let values = column.values.pick(followers.iter().map(|row| row + slice - 1));
                 columns.push(Column { name: name(&column.name, slice), values });
+                if let Some(points) = steps.cuts(&column.name) {
+                    cuts.insert(name(&column.name, slice), points.to_vec());
+                }
             }
         }
-        Ok(Self { columns, notes: steps.notes, cuts: Default::default() })
+        Ok(Self { columns, notes: steps.notes, cuts, gathering: steps.gathering })
     }
 }
 

@@ -17,6 +17,18 @@ pub(super) const MAX_UNASKED: usize = 100;
 pub(super) struct Origin<'a> {
     pub(super) lines: &'a [u64],
     pub(super) notation: Notation,
+    pub(super) weights: Option<&'a [f64]>,
+}
+
+impl Origin<'_> {
+    /// How many cases have a code that `is_counted`. A row is at least one, however little it weighs.
+    fn cases(&self, codes: &[u32], is_counted: impl Fn(usize) -> bool) -> usize {
+        let rows = (0..codes.len()).filter(|&row| is_counted(codes[row] as usize));
+        match self.weights {
+            Some(weights) => rows.map(|row| weights[row].max(1.0)).sum::<f64>() as usize,
+            None => rows.count(),
+        }
+    }
 }
 
 /// One way in which a value is written.
@@ -53,7 +65,8 @@ pub(super) fn values(
         None => {
             let is_text = |spelling| matches!(parse(spelling), Err(ReadError::NotNumber { .. }));
             let words = spellings.iter().filter(|&spelling| is_text(spelling)).count();
-            words == 0 || spellings.len() - words > MAX_INTEGERS.max(words)
+            let are_slips = spellings.len() - words > MAX_INTEGERS.max(words);
+            words == 0 || (are_slips && !are_labels(&spellings, &codes))
         }
     };
     if is_numeric {
@@ -65,13 +78,25 @@ pub(super) fn values(
         return of_numbers(name, numbers, asked, origin, notes);
     }
 
-    let mut states = states(name, &spellings, &codes, asked.is_some(), origin.notation, notes)?;
+    let mut states = states(name, &spellings, &codes, origin, notes);
     let distinct = states.len();
     if asked.is_none() && distinct > MAX_INTEGERS {
-        let rows = codes.iter().filter(|&&code| (code as usize) < texts.len()).count();
+        let rows = origin.cases(&codes, |code| code < texts.len());
         if distinct > MAX_UNASKED.min(rows / 2) {
             return Err(TableError::TooVaried { name: name.into(), distinct, rows });
         }
+    }
+    // States that differ only in letter case stand side by side.
+    let is_ambiguous = |pair: &&[State]| pair[0].0.to_lowercase() == pair[1].0.to_lowercase();
+    if asked.is_none()
+        && let Some([(first, _), (second, _)]) = states.windows(2).find(is_ambiguous)
+    {
+        let name = name.into();
+        return Err(TableError::AmbiguousCase {
+            name,
+            first: first.clone(),
+            second: second.clone(),
+        });
     }
     if distinct > MAX_STATES {
         return Err(TableError::TooManyStates { name: name.into(), distinct });
@@ -88,6 +113,17 @@ pub(super) fn values(
     }
     let states = states.into_iter().map(|(state, _)| state).collect();
     Ok(Values::Discrete { states, codes: recode(&codes, by_code, BLANK) })
+}
+
+/// Whether whole numbers label groups, of which a few were split by a letter, as in `136` and `136A`.
+/// A slip of the finger would not repeat, and `K` or `M` would be a magnitude.
+fn are_labels(spellings: &[Spelling<'_>], codes: &[u32]) -> bool {
+    spellings.iter().all(|spelling| {
+        let digits = spelling.text.strip_suffix(['A', 'B', 'C', 'D']).unwrap_or(spelling.text);
+        let repeats = || codes[spelling.first_row + 1..].contains(&(spelling.code as u32));
+        let is_whole = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        is_whole && (spelling.number.is_some() || repeats())
+    })
 }
 
 /// The texts that occur and are not missing, as they first occur.
@@ -117,14 +153,13 @@ fn states<'a>(
     name: &str,
     spellings: &'a [Spelling<'a>],
     codes: &[u32],
-    is_asked: bool,
-    notation: Notation,
+    origin: &Origin,
     notes: &mut Vec<Note>,
-) -> Result<Vec<State<'a>>, TableError> {
+) -> Vec<State<'a>> {
     let mut groups: BTreeMap<String, BTreeMap<String, Vec<_>>> = BTreeMap::new();
     for spelling in spellings {
-        let tidy =
-            tidy(notation.ungroup(spelling.text).as_deref().unwrap_or(spelling.text)).into_owned();
+        let tidy = tidy(origin.notation.ungroup(spelling.text).as_deref().unwrap_or(spelling.text))
+            .into_owned();
         groups.entry(tidy.to_lowercase()).or_default().entry(tidy).or_default().push(spelling);
     }
     let mut states = Vec::new();
@@ -135,18 +170,8 @@ fn states<'a>(
             && cases.iter().all(|(text, _)| has_plain_case(text));
         if cases.len() > 1 && cases.len() + states.len() <= MAX_STATES && is_word {
             cases.sort_by_cached_key(|(_, own)| {
-                let is_own = |code: u32| own.iter().any(|s| s.code == code as usize);
-                Reverse(codes.iter().filter(|&&code| is_own(code)).count())
+                Reverse(origin.cases(codes, |code| own.iter().any(|s| s.code == code)))
             });
-        }
-        if let [(first, _), (second, _), ..] = &cases[..]
-            && !is_word
-            && !is_asked
-        {
-            let name = name.into();
-            let first = first.clone();
-            let second = second.clone();
-            return Err(TableError::AmbiguousCase { name, first, second });
         }
         if is_word {
             for (spelling, own) in cases.split_off(1) {
@@ -156,7 +181,7 @@ fn states<'a>(
         }
         states.extend(cases);
     }
-    Ok(states)
+    states
 }
 
 /// Whether each word is in capitals, or has none after its first letter.

@@ -162,6 +162,13 @@ impl Data {
         !self.table.is_discrete() && !self.table.is_continuous()
     }
 
+    /// Whether the rows are so few for the columns that the default penalty rises.
+    pub fn is_wide(&self) -> bool {
+        /// With fewer rows than this for each column, some of the many pairs look dependent by chance.
+        const AMPLE_ROWS: f64 = 2.0;
+        self.table.cases() < AMPLE_ROWS * self.names.len() as f64
+    }
+
     /// How many cells are blank.
     pub fn blanks(&self) -> usize {
         self.table.columns.iter().map(Column::blanks).sum()

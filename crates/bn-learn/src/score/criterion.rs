@@ -78,8 +78,6 @@ impl Criterion {
 
     /// The penalty that it has on `data`. BDeu has none.
     pub fn penalty(self, data: &Data) -> f64 {
-        /// With fewer rows than this for each column, some of the many pairs look dependent by chance.
-        const AMPLE_ROWS: f64 = 2.0;
         let (Self::Bic { penalty } | Self::BicDg { penalty } | Self::BicCg { penalty }) = self
         else {
             return 0.0;
@@ -89,7 +87,7 @@ impl Criterion {
         let usual = if is_table { 1.0 } else { 2.0 };
         let (rows, columns) = (data.table.cases(), data.names().len() as f64);
         // Extended BIC (Chen and Chen 2008) also charges for the choice among the columns.
-        let choice = if rows < AMPLE_ROWS * columns { 2.0 * columns.ln() / rows.ln() } else { 0.0 };
+        let choice = if data.is_wide() { 2.0 * columns.ln() / rows.ln() } else { 0.0 };
         penalty.unwrap_or(usual + choice)
     }
 

@@ -78,12 +78,16 @@ class TableReading:
         missing: Names | None = None,
         decimal: Decimal | None = None,
         unknown: Unknown = "error",
+        weights: str | None = None,
+        intervened: str | None = None,
     ) -> None:
         self.encoding = encoding
         self.sheet = sheet
         self.missing = optional_names(missing)
         self.decimal = decimal
         self.unknown = unknown
+        self.weights = None if weights is None else str(weights)
+        self.intervened = None if intervened is None else str(intervened)
 
 
 @dataclass

@@ -7,6 +7,8 @@ as text, are continuous.
 gives the number of states to cut a column of numbers into.
 `missing` lists the texts that stand for a blank: by default `NA`, `?` and the like in a
 text file, and none elsewhere. `decimal` says which mark comes before a fraction.
+`weights` names a column that says how many cases each row stands for, and `intervened`
+one that names the variables which an experiment forced in that row.
 """
 
 import os
@@ -36,12 +38,19 @@ from .network import Network
 
 
 class Learned(Graph):
-    """A learned equivalence class. `optimal` says that no DAG can score higher."""
+    """A learned equivalence class. `optimal` says that no DAG can score higher.
+
+    With `blanks`, the score is an estimate. In a mixed table, `interactions` lists the
+    columns whose parents interact.
+    """
 
     score: float
     criterion: str
     data: str
     rows: int
+    blanks: int
+    penalty: float | None = None
+    interactions: list[str] | None = None
     method: str
     optimal: bool
     stopped: bool
@@ -77,7 +86,7 @@ def learn(
     *,
     sequence: str | bool | None = None,
     method: Literal["auto", "pc", "ges", "tabu", "order"] = "auto",
-    score: Literal["bic", "bdeu"] = "bic",
+    score: Literal["bic", "bic-dg", "bic-cg", "bdeu"] = "bic",
     penalty: float | None = None,
     prior_rows: float | None = None,
     alpha: float | None = None,
@@ -85,6 +94,8 @@ def learn(
     bootstrap: int | None = None,
     time_limit: float | None = None,
     seed: int = 0,
+    weights: str | None = None,
+    intervened: str | None = None,
     discrete: Names = (),
     continuous: Names = (),
     ignore: Names = (),
@@ -94,7 +105,7 @@ def learn(
     missing: Names | None = None,
     decimal: Decimal | None = None,
 ) -> Learned:
-    """Learns a graph from the rows that have no blank.
+    """Learns a graph from a table, whose columns may be mixed and have blanks.
 
     `penalty` scales BIC's, `prior_rows` weighs BDeu's prior, and `alpha` is PC's level.
     `bootstrap` gives the consensus of that many resamplings, with each edge's frequency.
@@ -104,11 +115,16 @@ def learn(
     sequence; `True` makes them all one. The nodes are then `X@0` and `X@1`.
     """
     reading = TableReading(
-        encoding=encoding, sheet=sheet, missing=missing, decimal=decimal
+        encoding=encoding,
+        sheet=sheet,
+        missing=missing,
+        decimal=decimal,
+        weights=weights,
+        intervened=intervened,
     )
     source = _frames.source(table, reading)
     columns = Columns(discrete, continuous, ignore, bins, sequence)
-    _declare(columns, source.table)
+    _declare(columns, source)
     native, report = _core.learn(
         source,
         columns,
@@ -116,8 +132,8 @@ def learn(
         Search(method, alpha, restarts, bootstrap, time_limit, seed),
         native_knowledge(knowledge),
     )
-    for key in "nodes", "directed", "undirected":
-        del report[key]
+    for key in "nodes", "directed", "undirected", "discrete", "continuous", "cuts":
+        report.pop(key, None)
     if report["stopped"]:
         warn("stopped at the time limit, with the best graph so far")
     return Learned._of(native, **report)
@@ -128,9 +144,11 @@ def score(
     table: Any,
     *,
     sequence: str | bool | None = None,
-    score: Literal["bic", "bdeu"] = "bic",
+    score: Literal["bic", "bic-dg", "bic-cg", "bdeu"] = "bic",
     penalty: float | None = None,
     prior_rows: float | None = None,
+    weights: str | None = None,
+    intervened: str | None = None,
     discrete: Names = (),
     continuous: Names = (),
     bins: Mapping[str, int] | None = None,
@@ -141,12 +159,17 @@ def score(
 ) -> float:
     """The score of any DAG that the graph stands for. Higher is better."""
     reading = TableReading(
-        encoding=encoding, sheet=sheet, missing=missing, decimal=decimal
+        encoding=encoding,
+        sheet=sheet,
+        missing=missing,
+        decimal=decimal,
+        weights=weights,
+        intervened=intervened,
     )
     source = _frames.source(table, reading)
     native = native_graph(graph)
     columns = Columns(discrete, continuous, (), bins, sequence)
-    _declare(columns, source.table, native)
+    _declare(columns, source, native)
     return _core.score(source, columns, (score, penalty, prior_rows), native)
 
 
@@ -165,6 +188,8 @@ def fit(
     seed: int = 0,
     memory: int | None = None,
     patience: float | None = None,
+    weights: str | None = None,
+    intervened: str | None = None,
     discrete: Names = (),
     continuous: Names = (),
     ignore: Names = (),
@@ -215,13 +240,15 @@ def fit(
         missing=missing,
         decimal=decimal,
         unknown=unknown,
+        weights=weights,
+        intervened=intervened,
     )
     if _cluster.is_distributed(table):
         native, report = _fit_in_parts(fitting, model, table, reading)
     else:
         source = _frames.source(table, reading)
         if isinstance(model, _core.Graph):
-            _declare(columns, source.table, model)
+            _declare(columns, source, model)
         native, report = _core.Fit(fitting).run(model, source)
     fitted = FittedDynamic(native) if native.kind() == "dynamic" else Fitted(native)
     vars(fitted).update(report)
@@ -237,7 +264,8 @@ def _fit_in_parts(
     if fitting.folds is not None or fitting.columns.bins:
         raise ValueError("folds and bins need the whole table in one process")
     if isinstance(model, _core.Graph):
-        _declare(fitting.columns, _frames.to_arrow(_cluster.empty(frame)), model)
+        empty = Source(_frames.to_arrow(_cluster.empty(frame)), reading)
+        _declare(fitting.columns, empty, model)
         outline = _cluster.miniature(frame, _loosely(model))
     else:
         outline = _frames.to_arrow(_cluster.empty(frame))
@@ -268,9 +296,11 @@ def _loosely(graph: _core.Graph) -> set[str]:
     return nodes | {node[:-2] for node in nodes if node.endswith(("@0", "@1"))}
 
 
-def _declare(columns: Columns, table: object, graph: _core.Graph | None = None) -> None:
+def _declare(columns: Columns, source: Source, graph: _core.Graph | None = None) -> None:
     """Makes each categorical column in use discrete, unless it was given another type."""
+    table = source.table
     typed = {*columns.continuous, *columns.ignore, *dict(columns.bins)}
+    typed.update(filter(None, [source.reading.weights, source.reading.intervened]))
     nodes = None if graph is None else _loosely(graph)
     if graph is None:
         # A search uses an index only when asked to.

@@ -3,6 +3,7 @@
 pub mod ask;
 pub mod causal;
 pub mod decide;
+mod declared;
 pub mod fit;
 pub mod predict;
 pub(crate) mod sample;

@@ -14,26 +14,68 @@ use crate::report::GraphReport;
 pub struct Scored {
     /// Higher is better.
     pub score: f64,
-    /// `bic` or `bdeu`.
+    /// `bic`, `bic-dg`, `bic-cg` or `bdeu`.
     pub criterion: &'static str,
-    /// `discrete` or `continuous`.
+    /// `discrete`, `continuous` or `mixed`.
     pub data: &'static str,
-    /// How many rows were used.
+    /// How many rows contributed, or how many cases they stand for.
     pub rows: usize,
+    /// How many cells are blank. With any, the score is an estimate.
+    pub blanks: usize,
+    /// What BIC's penalty was multiplied by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub penalty: Option<f64>,
+    /// Whether the default penalty was raised, because the rows are few for so many columns.
+    #[serde(skip)]
+    pub is_penalty_raised: bool,
 }
 
 impl Scored {
     pub(super) fn new(score: f64, criterion: Criterion, data: &Data) -> Self {
-        let criterion = criterion.name();
-        let kind = if data.is_discrete() { "discrete" } else { "continuous" };
-        Self { score, criterion, data: kind, rows: data.rows() }
+        let kind = if data.is_mixed() {
+            "mixed"
+        } else if data.is_discrete() {
+            "discrete"
+        } else {
+            "continuous"
+        };
+        let penalty = criterion.penalty(data);
+        let is_default = Criterion::named(criterion.name(), None, None) == Ok(criterion);
+        Self {
+            score,
+            criterion: criterion.name(),
+            data: kind,
+            rows: data.rows(),
+            blanks: data.blanks(),
+            penalty: (!matches!(criterion, Criterion::Bdeu { .. })).then_some(penalty),
+            is_penalty_raised: is_default && data.is_wide() && penalty > 0.0,
+        }
+    }
+
+    /// A sentence for each way in which the table changed how it is scored.
+    pub fn choices(&self) -> Vec<String> {
+        let mut choices = Vec::new();
+        if self.is_penalty_raised
+            && let Some(penalty) = self.penalty
+        {
+            choices.push(format!(
+                "The penalty is raised to {penalty:.2}, as the rows are few for so many columns."
+            ));
+        }
+        if self.blanks > 0 {
+            choices.push(format!(
+                "Values were drawn for {}, so the score is an estimate.",
+                crate::report::counted(self.blanks as u64, "blank cell")
+            ));
+        }
+        choices
     }
 }
 
 impl fmt::Display for Scored {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { score, criterion, data, rows } = *self;
-        let name = if criterion == "bic" { "BIC" } else { "BDeu" };
+        let Self { score, criterion, data, rows, .. } = *self;
+        let name = if criterion == "bdeu" { "BDeu".into() } else { criterion.to_uppercase() };
         write!(f, "{name} {score:.4}, on {rows} rows of {data} data")
     }
 }
@@ -48,6 +90,9 @@ pub struct Found {
     pub scored: Scored,
     /// The search.
     pub method: Method,
+    /// In a table of mixed columns, those whose parents were found to interact. The effects on the
+    /// others add up. A bootstrap's samples each choose their own, so it has `None`.
+    pub interactions: Option<Vec<usize>>,
     /// Whether it is proven that no DAG that the knowledge allows scores higher.
     pub is_optimal: bool,
     /// Whether the time limit or the watcher cut the search short.
@@ -60,6 +105,28 @@ pub struct Found {
     pub strengths: Vec<Strength>,
 }
 
+impl Found {
+    fn interacting(&self) -> Option<Vec<&str>> {
+        let names = self.graph.names();
+        Some(self.interactions.as_ref()?.iter().map(|&v| &names[v]).collect())
+    }
+
+    /// A sentence for each thing that the data decided about the score.
+    pub fn choices(&self) -> Vec<String> {
+        let mut choices = Vec::new();
+        match self.interacting().as_deref() {
+            Some([]) => choices.push("Effects are additive.".into()),
+            Some(names) => choices.push(format!(
+                "The parents of {} interact. Any other effects are additive.",
+                crate::report::some_names(names)
+            )),
+            None => {}
+        }
+        choices.extend(self.scored.choices());
+        choices
+    }
+}
+
 impl Prepared {
     /// Learns a graph.
     pub fn learn(&self, options: &Options<'_>) -> Result<Found, Error> {
@@ -70,6 +137,7 @@ impl Prepared {
             is_optimal: learned.is_optimal,
             was_stopped: learned.was_stopped,
             conflicts: learned.resolutions,
+            interactions: self.data.is_mixed().then_some(learned.interactions),
             ..self.found(learned.graph, learned.score, options)
         })
     }
@@ -89,7 +157,8 @@ impl Prepared {
 
     fn found(&self, graph: Pdag, score: f64, options: &Options<'_>) -> Found {
         Found {
-            graph,
+            graph: self.with_types(graph),
+            interactions: None,
             scored: Scored::new(score, options.criterion, &self.data),
             method: options.method,
             is_optimal: false,
@@ -107,6 +176,8 @@ struct Fields<'a> {
     graph: GraphReport<'a>,
     #[serde(flatten)]
     scored: Scored,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interactions: Option<Vec<&'a str>>,
     method: String,
     optimal: bool,
     stopped: bool,
@@ -140,6 +211,7 @@ impl Serialize for Found {
         let fields = Fields {
             graph: GraphReport(&self.graph),
             scored: self.scored,
+            interactions: self.interacting(),
             method: self.method.to_string(),
             optimal: self.is_optimal,
             stopped: self.was_stopped,

@@ -18,13 +18,6 @@ pub enum Error {
         "learning needs two steps that follow another of their sequence, and the table has {0}"
     )]
     FewTransitions(usize),
-    #[error(
-        "learning needs two rows without blanks, but there are {used} among the {rows}; the column `{column}` has the most blanks, {blanks}"
-    )]
-    Incomplete { rows: usize, used: usize, column: String, blanks: usize },
-    /// Each column's name and type.
-    #[error("the columns are a mix of discrete and continuous, and must be all of one type:{}", list(.0))]
-    Mixed(Vec<(String, String)>),
     #[error("the table has no values for the node `{0}`")]
     NoValues(String),
     #[error("no DAG fits the graph: {0}")]
@@ -33,11 +26,6 @@ pub enum Error {
     Table(#[from] table::TableError),
     #[error(transparent)]
     Search(#[from] bn_learn::Error),
-}
-
-fn list(types: &[(String, String)]) -> String {
-    let width = types.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(40);
-    types.iter().map(|(name, kind)| format!("\n  {name:width$}  {kind}")).collect()
 }
 
 /// Something that was done to a table, or noticed in it.
@@ -51,12 +39,14 @@ pub enum Note {
     Table(table::Note),
     /// This column is wholly blank, and was left out.
     Blank(String),
-    /// Rows with blanks were left out, and this column had the most.
-    Incomplete { rows: usize, used: usize, column: String, blanks: usize },
+    /// This column numbers the rows, and was left out.
+    Id(String),
+    /// This column of numbers is an exact function of others, and was left out.
+    Function { name: String, of: Vec<String> },
     /// This column has one value.
     Constant(String),
-    /// These columns differ at most in the names of their states.
-    Duplicate(String, String),
+    /// This column differs from another at most in the names of its states, and was left out.
+    Copy { name: String, of: String },
 }
 
 impl fmt::Display for Note {
@@ -64,13 +54,14 @@ impl fmt::Display for Note {
         match self {
             Self::Table(note) => note.fmt(f),
             Self::Blank(name) => write!(f, "left out the column `{name}`, which is all blank"),
-            Self::Incomplete { rows, used, .. } if rows - used == 1 => {
-                write!(f, "left out 1 row with blanks, and used the other {used}")
-            }
-            Self::Incomplete { rows, used, column, blanks } => write!(
+            Self::Id(name) => write!(
                 f,
-                "left out {} rows with blanks, and used the other {used}; the column `{column}` has the most blanks, {blanks}",
-                rows - used
+                "left out `{name}`, which looks like an id; to use it, name it as continuous"
+            ),
+            Self::Function { name, of } => write!(
+                f,
+                "left out `{name}`, which is an exact function of {}",
+                crate::report::some_names(of)
             ),
             Self::Unscored(names) => {
                 write!(f, "not in the graph, so not scored: {}", crate::report::some_names(names))
@@ -78,10 +69,7 @@ impl fmt::Display for Note {
             Self::Constant(name) => {
                 write!(f, "the column `{name}` is constant, so the data supports no edge at it")
             }
-            Self::Duplicate(first, second) => write!(
-                f,
-                "the column `{second}` duplicates `{first}`, so the data cannot tell which of them an edge belongs to"
-            ),
+            Self::Copy { name, of } => write!(f, "left out `{name}`, which is a copy of `{of}`"),
         }
     }
 }

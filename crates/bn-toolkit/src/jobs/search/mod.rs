@@ -8,29 +8,33 @@
 //! let file = format!("rain,wet\n{}yes,no\nno,\n", "yes,yes\nno,no\n".repeat(20));
 //! let reader = Reader::new(std::io::Cursor::new(file), &ReadOptions::default())?;
 //! let prepared = Prepared::new(Table::read(reader, &Typing::default())?)?;
-//! assert_eq!(prepared.notes()[0].to_string(), "left out 1 row with blanks, and used the other 41");
+//! assert_eq!(prepared.data().rows(), 42);
 //! assert!(prepared.learn(&Options::default())?.graph.has_undirected(0, 1));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod found;
 mod messages;
+mod redundant;
 mod steps;
-
-use std::collections::HashMap;
 
 use bn_data::Reader;
 use bn_data::table::{Column, Table, TableError, Type, Typing, Values};
+use bn_graph::{CutPoints, Measure};
 pub use bn_learn::{Criterion, Method, Options};
 use bn_learn::{Data, Names, Pdag};
 pub use found::{Found, Scored};
 pub use messages::{Error, Note};
 
-/// A table made ready for a search: complete rows, with columns of one type.
+use super::declared::Declared;
+
+/// A table made ready for a search: all of its rows, and the columns that say something of their own.
 #[derive(Clone, Debug)]
 pub struct Prepared {
     data: Data,
     notes: Vec<Note>,
+    /// By column: the type that a fit has to be told of.
+    measures: Vec<Option<Measure>>,
     /// Whether each row is a step beside the one before it.
     is_lagged: bool,
 }
@@ -38,75 +42,114 @@ pub struct Prepared {
 impl Prepared {
     /// Reads and types a table. Given the `nodes` of a graph, it reads only their columns.
     pub fn read(
-        mut reader: Reader,
+        reader: Reader,
         types: Vec<(String, Type)>,
         nodes: Option<&Names>,
     ) -> Result<Self, Error> {
-        reader.spell_like(nodes.into_iter().flat_map(Names::iter));
-        let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
-        let lacking = |all: &Names, some: &Names| {
-            Vec::from_iter(
-                some.iter().filter(|name| all.index_of(name).is_none()).map(String::from),
-            )
+        Self::read_for(reader, types, nodes.map(without_edges).as_ref())
+    }
+
+    /// [`read`](Self::read) for a `graph`, whose own types hold where `types` has none.
+    pub fn read_for(
+        mut reader: Reader,
+        types: Vec<(String, Type)>,
+        graph: Option<&Pdag>,
+    ) -> Result<Self, Error> {
+        let Some(graph) = graph else {
+            let typing = Typing { types, only: None };
+            return Self::of_table(Table::read(reader, &typing)?, &typing.types, true);
         };
-        if let Some(node) = nodes.and_then(|nodes| lacking(&header, nodes).into_iter().next()) {
-            return Err(TableError::NoColumn(node).into());
+        let nodes = graph.names();
+        reader.spell_like(nodes.iter());
+        let header = reader.header();
+        if let Some(node) = nodes.iter().find(|&node| !header.iter().any(|name| name == node)) {
+            return Err(TableError::NoColumn(node.into()).into());
         }
-        let only = nodes.map(|nodes| nodes.iter().map(String::from).collect());
-        let mut prepared = Self::new(Table::read(reader, &Typing { types, only })?)?;
-        let others = nodes.map(|nodes| lacking(nodes, &header)).filter(|all| !all.is_empty());
-        prepared.notes.splice(..0, others.map(Note::Unscored));
+        let design = reader.design().map_err(TableError::from)?;
+        let mut unscored = Vec::new();
+        for (at, name) in header.iter().enumerate() {
+            let is_variable = !name.is_empty() && design.columns().all(|column| column != at);
+            if is_variable && nodes.index_of(name).is_none() {
+                unscored.push(name.clone());
+            }
+        }
+        let declared = Declared::new(types, graph, |node| Some(&nodes[node]));
+        let only = Some(nodes.iter().map(String::from).collect());
+        let mut table = Table::read(reader, &Typing { types: declared.types.clone(), only })?;
+        declared.cut(&mut table, str::to_owned)?;
+        let mut prepared = Self::of_table(table, &declared.types, false)?;
+        if !unscored.is_empty() {
+            prepared.notes.insert(0, Note::Unscored(unscored));
+        }
         Ok(prepared)
     }
 
-    /// Leaves out wholly blank columns, and then rows with blanks.
-    pub fn new(mut table: Table) -> Result<Self, Error> {
+    /// Leaves out the columns that are wholly blank, ids, or exact functions of others.
+    pub fn new(table: Table) -> Result<Self, Error> {
+        Self::of_table(table, &[], true)
+    }
+
+    /// `types` are those that were asked for. Unless it `may_choose` the columns, all must be scored.
+    fn of_table(
+        mut table: Table,
+        types: &[(String, Type)],
+        may_choose: bool,
+    ) -> Result<Self, Error> {
+        let is_asked_for = |name: &str| {
+            let column = bn_net::split_slice(name).map_or(name, |(column, _)| column);
+            types.iter().any(|(asked, _)| asked == name || asked == column)
+        };
         let mut notes = Vec::from_iter(table.notes().iter().cloned().map(Note::Table));
-        let all = table.rows();
-        if all == 0 {
+        if table.rows() == 0 {
             return Err(Error::Empty);
+        } else if table.rows() == 1 {
+            return Err(Error::OneRow);
         }
-        let mut blankest = (0, String::new());
-        table.retain_columns(|Column { name, values }| {
-            let blanks = values.blanks();
-            if blanks == all {
-                notes.push(Note::Blank(name.clone()));
-            } else if blanks > blankest.0 {
-                blankest = (blanks, name.clone());
+        let is_blank = |column: &&Column| column.values.blanks() == table.rows();
+        let blank = table.columns().iter().filter(is_blank).map(|column| &column.name);
+        let mut left_out =
+            Vec::from_iter(blank.map(|name| (name.clone(), Note::Blank(name.clone()))));
+        if may_choose {
+            left_out.extend(redundant::find(&table, is_asked_for));
+            left_out.extend(redundant::copies(&table));
+        }
+        leave_out(&mut table, left_out, &mut notes);
+
+        let mut data = data_of(&table)?;
+        let mut functions = Vec::new();
+        for group in data.linear_functions() {
+            let mut of = Vec::from_iter(group.iter().map(|&v| data.names()[v].to_owned()));
+            if !may_choose {
+                return Err(bn_learn::Error::Collinear(of).into());
             }
-            blanks < all
-        });
-        let is_discrete = is_discrete(table.columns())?;
-        table.drop_incomplete_rows();
-        let (used, (blanks, column)) = (table.rows(), blankest);
-        match (all, used) {
-            (1, _) => return Err(Error::OneRow),
-            (_, ..2) => return Err(Error::Incomplete { rows: all, used, column, blanks }),
-            _ if used < all => notes.push(Note::Incomplete { rows: all, used, column, blanks }),
-            _ => {}
+            let name = of.pop().expect("a group has the function itself");
+            functions.push((name.clone(), Note::Function { name, of }));
+        }
+        if !functions.is_empty() {
+            leave_out(&mut table, functions, &mut notes);
+            data = data_of(&table)?;
         }
 
-        let names: Names = table.columns().iter().map(|column| &column.name).collect();
-        let columns = table.into_columns().into_iter().map(|column| column.values);
-        // A column of the other type is constant.
-        let data = if is_discrete {
-            let columns = Vec::from_iter(columns.map(|values| match values {
-                Values::Discrete { codes, .. } => codes,
-                Values::Continuous(_) => vec![0; used],
-            }));
-            let note = |[a, b]: [usize; 2]| Note::Duplicate(names[a].into(), names[b].into());
-            notes.extend(duplicates(&columns).into_iter().map(note));
-            Data::discrete(names, columns)?
-        } else {
-            let columns = columns.map(|values| match values {
-                Values::Continuous(numbers) => numbers,
-                Values::Discrete { .. } => vec![0.0; used],
-            });
-            Data::gaussian(names, columns.collect())?
-        };
-        let constant = data.names().iter().enumerate().filter(|&(v, _)| data.is_constant(v));
-        notes.extend(constant.map(|(_, name)| Note::Constant(name.into())));
-        Ok(Self { data, notes, is_lagged: false })
+        let mut measures = Vec::new();
+        let is_mixed = data.is_mixed();
+        for (v, column) in table.columns().iter().enumerate() {
+            let is_needed = is_mixed || is_asked_for(&column.name);
+            if data.is_constant(v) {
+                notes.push(Note::Constant(column.name.clone()));
+            }
+            measures.push(measure(&table, column, data.is_constant(v), is_needed));
+        }
+        Ok(Self { data, notes, measures, is_lagged: false })
+    }
+
+    /// `graph`, with the types and cut points of the columns that it has.
+    pub fn with_types(&self, mut graph: Pdag) -> Pdag {
+        for (name, measure) in self.data.names().iter().zip(&self.measures) {
+            if let (Some(node), Some(measure)) = (graph.names().index_of(name), measure) {
+                graph.set_measure(node, measure.clone());
+            }
+        }
+        graph
     }
 
     /// The rows and columns that are used.
@@ -130,46 +173,54 @@ impl Prepared {
     }
 }
 
-/// Whether the columns that vary are discrete, if they agree.
-fn is_discrete(columns: &[Column]) -> Result<bool, Error> {
-    let (mut discrete, mut continuous) = (false, false);
-    for column in columns {
-        match &column.values {
-            Values::Discrete { states, .. } => discrete |= states.len() > 1,
-            Values::Continuous(numbers) => {
-                let mut present = numbers.iter().filter(|x| !x.is_nan());
-                continuous |= present.next().is_some_and(|first| present.any(|x| x != first));
-            }
-        }
-    }
-    if discrete && continuous {
-        let typed = columns.iter().map(|column| (column.name.clone(), column.values.to_string()));
-        return Err(Error::Mixed(typed.collect()));
-    }
-    Ok(!continuous)
+fn without_edges(nodes: &Names) -> Pdag {
+    Pdag::new(nodes.clone(), &[]).expect("no edge can be faulty")
 }
 
-/// Each varying column that repeats an earlier one, whatever its states are called, after that one.
-fn duplicates(columns: &[Vec<u8>]) -> Vec<[usize; 2]> {
-    // States are renumbered as they first occur.
-    let pattern = |codes: &[u8]| {
-        let (mut numbers, mut states) = ([None; 256], 0..=u8::MAX);
-        let number = |&code: &u8| {
-            *numbers[usize::from(code)].get_or_insert_with(|| states.next().unwrap_or_default())
-        };
-        Vec::from_iter(codes.iter().map(number))
-    };
-    // The first rows tell most columns apart.
-    let mut alike: HashMap<_, Vec<usize>> = HashMap::new();
-    for (v, codes) in columns.iter().enumerate() {
-        if codes.iter().any(|&code| code != codes[0]) {
-            alike.entry(pattern(&codes[..codes.len().min(1024)])).or_default().push(v);
+fn leave_out(table: &mut Table, columns: Vec<(String, Note)>, notes: &mut Vec<Note>) {
+    let names: Names = columns.iter().map(|(name, _)| name).collect();
+    table.retain_columns(|column| names.index_of(&column.name).is_none());
+    notes.retain(|note| match note {
+        Note::Table(bn_data::Note::RowNumbers(name)) => names.index_of(name).is_none(),
+        _ => true,
+    });
+    notes.extend(columns.into_iter().map(|(_, note)| note));
+}
+
+fn data_of(table: &Table) -> Result<Data, Error> {
+    let mut columns = Vec::new();
+    let mut forced = Vec::new();
+    for Column { name, values } in table.columns() {
+        columns.push(match values {
+            Values::Discrete { codes, .. } => bn_learn::Column::Discrete(codes.clone()),
+            Values::Continuous(numbers) => bn_learn::Column::Continuous(numbers.clone()),
+        });
+        let is_forced = table.forced(name).unwrap_or_default();
+        forced.push(Vec::from_iter((0..is_forced.len()).filter(|&row| is_forced[row])));
+    }
+    let mut data = Data::new(table.columns().iter().map(|column| &column.name).collect(), columns)?;
+    if forced.iter().any(|rows| !rows.is_empty()) {
+        data = data.with_experiments(forced)?;
+    }
+    if let Some(weights) = table.weights() {
+        data = data.with_weights(weights.to_vec())?;
+    }
+    Ok(data)
+}
+
+/// What a graph should say of a column. Unless it `is_needed`, a type that any of the table's rows
+/// would show again goes unsaid.
+fn measure(table: &Table, column: &Column, is_constant: bool, is_needed: bool) -> Option<Measure> {
+    if let Some(points) = table.cuts(&column.name) {
+        return CutPoints::new(points.to_vec()).map(Measure::Cut);
+    }
+    match &column.values {
+        Values::Discrete { .. } => is_needed.then_some(Measure::Discrete),
+        // It has one state, and no variance to fit.
+        Values::Continuous(_) if is_constant => Some(Measure::Discrete),
+        Values::Continuous(numbers) => {
+            let are_whole = numbers.iter().all(|x| x.is_nan() || x.fract() == 0.0);
+            (is_needed || are_whole).then_some(Measure::Continuous)
         }
     }
-    let mut firsts = HashMap::new();
-    let suspects = alike.into_values().filter(|group| group.len() > 1).flatten();
-    let pairs = suspects.map(|v| [*firsts.entry(pattern(&columns[v])).or_insert(v), v]);
-    let mut pairs = Vec::from_iter(pairs.filter(|[first, v]| first != v));
-    pairs.sort_unstable();
-    pairs
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use bn_data::table::{Table, TableError, Type, Typing};
 use bn_data::{Reader, Sequences};
-use bn_learn::{Knowledge, Names, Tier};
+use bn_learn::{Knowledge, Names, Pdag, Tier};
 use bn_net::{name_in_slice, split_slice};
 
-use super::{Error, Prepared};
+use super::{Declared, Error, Prepared, without_edges};
 
 impl Prepared {
     /// [`read`](Self::read) for a table whose rows are steps. A column `X` gives the nodes `X@0`
@@ -21,11 +21,24 @@ impl Prepared {
         nodes: Option<&Names>,
         sequence: Option<&str>,
     ) -> Result<Self, Error> {
+        Self::read_steps_for(reader, types, nodes.map(without_edges).as_ref(), sequence)
+    }
+
+    /// [`read_steps`](Self::read_steps) for a `graph`, whose own types hold where `types` has none.
+    pub fn read_steps_for(
+        reader: Reader,
+        types: Vec<(String, Type)>,
+        graph: Option<&Pdag>,
+        sequence: Option<&str>,
+    ) -> Result<Self, Error> {
+        let nodes = graph.map(Pdag::names);
         let sequences = sequence.map(|heading| Sequences::new(reader.header(), heading));
         let sequences = sequences.transpose().map_err(TableError::from)?;
-        let column_of = |node: &str| split_slice(node).map_or(node, |(name, _)| name).to_owned();
-        let only = nodes.map(|nodes| nodes.iter().map(column_of).collect());
-        let typing = Typing { types, only };
+        let only = nodes.map(|nodes| nodes.iter().map(|node| column_of(node).into()).collect());
+        let empty = without_edges(&Names::new());
+        let typed = graph.unwrap_or(&empty);
+        let declared = Declared::new(types, typed, |node| Some(column_of(&typed.names()[node])));
+        let typing = Typing { types: declared.types.clone(), only };
         let mut table = Table::read_lagged(reader, &typing, sequences, name_in_slice)?;
         if table.rows() < 2 && !table.columns().is_empty() {
             return Err(Error::FewTransitions(table.rows()));
@@ -33,7 +46,8 @@ impl Prepared {
         if let Some(nodes) = nodes {
             table.retain_columns(|column| nodes.index_of(&column.name).is_some());
         }
-        Ok(Self { is_lagged: true, ..Self::new(table)? })
+        declared.cut(&mut table, |node| column_of(node).into())?;
+        Ok(Self { is_lagged: true, ..Self::of_table(table, &typing.types, graph.is_none())? })
     }
 
     /// The `given` knowledge, and for steps also that no arrow ends in slice 0.
@@ -59,4 +73,8 @@ impl Prepared {
         }
         Some(Cow::Owned(knowledge))
     }
+}
+
+fn column_of(node: &str) -> &str {
+    split_slice(node).map_or(node, |(name, _)| name)
 }

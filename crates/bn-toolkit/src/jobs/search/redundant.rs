@@ -1,0 +1,141 @@
+//! Finds the columns that say nothing of their own: ids, and exact functions of other columns.
+
+use std::collections::HashMap;
+
+use bn_data::table::{BLANK, Column, Table, Values};
+
+use super::Note;
+
+/// Ties that chance would have to avoid, or repeats that it would have to match, before it is ruled out.
+const COINCIDENCES: f64 = 10.0;
+
+/// A note for each column to leave out, with that column's name. Linear functions are found later.
+/// A column that `is_asked_for` may be a function, but is no id.
+pub(super) fn find(table: &Table, is_asked_for: impl Fn(&str) -> bool) -> Vec<(String, Note)> {
+    let has_repeats = table.weights().is_some_and(|all| all.iter().any(|&weight| weight >= 2.0));
+    let categories = Vec::from_iter(table.columns().iter().filter_map(Category::of));
+    let mut found = Vec::new();
+    for Column { name, values } in table.columns() {
+        let Values::Continuous(numbers) = values else { continue };
+        if !has_repeats && !is_asked_for(name) && is_id(name, numbers) {
+            found.push((name.clone(), Note::Id(name.clone())));
+        } else if let Some(category) = categories.iter().find(|own| own.determines(numbers, table))
+        {
+            let of = vec![category.name.to_owned()];
+            found.push((name.clone(), Note::Function { name: name.clone(), of }));
+        }
+    }
+    found
+}
+
+/// Whether whole numbers never repeat, and either their name says why or measurements would have.
+fn is_id(name: &str, numbers: &[f64]) -> bool {
+    if numbers.iter().any(|x| x.fract() != 0.0) {
+        return false;
+    }
+    let mut sorted = numbers.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    if !sorted.is_sorted_by(|a, b| a < b) {
+        return false;
+    }
+    // The middle half, since ids often come in distant blocks.
+    let middle = &sorted[sorted.len() / 4..sorted.len() - sorted.len() / 4];
+    let range = middle[middle.len() - 1] - middle[0] + 1.0;
+    let expected_ties = (middle.len() * sorted.len()) as f64 / range / 2.0;
+    let last_word = name.rsplit(['_', ' ', '.']).next().unwrap_or(name);
+    let is_named_so = last_word.eq_ignore_ascii_case("id") || name.ends_with("Id");
+    is_named_so || expected_ties >= COINCIDENCES
+}
+
+/// A discrete column that varies.
+struct Category<'a> {
+    name: &'a str,
+    states: usize,
+    codes: &'a [u8],
+}
+
+impl<'a> Category<'a> {
+    fn of(column: &'a Column) -> Option<Self> {
+        match &column.values {
+            Values::Discrete { states, codes } if states.len() > 1 => {
+                Some(Self { name: &column.name, states: states.len(), codes })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the numbers vary, but never within a state.
+    fn determines(&self, numbers: &[f64], table: &Table) -> bool {
+        let mut by_state = vec![f64::NAN; self.states];
+        let mut cases = 0.0;
+        for (row, (&code, &number)) in self.codes.iter().zip(numbers).enumerate() {
+            if code == BLANK || number.is_nan() {
+                continue;
+            }
+            let known = &mut by_state[usize::from(code)];
+            if !known.is_nan() && *known != number {
+                return false;
+            }
+            *known = number;
+            cases += table.weights().map_or(1.0, |weights| weights[row]);
+        }
+        by_state.retain(|number| !number.is_nan());
+        let varies = by_state.iter().any(|&number| number != by_state[0]);
+        varies && cases - by_state.len() as f64 >= COINCIDENCES
+    }
+}
+
+/// Each varying discrete column that repeats another, whatever its states are called, with the one
+/// of them whose name sorts first.
+pub(super) fn copies(table: &Table) -> Vec<(String, Note)> {
+    /// So many rows tell most columns apart.
+    const FIRST_ROWS: usize = 1024;
+    let mut categories = Vec::from_iter(table.columns().iter().filter_map(Category::of));
+    categories.sort_by_key(|category| category.name);
+    let mut alike: HashMap<_, Vec<&Category<'_>>> = HashMap::new();
+    let mut found = Vec::new();
+    for category in &categories {
+        let start = pattern(&category.codes[..category.codes.len().min(FIRST_ROWS)]);
+        let suspects = alike.entry(start).or_default();
+        let is_original = |other: &&&Category<'_>| {
+            pattern(other.codes) == pattern(category.codes)
+                && table.forced(other.name) == table.forced(category.name)
+        };
+        match suspects.iter().find(is_original) {
+            Some(original) if !could_match_by_chance(category, table, categories.len()) => {
+                let name = category.name.to_owned();
+                found.push((name.clone(), Note::Copy { name, of: original.name.into() }));
+            }
+            _ => suspects.push(category),
+        }
+    }
+    found
+}
+
+/// Whether, among so many `columns`, two unrelated ones like this might agree in every row. Two rare
+/// events that each happened once often do.
+fn could_match_by_chance(category: &Category<'_>, table: &Table, columns: usize) -> bool {
+    let mut counts = vec![0.0; category.states];
+    for (row, &code) in category.codes.iter().enumerate().filter(|&(_, &code)| code != BLANK) {
+        counts[usize::from(code)] += table.weights().map_or(1.0, |weights| weights[row]);
+    }
+    let total: f64 = counts.iter().sum();
+    let present = counts.iter().filter(|&&count| count > 0.0);
+    let surprise: f64 = present.map(|count| count * (total / count).ln()).sum();
+    surprise < 2.0 * (columns as f64).ln() + COINCIDENCES
+}
+
+/// The states, renumbered as they first occur. A blank stays one.
+fn pattern(codes: &[u8]) -> Vec<u8> {
+    let mut numbers = [BLANK; 256];
+    let mut next = 0;
+    let mut renumbered = Vec::with_capacity(codes.len());
+    for &code in codes {
+        if code != BLANK && numbers[usize::from(code)] == BLANK {
+            numbers[usize::from(code)] = next;
+            next += 1;
+        }
+        renumbered.push(numbers[usize::from(code)]);
+    }
+    renumbered
+}
