@@ -14,6 +14,7 @@ mod mpe;
 mod predict;
 mod sampling;
 mod search;
+mod tables;
 mod target;
 mod time;
 mod tree_size;
@@ -51,6 +52,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         completion::rows(),
         equivalence::rows(),
         search::rows(models),
+        tables::rows(),
         explain::rows(models),
         module::rows(models),
     ];

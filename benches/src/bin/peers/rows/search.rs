@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bn_io::{ReadOptions, Source, parse_graph};
 use bn_learn::{Data, Method, Options, Pdag, learn, score};
-use bn_structure::{Edge, compare, cpdag, extend};
+use bn_structure::{compare, cpdag, extend};
 
 use super::Row;
 use crate::Result;
@@ -15,7 +15,7 @@ use crate::peer::Field;
 use crate::sampled::Sampled;
 
 /// Rounding, in a score.
-const TOLERANCE: f64 = 1e-4;
+pub(super) const TOLERANCE: f64 = 1e-4;
 
 /// One peer's search on one table, which several rows share.
 struct Contest {
@@ -75,7 +75,7 @@ pub(super) fn rows(models: &[Rc<Model>]) -> Vec<Row> {
     }
     for n in [500, 1_000] {
         let (name, table) =
-            (&format!("gaussian-{n}"), lazy(Box::new(move || Sampled::gaussian(n))));
+            (&format!("gaussian-{n}"), lazy(Box::new(move || Sampled::gaussian(n, 5_000, 0))));
         add(name, table.clone(), "FLOP", &[("order", 3.0, Method::Order, library)]);
         add(name, table, "andrey PC", &[("pc", 5.0, Method::Pc, library)]);
     }
@@ -103,13 +103,17 @@ fn library(table: &Sampled, method: Method) -> Result<(f64, Pdag)> {
 }
 
 fn command(table: &Sampled, method: Method) -> Result<(f64, Pdag)> {
-    let (path, method) = (table.csv()?, method.to_string());
-    let (seconds, output) = process(|bn| bn.args(["learn", "--method", &method]).arg(&path))?;
+    whole_process(table, &["--method", &method.to_string()])
+}
+
+pub(super) fn whole_process(table: &Sampled, options: &[&str]) -> Result<(f64, Pdag)> {
+    let path = table.csv()?;
+    let (seconds, output) = process(|bn| bn.arg("learn").args(options).arg(&path))?;
     Ok((seconds, parse_graph(&Source::new("output.txt", output), &ReadOptions::default())?))
 }
 
 /// The default score of a DAG that the graph stands for. A peer's PC can leave none.
-fn score_of(data: &Data, graph: &Pdag) -> Result<Option<f64>> {
+pub(super) fn score_of(data: &Data, graph: &Pdag) -> Result<Option<f64>> {
     Ok(extend(graph).ok().map(|dag| score(data, &dag, Default::default())).transpose()?)
 }
 
@@ -118,11 +122,7 @@ impl Contest {
         let field =
             remember(&self.field, || Field::run("search", &[self.peer], &self.table.job()?))?;
         let (seconds, answers) = field.sole()?;
-        let edges =
-            answers.iter().zip([Edge::Directed, Edge::Undirected]).flat_map(|(ends, edge)| {
-                ends.as_chunks().0.iter().map(move |&[a, b]| edge(a as usize, b as usize))
-            });
-        Ok((seconds, Pdag::new(self.table.names.clone(), &Vec::from_iter(edges))?))
+        Ok((seconds, self.table.graph(answers)?))
     }
 
     fn run(&self, method: Method, side: Side) -> Result<Outcome> {
@@ -133,7 +133,7 @@ impl Contest {
         let [our_score, their_score] =
             scores.map(|score| score.map_or("no DAG".into(), |score| format!("{score:.1}")));
         let [our_distance, their_distance] =
-            [&ours, &theirs].map(|graph| compare(graph, truth).shd());
+            [&ours, &theirs].map(|graph| self.table.distance(graph));
         let mut notes = vec![format!(
             "score {our_score} / {their_score}; distance {our_distance} / {their_distance}"
         )];

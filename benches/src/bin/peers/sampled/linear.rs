@@ -1,0 +1,44 @@
+//! Tables of numbers from linear models with Gaussian noise.
+
+use bn_benches::graphs::{Shape, dag};
+use bn_learn::Dag;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Sampled, noise_deviation, normal, standardised, weight};
+
+impl Sampled {
+    /// With twice as many random edges as columns.
+    pub(crate) fn gaussian(columns: usize, rows: usize, seed: u64) -> Self {
+        Self::linear(dag(Shape::Sparse, columns, seed + 1), rows, seed)
+    }
+
+    /// Each column is linked to one other.
+    pub(crate) fn pairs(pairs: usize, rows: usize, seed: u64) -> Self {
+        let names = (0..2 * pairs).map(|v| format!("v{v}")).collect();
+        let edges = Vec::from_iter((0..pairs).map(|v| (v, pairs + v)));
+        Self::linear(Dag::new(names, &edges).expect("the pairs are apart"), rows, seed)
+    }
+
+    fn linear(truth: Dag, rows: usize, seed: u64) -> Self {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let mut columns = vec![Vec::new(); truth.names().len()];
+        for &v in truth.topological_order() {
+            let deviation = noise_deviation(rng);
+            let mut column = Vec::from_iter((0..rows).map(|_| deviation * normal(rng)));
+            for &parent in truth.parents(v) {
+                let weight = weight(rng);
+                for (own, cause) in column.iter_mut().zip(&columns[parent]) {
+                    *own += weight * cause;
+                }
+            }
+            columns[v] = column;
+        }
+        Self {
+            names: truth.names().clone(),
+            truth,
+            states: vec![Vec::new(); columns.len()],
+            columns: columns.into_iter().map(standardised).collect(),
+        }
+    }
+}
