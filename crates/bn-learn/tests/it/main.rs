@@ -3,5 +3,6 @@
 mod counting;
 mod discrete;
 mod interruption;
+mod other_tools;
 mod searches;
 mod tables;
