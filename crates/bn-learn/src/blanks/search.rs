@@ -11,6 +11,11 @@ use crate::{Criterion, Dag, Data, Error, Options};
 /// The first search joins what the random start has blurred, and the later ones part it again.
 const ROUNDS: usize = 5;
 
+/// Blanks that were drawn without an edge are evidence against it, so a weak one would never get in.
+/// The first rounds therefore charge only a share of the penalty.
+const LENIENT_ROUNDS: usize = 3;
+const LENIENCY: f64 = 0.5;
+
 /// Draws of every blank between two searches.
 const SWEEPS: usize = 3;
 
@@ -32,7 +37,8 @@ pub(crate) fn complete(
     let mut dag = None;
     for round in 0..ROUNDS {
         let completed = data.with_table(imputer.completed());
-        let scores = options.criterion.on(&completed)?;
+        let share = if round < LENIENT_ROUNDS { LENIENCY } else { 1.0 };
+        let scores = options.criterion.with_share(share, data).on(&completed)?;
         let families = &Families::new(&scores, constraints);
         let start = dag.as_ref().map(|dag| structure_of(families, dag));
         let structure = order::search(families, start, 0, options.seed, watch);

@@ -91,6 +91,17 @@ impl Criterion {
         penalty.unwrap_or(usual + choice)
     }
 
+    /// The same with a `share` of the penalty that it has on `data`.
+    pub(crate) fn with_share(self, share: f64, data: &Data) -> Self {
+        let penalty = Some(share * self.penalty(data));
+        match self {
+            Self::Bic { .. } => Self::Bic { penalty },
+            Self::BicDg { .. } => Self::BicDg { penalty },
+            Self::BicCg { .. } => Self::BicCg { penalty },
+            Self::Bdeu { .. } => self,
+        }
+    }
+
     /// The scores of a table without blanks.
     pub(crate) fn on(self, data: &Data) -> Result<Scores<'_>, Error> {
         self.scores(data, true)

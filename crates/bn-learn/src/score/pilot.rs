@@ -29,7 +29,13 @@ pub(super) fn has_interactions(table: &MixedTable, names: &Names, penalty: f64) 
     let mut interactions = 0.0;
     let mut additive = 0.0;
     for family in &structure {
-        if let Some((extra, gain)) = either.evidence_of_interaction(family.child, &family.parents) {
+        // The additive score does not care which way a lone edge points, but only one way has cells.
+        let reversed = || match family.parents[..] {
+            [parent] => either.evidence_of_interaction(parent, &[family.child]),
+            _ => None,
+        };
+        let evidence = either.evidence_of_interaction(family.child, &family.parents);
+        if let Some((extra, gain)) = evidence.or_else(reversed) {
             interactions += extra.max(0.0);
             additive += gain;
         }

@@ -4,5 +4,6 @@ mod counting;
 mod discrete;
 mod interruption;
 mod other_tools;
+mod real_tables;
 mod searches;
 mod tables;

@@ -162,14 +162,18 @@ impl Prepared {
         &self.notes
     }
 
-    /// The score of any DAG that `graph` stands for. Its nodes are matched to columns by name.
+    /// The score of the best DAG that `graph` stands for. Its nodes are matched to columns by name.
     pub fn score(&self, graph: &Pdag, criterion: Criterion) -> Result<Scored, Error> {
         let dag = bn_structure::extend(graph).map_err(|conflict| Error::NoDag(conflict.into()))?;
         let names = self.data.names();
         if let Some(node) = graph.names().iter().find(|node| names.index_of(node).is_none()) {
             return Err(Error::NoValues(node.into()));
         }
-        Ok(Scored::new(bn_learn::score(&self.data, &dag, criterion)?, criterion, &self.data))
+        Ok(Scored::new(
+            bn_learn::score_class(&self.data, graph, &dag, criterion)?,
+            criterion,
+            &self.data,
+        ))
     }
 }
 
