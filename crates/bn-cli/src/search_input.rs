@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bn_toolkit::data::table::{TableError, Type};
-use bn_toolkit::data::{Encoding, ReadError};
+use bn_toolkit::data::{Encoding, ReadError, ReadOptions};
 use bn_toolkit::graph::{Names, Pdag};
 use bn_toolkit::search::{Criterion, Error, Prepared};
 
@@ -79,8 +79,30 @@ impl DataFile {
         encoding: Option<&'static Encoding>,
         graph: Option<&Pdag>,
     ) -> Result<Prepared, Failure> {
+        self.read_from(&self.data, encoding, graph)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.data
+    }
+
+    pub(crate) fn sequence_column(&self) -> Option<String> {
+        self.sequence.clone().flatten()
+    }
+
+    pub(crate) fn options(&self, encoding: Option<&'static Encoding>) -> ReadOptions {
+        self.experiments.add_to(self.table.options(encoding))
+    }
+
+    /// [`Self::read`] from `path`, which is the table or a copy of it.
+    pub(crate) fn read_from(
+        &self,
+        path: &Path,
+        encoding: Option<&'static Encoding>,
+        graph: Option<&Pdag>,
+    ) -> Result<Prepared, Failure> {
         let file = table_name(&self.data);
-        let reader = open_table(&self.data, &self.experiments.add_to(self.table.options(encoding)));
+        let reader = open_table(path, &self.options(encoding));
         let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
         let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
         let types = self.types.types(&header);

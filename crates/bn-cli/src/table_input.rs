@@ -1,5 +1,6 @@
 //! The options for reading a table.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -93,4 +94,16 @@ pub(crate) fn open_table(path: &Path, options: &ReadOptions) -> Result<Reader, R
     } else {
         Reader::open(path, options)
     }
+}
+
+/// A fit may pass over the rows more than once, which a pipe does not allow.
+pub(crate) fn copy_if_stream(path: &Path) -> io::Result<Option<tempfile::NamedTempFile>> {
+    let mut stream: Box<dyn io::Read> = match path {
+        _ if path == Path::new("-") => Box::new(io::stdin()),
+        _ if path.is_dir() || path.metadata()?.is_file() => return Ok(None),
+        _ => Box::new(File::open(path)?),
+    };
+    let mut copy = crate::cleanup::file_for_piped_table()?;
+    io::copy(&mut stream, &mut copy)?;
+    Ok(Some(copy))
 }

@@ -23,6 +23,8 @@ pub struct Cases<'a> {
     values: Vec<(usize, Cow<'a, [f64]>)>,
     /// The cases with interventions or likelihoods, which are blank in the columns.
     apart: BTreeMap<usize, Evidence>,
+    weights: Option<Cow<'a, [f64]>>,
+    forced: Vec<(usize, Cow<'a, [bool]>)>,
 }
 
 impl<'a> Cases<'a> {
@@ -47,6 +49,37 @@ impl<'a> Cases<'a> {
     pub fn with_values(mut self, variable: usize, values: impl Into<Cow<'a, [f64]>>) -> Self {
         self.values.push((variable, values.into()));
         self
+    }
+
+    /// Lets each row stand for so many cases in a fit. A row's posteriors do not depend on it.
+    #[must_use]
+    pub fn with_weights(mut self, weights: impl Into<Cow<'a, [f64]>>) -> Self {
+        self.weights = Some(weights.into());
+        self
+    }
+
+    /// Tells a fit in which rows an experiment forced `variable`, so that they say nothing of its
+    /// distribution. Inference reads those cells as findings.
+    #[must_use]
+    pub fn with_forced(mut self, variable: usize, is_forced: impl Into<Cow<'a, [bool]>>) -> Self {
+        self.forced.push((variable, is_forced.into()));
+        self
+    }
+
+    /// Each row's weight, if they were given.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// One row's weight, which is 1 unless they were given.
+    #[inline]
+    pub fn weight(&self, case: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[case])
+    }
+
+    /// Each variable that experiments forced, with whether each row did.
+    pub fn forced(&self) -> impl ExactSizeIterator<Item = (usize, &[bool])> + Clone {
+        self.forced.iter().map(|(variable, rows)| (*variable, &**rows))
     }
 
     /// Each continuous variable with its column, in the order in which they were added.
@@ -224,6 +257,12 @@ impl From<&[Evidence]> for Cases<'_> {
         }
         let columns = columns.into_iter().map(|(variable, states)| (variable, states.into()));
         let values = values.into_iter().map(|(variable, values)| (variable, values.into()));
-        Self { len: cases.len(), columns: columns.collect(), values: values.collect(), apart }
+        Self {
+            len: cases.len(),
+            columns: columns.collect(),
+            values: values.collect(),
+            apart,
+            ..Self::default()
+        }
     }
 }

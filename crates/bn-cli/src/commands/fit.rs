@@ -1,6 +1,5 @@
 //! `bn fit`.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -16,7 +15,7 @@ use crate::failure::{Failure, help_with_size, printable};
 use crate::input::{self, GraphReading};
 use crate::output::{Printer, notes};
 use crate::search_input::{ColumnTypes, table_failure};
-use crate::table_input::{CaseReading, table_name};
+use crate::table_input::{CaseReading, Experiments, copy_if_stream, table_name};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -85,6 +84,9 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     table: CaseReading,
+
+    #[command(flatten)]
+    experiments: Experiments,
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {
@@ -107,12 +109,8 @@ fn hidden(text: &str) -> Result<(String, Vec<String>), &'static str> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    if let Some(path) = args.output.as_ref().filter(|path| NetworkFormat::of_output(path).is_none())
-    {
-        return Err(Failure::usage(format!(
-            "a network cannot be written as {}; give -o a .bif, .xml, .net, .xdsl, .uai or .json file",
-            path.display()
-        )));
+    if let Some(path) = &args.output {
+        check_format(path, "-o")?;
     }
     let reading = args.reading.options();
     let source = Source::open(&args.graph, &reading)?;
@@ -133,12 +131,23 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     )
 }
 
+/// Refuses a `path`, given to `option`, whose extension is that of no network.
+pub(super) fn check_format(path: &Path, option: &str) -> Result<(), Failure> {
+    if NetworkFormat::of_output(path).is_some() {
+        return Ok(());
+    }
+    Err(Failure::usage(format!(
+        "a network cannot be written as {}; give {option} a .bif, .xml, .net, .xdsl, .uai or .json file",
+        path.display()
+    )))
+}
+
 fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
     let name = table_name(&args.data);
     let unreadable = |error: ReadError| Failure::new(format!("{}: {error}", name.display()));
     let copy = copy_if_stream(&args.data).map_err(|error| unreadable(error.into()))?;
     let path = copy.as_ref().map_or(&*args.data, |copy| copy.path());
-    let reading = args.table.options(args.reading.options().encoding);
+    let reading = args.experiments.add_to(args.table.options(args.reading.options().encoding));
     let open = || Reader::open(path, &reading);
     let header: Names = open().map_err(unreadable)?.header().iter().collect();
 
@@ -158,6 +167,16 @@ fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
         targets: args.targets.clone(),
         sequence: args.sequence.clone(),
     };
+    run_job(&job, model, open, name)
+}
+
+/// Runs a fit behind a spinner. `name` is what messages call the table.
+pub(super) fn run_job(
+    job: &Job,
+    model: Model<'_>,
+    open: impl Fn() -> Result<Reader, ReadError>,
+    name: &Path,
+) -> Result<Report, Failure> {
     let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     let show = |stage| {
         bar.set_message(match stage {
@@ -166,19 +185,10 @@ fn fit(args: &Args, model: Model<'_>) -> Result<Report, Failure> {
             Stage::Validating => "cross-validating".into(),
         });
     };
-    job.run(model, open, show).map_err(|error| failure(name, &header, error))
-}
-
-/// A fit may pass over the rows more than once, which a pipe does not allow.
-fn copy_if_stream(path: &Path) -> io::Result<Option<tempfile::NamedTempFile>> {
-    let mut stream: Box<dyn io::Read> = match path {
-        _ if path == Path::new("-") => Box::new(io::stdin()),
-        _ if path.is_dir() || path.metadata()?.is_file() => return Ok(None),
-        _ => Box::new(File::open(path)?),
-    };
-    let mut copy = crate::cleanup::file_for_piped_table()?;
-    io::copy(&mut stream, &mut copy)?;
-    Ok(Some(copy))
+    job.run(model, &open, show).map_err(|error| {
+        let header = open().map(|reader| reader.header().iter().collect());
+        failure(name, &header.unwrap_or_default(), error)
+    })
 }
 
 fn failure(file: &Path, header: &Names, error: Error) -> Failure {
@@ -189,7 +199,7 @@ fn failure(file: &Path, header: &Names, error: Error) -> Failure {
         ),
         Error::Typing(error) => table_failure(file, header, &error),
         Error::Fit(FitError::Network(bn_toolkit::net::Error::ContinuousParent { .. })) => {
-            in_file.with_help("cut the parent into states with --bin, pass it to --discrete if its numbers are codes, or pass the child to --continuous")
+            in_file.with_help("give the hidden parent states, as in --hidden VAR=3, or pass the child to --continuous")
         }
         Error::Fit(FitError::Inference(error @ bn_toolkit::pearl::Error::OutOfMemory { .. })) => error.into(),
         Error::Fit(FitError::Inference(bn_toolkit::pearl::Error::Unbounded { .. } | bn_toolkit::pearl::Error::Terminal { .. })) => in_file,

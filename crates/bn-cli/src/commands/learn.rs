@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bn_toolkit::graph::Edge;
-use bn_toolkit::io::{Encoding, ReadOptions};
+use bn_toolkit::data::Reader;
+use bn_toolkit::fit;
+use bn_toolkit::graph::{Edge, Pdag};
+use bn_toolkit::io::{Encoding, ReadOptions, check_writable, write_model};
 use bn_toolkit::learn::Progress;
 use bn_toolkit::search::{Found, Method, Options};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -19,6 +21,7 @@ use crate::input::encoding;
 use crate::output::{Output, notes};
 use crate::search_input::{DataFile, Scoring};
 use crate::style::Palette;
+use crate::table_input::{copy_if_stream, table_name};
 
 /// A search that ends sooner shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
@@ -52,6 +55,11 @@ pub(crate) struct Args {
     /// Fixes the restarts and the resamplings
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+
+    /// Also fit the graph as `bn fit` would, and write that network: .bif, .xml, .net, .xdsl, .uai
+    /// or .json
+    #[arg(long, value_name = "NET")]
+    fit: Option<PathBuf>,
 
     /// The encoding of the input, such as latin1 or gbk [default: utf-8]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
@@ -90,7 +98,15 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     if restarts.is_some() && !matches!(method, Method::Auto | Method::Order) {
         notes([format!("--restarts has no effect on --method {method}")]);
     }
-    let prepared = args.data.read(encoding, None)?;
+    let mut copy = None;
+    if let Some(network) = &args.fit {
+        check_network(network, args.output.output.as_deref())?;
+        let name = table_name(args.data.path()).display();
+        copy = copy_if_stream(args.data.path())
+            .map_err(|error| Failure::new(format!("{name}: {error}")))?;
+    }
+    let table = copy.as_ref().map_or(args.data.path(), |copy| copy.path());
+    let prepared = args.data.read_from(table, encoding, None)?;
     let names = prepared.data().names();
     let reading = ReadOptions { encoding, ..Default::default() };
     let knowledge = args.knowledge.as_deref().map(|path| knowledge(path, &reading, names));
@@ -128,6 +144,31 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     printer
         .print_with(&found.graph, &found, |out, palette| write_comments(out, &found, palette))?;
     notes(found.was_stopped.then_some("stopped at the time limit, with the best graph so far"));
+    match &args.fit {
+        Some(network) => write_fitted(args, &found.graph, table, network),
+        None => Ok(()),
+    }
+}
+
+fn check_network(network: &Path, graph: Option<&Path>) -> Result<(), Failure> {
+    if network == Path::new("-") || Some(network) == graph {
+        return Err(Failure::usage("--fit needs a file of its own, apart from the graph".into()));
+    }
+    super::fit::check_format(network, "--fit")?;
+    check_writable(network)?;
+    Ok(())
+}
+
+fn write_fitted(args: &Args, graph: &Pdag, table: &Path, network: &Path) -> Result<(), Failure> {
+    let job = fit::Job { sequence: args.data.sequence_column(), ..Default::default() };
+    let reading = args.data.options(args.encoding);
+    let open = || Reader::open(table, &reading);
+    let report =
+        super::fit::run_job(&job, fit::Model::Graph(graph), open, table_name(args.data.path()))?;
+    // Reading the table for the search has said the rest.
+    let is_new = |note: &&fit::Note| !matches!(note, fit::Note::Table(_) | fit::Note::Unused(_));
+    notes(report.notes.iter().filter(is_new));
+    notes(write_model(network, report.model())?);
     Ok(())
 }
 

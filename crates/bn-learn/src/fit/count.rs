@@ -28,8 +28,9 @@ pub(super) fn count_present(columns: &Block, v: usize, counts: &mut [f64]) {
             *cell = if is_blank { Cases::BLANK } else { *cell * states + state };
         }
     }
-    for cell in cells.into_iter().filter(|&cell| cell != Cases::BLANK) {
-        counts[cell as usize] += 1.0;
+    let weights = columns.weights_for(v);
+    for (row, cell) in cells.into_iter().enumerate().filter(|&(_, cell)| cell != Cases::BLANK) {
+        counts[cell as usize] += weights.as_ref().map_or(1.0, |weights| weights[row]);
     }
 }
 

@@ -1,11 +1,16 @@
 //! Expectation maximisation (Dempster, Laird and Rubin 1977; Lauritzen 1995).
 
-use bn_net::Network;
-use bn_pearl::{Batch, Posteriors};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
+use bn_net::Network;
+use bn_pearl::{Batch, Expected, Posteriors};
+
+use super::experiments::{forced_log_likelihood, mutilated};
 use super::prior::Pseudocounts;
-use super::rows::Held;
+use super::rows::{Design, Held};
 use super::start::{UNLIKELY, start};
+use super::statistics::whole_cases;
 use super::{Error, Fitted, Fitter, Options, Statistics};
 
 /// The rows that could not simply be counted: independent cases, or sequences.
@@ -51,7 +56,7 @@ pub(super) fn run(
                 network,
                 log_likelihood,
                 rows: data.rows(),
-                incomplete_rows: data.incomplete.len() as u64,
+                incomplete_rows: whole_cases(data.incomplete.total_weight()),
                 objective,
                 converged,
                 pooled,
@@ -94,25 +99,51 @@ impl Incomplete for Rows<'_> {
         options: &Options,
         expected: &mut Statistics,
     ) -> Result<f64, Error> {
+        // A plan folds the parameters in, so each iteration needs its own.
+        let mut engines = BTreeMap::new();
+        let mut log_likelihood = 0.0;
+        for cases in self.held.blocks() {
+            let Design { forced, weight } = Design::of(&cases, 0);
+            let Engine { network, batch } = match engines.entry(forced.clone()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Engine::new(net, &forced, self.held, options)?),
+            };
+            batch.run_expecting(&cases, &mut self.posteriors, |term| {
+                if !forced.contains(&term.variable) {
+                    expected.add_term(Expected { weight: weight * term.weight, ..term });
+                }
+            })?;
+            let whole: f64 = self.posteriors.log_likelihoods().iter().sum();
+            log_likelihood += weight * (whole - forced_log_likelihood(network, &forced, &cases));
+            for v in net.discrete().filter(|v| !forced.contains(v)) {
+                let mut totals =
+                    self.posteriors.family_totals(v).expect("every family was asked for");
+                totals.iter_mut().for_each(|total| *total *= weight);
+                expected.add_counts(v, &totals);
+            }
+        }
+        Ok(log_likelihood)
+    }
+}
+
+/// Inference for the rows of one experiment, or for those of none.
+struct Engine {
+    network: Network,
+    batch: Batch,
+}
+
+impl Engine {
+    fn new(net: &Network, forced: &[usize], held: &Held, options: &Options) -> Result<Self, Error> {
+        let network = if forced.is_empty() { net.clone() } else { mutilated(net, forced, held)? };
         let targets = Some(net.discrete().collect());
         let asked = bn_pearl::Options { targets, families: true, ..options.inference() };
-        // A plan folds the parameters in, so each iteration needs its own.
-        let mut batch = Batch::new(net, &asked)?;
-        batch.expect(self.held.len() as u64);
+        let mut batch = Batch::new(&network, &asked)?;
+        batch.expect(held.len() as u64);
         if net.continuous().is_empty() {
             // A wide table has short blocks, in which many columns are complete by chance. A plan for
             // the families gains nothing from that, and the next blank would call for another.
             batch.expect_blanks();
         }
-        let mut log_likelihood = 0.0;
-        for cases in self.held.blocks() {
-            batch.run_expecting(&cases, &mut self.posteriors, |term| expected.add_term(term))?;
-            log_likelihood += self.posteriors.log_likelihoods().iter().sum::<f64>();
-            for v in net.discrete() {
-                let totals = self.posteriors.family_totals(v).expect("every family was asked for");
-                expected.add_counts(v, &totals);
-            }
-        }
-        Ok(log_likelihood)
+        Ok(Self { network, batch })
     }
 }

@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
-use super::rows::{Block, select};
+use super::rows::{Block, check_design, select};
 use super::{Error, Fitter, Options};
 
 /// The first pass: deals the rows into folds whose sizes differ by at most one.
@@ -31,15 +31,55 @@ impl Dealer {
     }
 
     fn deal(&mut self, net: &Network, cases: &Cases<'_>) -> Vec<Cases<'static>> {
-        let mut hands = vec![Vec::new(); self.order.len()];
+        let mut hands = vec![Hand::default(); self.order.len()];
         for row in Block::new(net, cases).rows() {
-            if self.dealt == 0 {
-                self.order.shuffle(&mut self.rng);
+            // A row that stands for several cases is dealt as they would be, so that they spread
+            // over the folds. Past this many, whole rounds are dealt at once.
+            const MANY: f64 = 1e4;
+            let mut left = cases.weight(row);
+            if left > MANY {
+                let each = (left / hands.len() as f64).floor();
+                hands.iter_mut().for_each(|hand| hand.take(row, each));
+                left -= each * hands.len() as f64;
             }
-            hands[self.order[self.dealt]].push(row);
-            self.dealt = (self.dealt + 1) % self.order.len();
+            while left > 0.0 {
+                let share = if left < 2.0 { left } else { 1.0 };
+                hands[self.next_fold()].take(row, share);
+                left -= share;
+            }
         }
-        hands.iter().map(|rows| select(cases, rows)).collect()
+        let pick = |Hand { rows, weights }| match cases.weights() {
+            Some(_) => select(cases, &rows).with_weights(weights),
+            None => select(cases, &rows),
+        };
+        hands.into_iter().map(pick).collect()
+    }
+
+    fn next_fold(&mut self) -> usize {
+        if self.dealt == 0 {
+            self.order.shuffle(&mut self.rng);
+        }
+        let fold = self.order[self.dealt];
+        self.dealt = (self.dealt + 1) % self.order.len();
+        fold
+    }
+}
+
+/// The rows that go to one fold, and how much of each.
+#[derive(Clone, Default)]
+struct Hand {
+    rows: Vec<usize>,
+    weights: Vec<f64>,
+}
+
+impl Hand {
+    fn take(&mut self, row: usize, weight: f64) {
+        if self.rows.last() == Some(&row) {
+            self.weights[self.rows.len() - 1] += weight;
+        } else {
+            self.rows.push(row);
+            self.weights.push(weight);
+        }
     }
 }
 
@@ -56,7 +96,12 @@ impl Folds {
     /// Takes a block.
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         cases.check(&self.folds[0].template)?;
-        cases.check_observed()?;
+        check_design(&self.folds[0].template, cases)?;
+        if cases.forced().len() > 0 {
+            return Err(Error::Setting(
+                "cross-validation scores observed rows, and takes no experiments",
+            ));
+        }
         let hands = self.dealer.deal(&self.folds[0].template, cases);
         for (fold, hand) in self.folds.iter_mut().zip(hands) {
             fold.add(&hand)?;
@@ -94,7 +139,13 @@ impl Folds {
         }
         let accuracy = targets.iter().map(|&v| (v, 0, 0)).collect();
         let result = Validation { rows: 0, log_likelihood: 0.0, accuracy };
-        Ok(Validator { dealer: Dealer::new(folds, self.seed), judges, result })
+        Ok(Validator {
+            dealer: Dealer::new(folds, self.seed),
+            judges,
+            result,
+            cases: 0.0,
+            tallies: vec![Tally::default(); targets.len()],
+        })
     }
 }
 
@@ -103,6 +154,16 @@ pub struct Validator {
     dealer: Dealer,
     judges: Vec<Judge>,
     result: Validation,
+    /// The counts before they are rounded, as weights may be fractions.
+    cases: f64,
+    /// By target.
+    tallies: Vec<Tally>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    right: f64,
+    known: f64,
 }
 
 struct Judge {
@@ -128,23 +189,28 @@ impl Validator {
     /// Takes a block. The rows must come in the same order as in the first pass.
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         cases.check(&self.judges[0].net)?;
-        cases.check_observed()?;
+        check_design(&self.judges[0].net, cases)?;
         let hands = self.dealer.deal(&self.judges[0].net, cases);
         let mut posteriors = Posteriors::default();
         for (judge, hand) in self.judges.iter_mut().zip(&hands).filter(|(_, h)| !h.is_empty()) {
-            self.result.rows += hand.len() as u64;
             judge.likelihood.run(hand, &mut posteriors)?;
-            self.result.log_likelihood += posteriors.log_likelihoods().iter().sum::<f64>();
-            for (predictor, score) in judge.predictors.iter_mut().zip(&mut self.result.accuracy) {
-                let (target, right, known) = score;
-                let Some((_, truth)) = hand.columns().find(|(v, _)| v == target) else { continue };
-                let guesses = predict(predictor, hand, *target, &mut posteriors)?;
-                for (&state, guess) in truth.iter().zip(guesses) {
-                    *known += u64::from(state != Cases::BLANK);
-                    *right += u64::from(guess == Some(state));
+            for (row, log_likelihood) in posteriors.log_likelihoods().iter().enumerate() {
+                self.cases += hand.weight(row);
+                self.result.log_likelihood += hand.weight(row) * log_likelihood;
+            }
+            for (at, predictor) in judge.predictors.iter_mut().enumerate() {
+                let (target, ..) = self.result.accuracy[at];
+                let Some((_, truth)) = hand.columns().find(|&(v, _)| v == target) else { continue };
+                let guesses = predict(predictor, hand, target, &mut posteriors)?;
+                let Tally { right, known } = &mut self.tallies[at];
+                for (row, (&state, guess)) in truth.iter().zip(guesses).enumerate() {
+                    *known += hand.weight(row) * f64::from(state != Cases::BLANK);
+                    *right += hand.weight(row) * f64::from(guess == Some(state));
                 }
+                self.result.accuracy[at] = (target, right.round() as u64, known.round() as u64);
             }
         }
+        self.result.rows = self.cases.round() as u64;
         Ok(())
     }
 

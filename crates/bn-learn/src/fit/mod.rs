@@ -20,6 +20,7 @@
 mod clusters;
 mod count;
 mod em;
+mod experiments;
 mod folds;
 mod prior;
 mod rows;
@@ -188,13 +189,15 @@ impl Fitter {
     }
 
     /// Takes a block. A variable without a column is blank in all of its rows, and a row that is
-    /// wholly blank is skipped.
+    /// wholly blank is skipped. Rows may have [weights](Cases::with_weights) and
+    /// [experiments](Cases::with_forced).
     pub fn add(&mut self, cases: &Cases<'_>) -> Result<(), Error> {
         let net = &self.template;
-        cases.check_observed()?;
+        rows::check_design(net, cases)?;
         if !self.complete.add_if_complete(net, cases) {
             cases.check(net)?;
-            let (complete, incomplete) = Block::new(net, cases).split_by_blanks();
+            let (complete, mut incomplete) = Block::new(net, cases).split_by_blanks();
+            rows::sort_by_design(cases, &mut incomplete);
             self.complete.add(net, &rows::select(cases, &complete))?;
             self.incomplete.push(net, &rows::select(cases, &incomplete));
         }
@@ -213,9 +216,9 @@ impl Fitter {
         Ok(())
     }
 
-    /// How many rows it has taken.
+    /// How many rows it has taken or, with weights, about how many cases they stand for.
     pub fn rows(&self) -> u64 {
-        self.complete.rows() + self.incomplete.len() as u64
+        statistics::whole_cases(self.complete.total_weight() + self.incomplete.total_weight())
     }
 
     /// Whether no row has observed `variable`.

@@ -85,6 +85,31 @@ impl Scatter {
         }
     }
 
+    /// Some scatters of one width as one. There is at least one.
+    pub(super) fn merged(parts: &[Self]) -> Self {
+        let mut all = Self::new(parts[0].width());
+        for part in parts {
+            all.merge(part);
+        }
+        all
+    }
+
+    /// The moments of some of the components.
+    pub(super) fn keeping(&self, components: &[usize]) -> Self {
+        let mut kept = Self::new(components.len());
+        kept.count = self.count;
+        kept.mean = components.iter().map(|&j| self.mean[j]).collect();
+        for i in 0..self.width() {
+            let mut row: Row = components.iter().map(|&j| self.upper(i, j)).collect();
+            kept.spread(&mut row, self.diagonal(i));
+        }
+        kept
+    }
+
+    pub(super) fn mean(&self) -> &[f64] {
+        &self.mean
+    }
+
     fn diagonal(&self, i: usize) -> f64 {
         self.root[i * self.width() + i]
     }
@@ -101,14 +126,42 @@ impl Scatter {
     /// The regression of the last `n` components on the others, or else the first component that
     /// those before it determine.
     pub(super) fn regress(&self, n: usize) -> Result<Regression, usize> {
+        match self.first_determined() {
+            Some(component) => Err(component),
+            None => Ok(self.least_squares(n)),
+        }
+    }
+
+    /// The regression of the last component on those others that vary on their own. If they
+    /// determine it, it gets `least_variance`.
+    pub(super) fn regress_degenerate(&self, least_variance: f64) -> Regression {
+        let mut components = Vec::from_iter(0..self.width());
+        let mut kept = self.clone();
+        while let Some(input) = kept.first_determined().filter(|&at| at + 1 < components.len()) {
+            components.remove(input);
+            kept = self.keeping(&components);
+        }
+        let mut regression = kept.least_squares(1);
+        let mut weights = vec![0.0; self.width() - 1];
+        for (&input, &weight) in components.iter().zip(&regression.weights) {
+            weights[input] = weight;
+        }
+        if kept.first_determined().is_some() {
+            regression.covariance[0] = least_variance;
+        }
+        Regression { weights, ..regression }
+    }
+
+    fn first_determined(&self) -> Option<usize> {
+        (0..self.width()).find(|&i| {
+            let size = self.product(i, i, 0).sqrt() + self.count.sqrt() * self.mean[i].abs();
+            self.diagonal(i).sqrt() <= ROUNDING * size
+        })
+    }
+
+    fn least_squares(&self, n: usize) -> Regression {
         let width = self.width();
         let inputs = width - n;
-        for i in 0..width {
-            let size = self.product(i, i, 0).sqrt() + self.count.sqrt() * self.mean[i].abs();
-            if self.diagonal(i).sqrt() <= ROUNDING * size {
-                return Err(i);
-            }
-        }
         let mut regression =
             Regression { intercept: Vec::new(), weights: Vec::new(), covariance: Vec::new() };
         for output in inputs..width {
@@ -123,7 +176,7 @@ impl Scatter {
                 regression.covariance.push(self.product(output, other, inputs) / self.count);
             }
         }
-        Ok(regression)
+        regression
     }
 
     /// The log-density of these rows under one of the regressions of `gaussian`.

@@ -8,9 +8,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::clusters::Clusters;
+use super::experiments::standard_normal;
 use super::prior::{Prior, Pseudocounts, is_placeholder, is_uniform, probabilities};
-use super::rows::{Block, family};
-use super::scatter::Scatter;
+use super::rows::family;
 use super::template::{gaussian_like, refill, table_like};
 use super::{Error, Fitter, Options};
 
@@ -111,16 +111,9 @@ fn guess(
 ) -> Result<Cpd, Error> {
     let net = &data.template;
     let n = shape.dimension();
-    let mut own = Scatter::new(n);
-    for cases in data.incomplete.blocks() {
-        let columns = Block::new(net, &cases);
-        for value in (0..cases.len()).filter_map(|row| columns.value(v, row)) {
-            own.add(value, 1.0);
-        }
-    }
+    let own = data.incomplete.scatter(net, v);
     let mut start = if data.is_hidden(v) {
-        let covariance = (0..n * n).map(|cell| f64::from(cell % (n + 1) == 0)).collect();
-        Regression { intercept: vec![0.0; n], weights: Vec::new(), covariance }
+        standard_normal(n)
     } else {
         own.regress(n).map_err(|_| Error::NoVariance(net.name(v).into()))?
     };

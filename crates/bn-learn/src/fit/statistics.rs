@@ -6,7 +6,7 @@ use bn_pearl::{Expected, Moment};
 use super::Error;
 use super::count::{Tally, count_present};
 use super::prior::{Prior, Pseudocounts, is_placeholder, probabilities};
-use super::rows::{Block, family};
+use super::rows::{Block, are_plain, check_design, family};
 use super::scatter::{Row, Scatter};
 use super::template::{entries, gaussian_like, refill, table_like};
 
@@ -21,6 +21,9 @@ pub struct Statistics {
     /// By variable, its place among the families.
     places: Vec<usize>,
     families: Vec<Family>,
+    /// What the rows' weights add to their number, which may be less than nothing.
+    #[cfg_attr(feature = "serde", serde(default))]
+    extra_weight: f64,
 }
 
 /// The statistics of one distribution. The kind that it does not use is empty.
@@ -90,12 +93,16 @@ impl Statistics {
             }
             places.push(place);
         }
-        Ok(Self { rows: 0, places, families })
+        Ok(Self { rows: 0, places, families, extra_weight: 0.0 })
     }
 
-    /// How many rows were added.
+    /// How many rows were added or, with weights, about how many cases they stand for.
     pub fn rows(&self) -> u64 {
-        self.rows
+        whole_cases(self.total_weight())
+    }
+
+    pub(super) fn total_weight(&self) -> f64 {
+        self.rows as f64 + self.extra_weight
     }
 
     /// The counts of a discrete variable, laid out like its table.
@@ -107,7 +114,7 @@ impl Statistics {
     /// Adds a block. Each family takes the rows in which none of its members is blank.
     pub fn add(&mut self, template: &Network, cases: &Cases<'_>) -> Result<(), Error> {
         self.check(template)?;
-        cases.check_observed()?;
+        check_design(template, cases)?;
         if !self.add_if_complete(template, cases) {
             cases.check(template)?;
             self.add_present(&Block::new(template, cases), 0..template.len());
@@ -124,6 +131,7 @@ impl Statistics {
             return Err(Error::OtherNetwork);
         }
         self.rows = self.rows.saturating_add(other.rows);
+        self.extra_weight += other.extra_weight;
         for (own, theirs) in self.families.iter_mut().zip(&other.families) {
             own.merge(theirs);
         }
@@ -206,6 +214,7 @@ impl Statistics {
         let mut variables = discrete.chain(cases.value_columns().map(|(v, _)| v));
         if cases.columns().len() + cases.value_columns().len() != net.len()
             || variables.any(|v| v >= net.len())
+            || !are_plain(cases)
             || u32::try_from(cases.len()).is_err()
         {
             return false;
@@ -229,6 +238,7 @@ impl Statistics {
 
     pub(super) fn add_present(&mut self, columns: &Block, variables: impl Iterator<Item = usize>) {
         self.rows += columns.len as u64;
+        self.extra_weight += columns.total_weight() - columns.len as f64;
         let net = columns.net;
         let mut point = Vec::new();
         for v in variables {
@@ -238,13 +248,16 @@ impl Statistics {
                 continue;
             };
             let members = Vec::from_iter(family(net, v).filter(|&m| net.is_continuous(m)));
+            let weights = columns.weights_for(v);
             for row in 0..columns.len {
+                let weight = weights.as_ref().map_or(1.0, |weights| weights[row]);
                 point.clear();
                 point.extend(members.iter().filter_map(|&m| columns.value(m, row)).flatten());
                 if point.len() == width
+                    && weight > 0.0
                     && let Some(combination) = columns.parent_combination(v, row)
                 {
-                    scatters[combination].add(&point, 1.0);
+                    scatters[combination].add(&point, weight);
                 }
             }
         }
@@ -279,20 +292,25 @@ impl Statistics {
         let mut regressions = Vec::new();
         for (scatter, given) in scatters.iter().zip(gaussian.regressions()) {
             let has_enough = scatter.count > scatter.width() as f64;
-            match scatter.regress(gaussian.dimension()) {
-                Ok(own) if has_enough && scatter.is_finite() => regressions.push(own),
-                _ if keeps_template && !has_enough => regressions.push(given.clone()),
-                _ => {
-                    if overall.is_none() {
-                        overall = Some(regress_together(net, v, gaussian, scatters)?);
-                        pooled.push(v);
-                    }
-                    regressions.extend(overall.clone());
+            if has_enough && let Some(own) = regress_stratum(scatter, gaussian, scatters) {
+                regressions.push(own);
+            } else if keeps_template && !has_enough {
+                regressions.push(given.clone());
+            } else {
+                if overall.is_none() {
+                    overall = Some(regress_together(net, v, gaussian, scatters)?);
+                    pooled.push(v);
                 }
+                regressions.extend(overall.clone());
             }
         }
         gaussian_like(net, v, gaussian, regressions)
     }
+}
+
+/// The nearest whole number of cases, but not none if there are any.
+pub(super) fn whole_cases(weight: f64) -> u64 {
+    (weight.round() as u64).max(u64::from(weight > 0.0))
 }
 
 fn estimate_table(
@@ -316,6 +334,28 @@ fn estimate_table(
     table_like(net, v, weights)
 }
 
+/// The regression in one combination of the discrete parents, among `all` of them.
+///
+/// A number may be constant there, as cigarettes are among those who do not smoke. Such a parent gets
+/// no weight. Such a child keeps its mean, with a small share of the variance that it has overall.
+fn regress_stratum(own: &Scatter, gaussian: &Gaussian, all: &[Scatter]) -> Option<Regression> {
+    /// A standard deviation of a hundredth of the overall one.
+    const SHARE: f64 = 1e-4;
+    if !own.is_finite() {
+        return None;
+    }
+    let n = gaussian.dimension();
+    if let Ok(regression) = own.regress(n) {
+        return Some(regression);
+    }
+    let overall = Scatter::merged(all);
+    if n > 1 || all.len() == 1 || !overall.is_finite() {
+        return None;
+    }
+    let variance = overall.keeping(&[own.width() - 1]).regress(1).ok()?.covariance[0];
+    Some(own.regress_degenerate(SHARE * variance))
+}
+
 /// One regression for every combination of the discrete parents, or the reason why there is none.
 fn regress_together(
     net: &Network,
@@ -325,10 +365,7 @@ fn regress_together(
 ) -> Result<Regression, Error> {
     let variable = net.name(v).to_owned();
     let width = scatters[0].width();
-    let mut all = Scatter::new(width);
-    for scatter in scatters {
-        all.merge(scatter);
-    }
+    let all = Scatter::merged(scatters);
     if !all.is_finite() {
         return Err(Error::Overflow(variable));
     } else if all.count <= width as f64 {

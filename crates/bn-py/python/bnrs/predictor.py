@@ -16,6 +16,7 @@ class Predictor:
 
     With `rows`, the number expected in all, it plans once for any pattern of blanks.
     `summary` has the counts, accuracy and log loss so far. A pickled copy starts afresh.
+    `weights` names a column that says how many cases each row counts as in those scores.
 
     `sequence`, `smooth` and `ahead` are those of `DynamicNetwork.predict`. Each table
     begins a new sequence; a `Filter` goes on from step to step.
@@ -34,12 +35,13 @@ class Predictor:
         sequence: str | None = None,
         smooth: bool = False,
         ahead: int | None = None,
+        weights: str | None = None,
     ) -> None:
         self._network = network
         limits = whole(memory), patience
         self._options = (optional_names(targets), keep_going, limits, whole(rows))
         self._time = None if sequence is None else str(sequence), smooth, whole(ahead)
-        self._reading = TableReading(missing=missing, unknown=unknown)
+        self._reading = TableReading(missing=missing, unknown=unknown, weights=weights)
         self._lock = threading.Lock()
         self._planned: tuple[list[str], _core.Predictor] | None = None
         self.summary = Summary(0, 0, 0, {})
@@ -48,7 +50,7 @@ class Predictor:
         reading = self._reading.missing, self._reading.unknown
         targets, keep_going, (memory, patience), rows = self._options
         options = targets, keep_going, memory, rows, *reading, patience, *self._time
-        return Predictor, (self._network, *options)
+        return Predictor, (self._network, *options, self._reading.weights)
 
     def predict(self, frame: Any) -> Any:
         """Answers a table. One with other columns than the last starts a new summary."""

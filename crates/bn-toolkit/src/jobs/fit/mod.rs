@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cuts;
 mod report;
 mod source;
 mod steps;
@@ -27,7 +28,7 @@ pub use bn_learn::fit::{Options, Prior};
 pub use report::{Accuracy, CrossValidation, Em, Note, Report};
 
 use crate::report::some_names;
-use source::Source;
+use source::{Cutting, Source};
 
 /// What to fit.
 #[derive(Clone, Copy, Debug)]
@@ -149,7 +150,7 @@ impl Job {
             return self.run_on_steps(model, &open, &mut watch);
         }
         let mut notes = Vec::new();
-        let mut source = Source::new(self, model, &open, &mut notes)?;
+        let mut source = Source::new(self, model, Cutting::AsNeeded, &open, &mut notes)?;
         let template = source.template.clone();
         let targets = self.targets.iter().map(|name| template.variable(name));
         let targets = targets.collect::<Result<Vec<_>, _>>()?;
@@ -188,7 +189,7 @@ impl Job {
             return Err(Error::PartsOfSteps);
         }
         let mut notes = Vec::new();
-        let template = Source::new(self, model, &open, &mut notes)?.template;
+        let template = Source::new(self, model, Cutting::AsGiven, &open, &mut notes)?.template;
         // The markers are counted in the parts.
         notes.retain(|note| !matches!(note, Note::Table(bn_data::Note::Marker { .. })));
         Ok((template, notes))
@@ -214,7 +215,8 @@ impl Job {
         job.types.retain(|(_, asked)| *asked == Type::Ignored);
         job.hidden.iter_mut().for_each(|(_, states)| states.clear());
         let mut fitter = Fitter::new(template)?;
-        let mut source = Source::new(&job, Model::Network(template), &open, &mut Vec::new())?;
+        let mut source =
+            Source::new(&job, Model::Network(template), Cutting::AsGiven, &open, &mut Vec::new())?;
         source.scan(|cases| Ok(fitter.add(cases)?))?;
         Ok((fitter, source.read_notes().collect()))
     }

@@ -75,6 +75,8 @@ pub struct Accuracy {
 pub enum Note {
     /// These edges were undirected in the graph.
     Directions(Vec<String>),
+    /// These numbers are ancestors of a category. Each comes with how many intervals it was cut into.
+    Cut(Vec<(String, usize)>),
     /// These columns were not used.
     Unused(Vec<String>),
     /// What reading and typing the columns did.
@@ -101,6 +103,16 @@ impl fmt::Display for Note {
                 "guessed directions that the graph leaves open, so an intervention that depends on them will be refused: {}",
                 some_names(edges)
             ),
+            Self::Cut(numbers) => {
+                let each = Vec::from_iter(
+                    numbers.iter().map(|(name, count)| format!("`{name}` ({count})")),
+                );
+                write!(
+                    f,
+                    "a category can have no continuous ancestor, so these are cut into intervals of about equal frequency: {}",
+                    each.join(", ")
+                )
+            }
             Self::Unused(columns) => write!(f, "columns not used: {}", some_names(columns)),
             Self::Table(note) => note.fmt(f),
             Self::Tabulated(names) => {

@@ -1,12 +1,14 @@
 //! Matching a model to a table, and passing over its rows.
 
-use bn_data::table::{BLANK, Table, Type, Typing, Values};
+use bn_data::table::{BLANK, Column, Table, Type, Typing, Values};
 use bn_data::{Notes, ReadError, Reader, composed};
 use bn_graph::{Dag, Names, Pdag};
 use bn_learn::fit::{annotated, template};
 use bn_net::{Cases, Closed, Intervals, Network, Variables};
 
+use super::cuts::{interval_counts, numbers_above_categories, sparing_extension};
 use super::{Error, Job, Model, Note};
+use crate::jobs::declared::Declared;
 use crate::predict::{Role, for_each_block, roles};
 
 pub(super) struct Source<'a> {
@@ -21,10 +23,20 @@ pub(super) struct Source<'a> {
     read: Notes,
 }
 
+/// Which of a graph's numbers are cut into intervals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cutting {
+    /// Those that the graph or the user says, for a table that may be only a sample of the rows.
+    AsGiven,
+    /// Also those that are ancestors of a category.
+    AsNeeded,
+}
+
 impl<'a> Source<'a> {
     pub(super) fn new(
         job: &Job,
         model: Model<'_>,
+        cutting: Cutting,
         open: &'a dyn Fn() -> Result<Reader, ReadError>,
         notes: &mut Vec<Note>,
     ) -> Result<Self, Error> {
@@ -34,7 +46,7 @@ impl<'a> Source<'a> {
             Model::Dynamic(_) => return Err(Error::PartsOfSteps),
             Model::Network(net) => {
                 refuse_declared(job)?;
-                let roles = used_columns(job, net, |_| true, reader.header(), notes)?;
+                let roles = used_columns(job, net, |_| true, &reader, notes)?;
                 let (template, unread) = (net.clone(), Some(reader));
                 return Ok(Self {
                     template,
@@ -46,17 +58,51 @@ impl<'a> Source<'a> {
                 });
             }
         };
-        let (dag, guessed) = directed(graph, notes)?;
-        let untyped = template(&dag, |_| Names::new())?;
-        let roles = used_columns(job, &untyped, |_| true, reader.header(), notes)?;
-        let used = reader.header().iter().zip(&roles).filter(|(_, role)| **role != Role::Other);
-        let only = Some(used.map(|(name, _)| name.clone()).collect());
-        let typing = Typing { types: job.types.clone(), only };
-        let (table, is_whole) = Table::outline(reader, &typing)?;
+        let nodes = Dag::new(graph.names().clone(), &[]).expect("no edge makes no cycle");
+        let untyped = template(&nodes, |_| Names::new())?;
+        let mut later_notes = Vec::new();
+        let roles = used_columns(job, &untyped, |_| true, &reader, &mut later_notes)?;
+        let header = reader.header().to_vec();
+        let mut headings = vec![None; nodes.node_count()];
+        for (heading, role) in header.iter().zip(&roles) {
+            if let Some(v) = role.variable() {
+                headings[v] = Some(heading.as_str());
+            }
+        }
+        let declared = Declared::new(job.types.clone(), graph, |v| headings[v]);
+        let only = Some(headings.iter().flatten().map(|&heading| heading.into()).collect());
+        let typing = Typing { types: declared.types.clone(), only };
+        let (mut table, mut is_whole) = Table::outline(reader, &typing)?;
+        declared.cut(&mut table, str::to_owned)?;
+
+        let lists = states(job, graph.names(), &table, &roles)?;
+        let counts = Vec::from_iter(lists.iter().map(|states| states.len()));
+        let is_number = Vec::from_iter(counts.iter().map(|&count| count == 0));
+        let (dag, guessed) = directed(graph, &is_number, notes)?;
+        let cut = numbers_above_categories(&dag, &is_number);
+        if cutting == Cutting::AsNeeded && !cut.is_empty() {
+            if !is_whole {
+                table = Table::read(open()?, &typing)?;
+                declared.cut(&mut table, str::to_owned)?;
+                is_whole = true;
+            }
+            let mut done = Vec::new();
+            for (&v, count) in cut.iter().zip(interval_counts(&dag, &counts, &cut, table.cases())) {
+                // A hidden number has nothing to be cut by, and the template will refuse it.
+                if let Some(heading) = headings[v] {
+                    let points = table.even_cuts(heading, count);
+                    table.cut(heading, &points)?;
+                    done.push((graph.names()[v].to_owned(), points.len() + 1));
+                }
+            }
+            notes.push(Note::Cut(done));
+        }
+        notes.extend(later_notes);
         notes.extend(table.notes().iter().cloned().map(Note::Table));
-        let template = annotated(&typed(job, &dag, &table, &roles)?, |net| {
-            for (v, column) in roles.iter().filter_map(|role| role.variable()).zip(table.columns())
-            {
+        let lists = states(job, graph.names(), &table, &roles)?;
+        let typed = template(&dag, |v| lists[v].iter().map(String::as_str).collect())?;
+        let template = annotated(&typed, |net| {
+            for (v, column) in columns(&table, &roles) {
                 if let Some(cuts) = table.cuts(&column.name) {
                     net.set_intervals(v, Intervals::from_cuts(cuts, Closed::High)?)?;
                 }
@@ -94,13 +140,21 @@ impl<'a> Source<'a> {
             let rows = start..table.rows().min(start + BLOCK);
             let widen = |&code: &u8| if code == BLANK { Cases::BLANK } else { code.into() };
             let mut cases = Cases::new(rows.len());
-            for (v, values) in variables(table, &self.roles) {
-                cases = match values {
+            for (v, column) in columns(table, &self.roles) {
+                cases = match &column.values {
                     Values::Continuous(numbers) => cases.with_values(v, &numbers[rows.clone()]),
                     Values::Discrete { codes, .. } => {
                         cases.with_column(v, Vec::from_iter(codes[rows.clone()].iter().map(widen)))
                     }
                 };
+            }
+            if let Some(weights) = table.weights() {
+                cases = cases.with_weights(&weights[rows.clone()]);
+            }
+            for (v, column) in columns(table, &self.roles) {
+                if let Some(is_forced) = table.forced(&column.name) {
+                    cases = cases.with_forced(v, &is_forced[rows.clone()]);
+                }
             }
             visit(&cases)?;
         }
@@ -116,9 +170,11 @@ pub(super) fn refuse_declared(job: &Job) -> Result<(), Error> {
     names.next().map_or(Ok(()), |name| Err(Error::Declared(name.clone())))
 }
 
-/// A DAG that `graph` stands for, and its arrows whose direction is a guess.
+/// A DAG that `graph` stands for, and its arrows whose direction is a guess. Given which nodes
+/// are numbers, it spares them from being ancestors of categories.
 pub(super) fn directed(
     graph: &Pdag,
+    is_number: &[bool],
     notes: &mut Vec<Note>,
 ) -> Result<(Dag, Vec<(usize, usize)>), Error> {
     // An arrow that Meek's rules compel is no guess.
@@ -126,7 +182,16 @@ pub(super) fn directed(
     if let Some(v) = graph.roles().nodes(bn_graph::Role::Selected).next() {
         return Err(Error::Selected(graph.names()[v].into()));
     }
-    let dag = bn_structure::extend(graph)?;
+    let mut dag = bn_structure::extend(graph)?;
+    if is_number.contains(&true) {
+        let cuts = |dag: &Dag| numbers_above_categories(dag, is_number).len();
+        if cuts(&dag) > 0
+            && let Some(sparing) = sparing_extension(&completed, is_number)
+            && cuts(&sparing) < cuts(&dag)
+        {
+            dag = sparing;
+        }
+    }
     let guessed = Vec::from_iter(dag.edges().filter(|&(a, b)| completed.has_undirected(a, b)));
     if !guessed.is_empty() {
         let names = dag.names();
@@ -136,9 +201,8 @@ pub(super) fn directed(
     Ok((dag, guessed))
 }
 
-fn variables<'a>(table: &'a Table, roles: &[Role]) -> impl Iterator<Item = (usize, &'a Values)> {
-    let values = table.columns().iter().map(|column| &column.values);
-    roles.iter().filter_map(|role| role.variable()).zip(values)
+fn columns<'a>(table: &'a Table, roles: &[Role]) -> impl Iterator<Item = (usize, &'a Column)> {
+    roles.iter().filter_map(|role| role.variable()).zip(table.columns())
 }
 
 /// What each column is for. Every variable that `is_needed` must have one, or be declared hidden.
@@ -146,15 +210,23 @@ pub(super) fn used_columns(
     job: &Job,
     net: &Variables,
     is_needed: impl Fn(usize) -> bool,
-    header: &[String],
+    reader: &Reader,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Role>, Error> {
+    let header = reader.header();
+    let design = reader.design()?;
     let (mut roles, mut is_hidden) = (roles(net, header, &[])?, vec![false; net.len()]);
     for (name, _) in &job.hidden {
         is_hidden[net.variable(name)?] = true;
     }
     let (mut is_covered, mut unused) = (is_hidden.clone(), Vec::new());
-    for (role, name) in roles.iter_mut().zip(header) {
+    for (at, (role, name)) in roles.iter_mut().zip(header).enumerate() {
+        if design.columns().any(|column| column == at) {
+            if *role != Role::Other {
+                return Err(ReadError::TwoUses(name.clone()).into());
+            }
+            continue;
+        }
         let is_ignored = job
             .types
             .iter()
@@ -181,23 +253,28 @@ pub(super) fn used_columns(
     Ok(roles)
 }
 
-/// The template with the types and states that the table has.
-fn typed(job: &Job, dag: &Dag, table: &Table, roles: &[Role]) -> Result<Network, Error> {
+/// Each node's states, as the table or the job has them. A number has none.
+fn states<'a>(
+    job: &'a Job,
+    nodes: &Names,
+    table: &'a Table,
+    roles: &[Role],
+) -> Result<Vec<&'a [String]>, Error> {
     if table.rows() == 0 {
         return Err(bn_learn::fit::Error::NoRows.into());
     }
-    let mut lists: Vec<&[String]> = vec![&[]; dag.node_count()];
+    let mut lists: Vec<&[String]> = vec![&[]; nodes.len()];
     for (name, states) in &job.hidden {
-        if let Some(variable) = dag.names().index_of(name) {
+        if let Some(variable) = nodes.index_of(name) {
             lists[variable] = states;
         }
     }
-    for (v, values) in variables(table, roles) {
+    for (v, Column { values, .. }) in columns(table, roles) {
         if values.blanks() == table.rows() {
-            return Err(Error::NoStates(dag.names()[v].into()));
+            return Err(Error::NoStates(nodes[v].into()));
         } else if let Values::Discrete { states, .. } = values {
             lists[v] = states;
         }
     }
-    Ok(template(dag, |v| lists[v].iter().map(String::as_str).collect())?)
+    Ok(lists)
 }

@@ -6,7 +6,8 @@ use bn_graph::{Dag, Names, Pdag};
 use bn_learn::fit::{SequenceFitter, template};
 use bn_net::{DynamicNetwork, Network, name_in_slice, split_slice};
 
-use super::source::{Source, directed, refuse_declared, used_columns};
+use super::cuts::FEWEST_INTERVALS;
+use super::source::{Cutting, Source, directed, refuse_declared, used_columns};
 use super::{Error, Job, Model, Note, Report, Stage};
 use crate::predict::{self, Series, for_each_block};
 
@@ -30,6 +31,9 @@ impl Job {
             return Err(Error::FoldsOfSteps);
         }
         let reader = open()?;
+        if !reader.design()?.is_plain() {
+            return Err(ReadError::DesignOfSteps.into());
+        }
         let mut job = self.clone();
         if let Some(heading) = &self.sequence {
             let column = Sequences::new(reader.header(), heading)?.column();
@@ -50,7 +54,7 @@ impl Job {
         let series = Series::new(reader.header(), &named, self.sequence.as_deref(), true)?;
         let mut later_notes = Vec::new();
         let is_needed = |variable| !net.is_terminal(variable);
-        let roles = used_columns(&job, &net, is_needed, reader.header(), &mut later_notes)?;
+        let roles = used_columns(&job, &net, is_needed, &reader, &mut later_notes)?;
         let read = reader.notes();
         let mut fitter = SequenceFitter::new(&net)?;
         for_each_block(reader, &net, &roles, Some(series), |cases, starts| {
@@ -77,11 +81,16 @@ impl Job {
         if graph.names().iter().all(|node| split_slice(node).is_none()) {
             return Err(Error::NoSlices);
         }
-        let (given, guessed) = directed(graph, notes)?;
+        let (given, guessed) = directed(graph, &[], notes)?;
         let slices = TwoSlices::new(&given)?;
         let columns: Names = graph.names().iter().map(without_slice).collect();
-        let columns = Pdag::new(columns, &[]).expect("no edge can be faulty");
-        let typed = Source::new(self, Model::Graph(&columns), open, notes)?.template;
+        let mut columns = Pdag::new(columns, &[]).expect("no edge can be faulty");
+        for (node, measure) in graph.roles().measures() {
+            if let Some(column) = columns.names().index_of(without_slice(&graph.names()[node])) {
+                columns.set_measure(column, measure.clone());
+            }
+        }
+        let typed = self.typed_columns(&columns, &slices.dag, open, notes)?;
 
         let names = slices.dag.names();
         let column_of = |node: usize| typed.variable(without_slice(&names[node]));
@@ -103,6 +112,43 @@ impl Job {
             }
         }
         Ok(DynamicNetwork::new(net.build()?)?)
+    }
+
+    /// A network without edges that has the types of the `columns`. A number is cut if it is an
+    /// ancestor of a category at any step.
+    fn typed_columns(
+        &self,
+        columns: &Pdag,
+        slices: &Dag,
+        open: &dyn Fn() -> Result<Reader, ReadError>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Network, Error> {
+        let model = Model::Graph(columns);
+        let typed = Source::new(self, model, Cutting::AsGiven, open, notes)?.template;
+        let column_of = |node: usize| typed.variable(without_slice(&slices.names()[node]));
+        let mut edges = Vec::new();
+        for (parent, child) in slices.edges() {
+            edges.push((column_of(parent)?, column_of(child)?));
+        }
+        let mut is_number = Vec::from_iter((0..typed.len()).map(|v| typed.is_continuous(v)));
+        let mut job = self.clone();
+        let mut cut = Vec::new();
+        while let Some(&(parent, _)) = edges.iter().find(|&&(a, b)| is_number[a] && !is_number[b]) {
+            is_number[parent] = false;
+            let name = typed.name(parent);
+            if self.hidden.iter().all(|(hidden, _)| hidden != name) {
+                job.types.retain(|(other, _)| other != name);
+                job.types.push((name.into(), Type::Binned(FEWEST_INTERVALS)));
+                cut.push(parent);
+            }
+        }
+        if cut.is_empty() {
+            return Ok(typed);
+        }
+        let typed = Source::new(&job, model, Cutting::AsGiven, open, &mut Vec::new())?.template;
+        let counted = cut.iter().map(|&v| (typed.name(v).to_owned(), typed.states(v).len()));
+        notes.push(Note::Cut(counted.collect()));
+        Ok(typed)
     }
 }
 

@@ -140,7 +140,7 @@ impl Adviser {
             return Err(Error::OtherHeader);
         }
         let row_bytes = CELL_BYTES * (self.result_names.len() + self.header.len());
-        Ok(Source::new(reader, &self.model, &self.roles, kept, self.keep_going, row_bytes, None))
+        Source::new(reader, &self.model, &self.roles, kept, self.keep_going, row_bytes, None)
     }
 
     fn answer(&mut self, rows: &Rows) -> Result<Advice, Error> {

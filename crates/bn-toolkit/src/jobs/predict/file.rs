@@ -1,9 +1,10 @@
 //! From file to file: one block is read while another is answered and a third is written.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use bn_data::write::{Encoded, Encoder};
-use bn_data::{Block, Chunk, Decoder, ReadError, Reader, Texts, Totals, Unknown, Want};
+use bn_data::{Block, Chunk, Decoder, Design, ReadError, Reader, Texts, Totals, Unknown, Want};
 use bn_net::{Cases, Model};
 use rayon::prelude::*;
 
@@ -79,7 +80,8 @@ pub(crate) fn for_each_block<E: From<Error>>(
     mut visit: impl FnMut(&Cases<'_>, &[usize]) -> Result<(), E>,
 ) -> Result<(), E> {
     let net = &net.into();
-    let source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len(), series);
+    let source = Source::new(reader, net, roles, |_| false, false, 16 * roles.len(), series)?;
+    let design = source.design.clone();
     let mut totals = Totals::default();
     drain(source, |rows| {
         rows.check(net, roles, false, &mut Summary::default())?;
@@ -96,9 +98,32 @@ pub(crate) fn for_each_block<E: From<Error>>(
                 cases = cases.with_values(v, &rows.values[column]);
             }
         }
+        if design.weights_column().is_some() {
+            cases = cases.with_weights(&rows.weights);
+        }
+        for (variable, is_forced) in forced(&design, roles, rows).map_err(Error::from)? {
+            cases = cases.with_forced(variable, is_forced);
+        }
         visit(&cases, &rows.starts)
     })?;
     Ok(totals.refuse().map_err(Error::from)?)
+}
+
+/// By variable that some experiment among the `rows` forced: whether each row did.
+fn forced(
+    design: &Design,
+    roles: &[Role],
+    rows: &Rows,
+) -> Result<BTreeMap<usize, Vec<bool>>, ReadError> {
+    let mut forced = BTreeMap::new();
+    let Some(column) = design.intervened_column() else { return Ok(forced) };
+    for (row, (cell, &line)) in rows.texts[column].iter().zip(&rows.lines).enumerate() {
+        for variable in design.forced(cell, line)?.into_iter().filter_map(|at| roles[at].variable())
+        {
+            forced.entry(variable).or_insert_with(|| vec![false; rows.len])[row] = true;
+        }
+    }
+    Ok(forced)
 }
 
 /// Visits each block, while the next is read.
@@ -124,6 +149,7 @@ pub(super) fn drain<E: From<Error>>(
 pub(super) struct Source {
     reader: Reader,
     decoder: Decoder,
+    design: Design,
     pieces: Vec<(Chunk, Block)>,
     piece_rows: usize,
     net: Model,
@@ -148,7 +174,7 @@ impl Source {
         keep_going: bool,
         row_bytes: usize,
         series: Option<Series>,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let states = |variable| net.states(variable).iter().map(Into::into).collect();
         let want = |&role: &Role| match role.variable() {
             Some(variable) if net.dimension(variable) == 1 && !role.is_kept() => {
@@ -175,14 +201,22 @@ impl Source {
         if let Some(column) = series.as_ref().and_then(Series::column) {
             wants[column] = Want::Text;
         }
+        let design = reader.design()?;
+        for column in design.columns() {
+            if roles[column] != Role::Other {
+                return Err(ReadError::TwoUses(reader.header()[column].clone()).into());
+            }
+            wants[column] = Want::Text;
+        }
         let mut decoder = reader.decoder(wants);
         for (column, role) in roles.iter().enumerate() {
             if let Some(intervals) = role.variable().and_then(|variable| net.intervals(variable)) {
                 decoder.select_by_number(column, &intervals.steps());
             }
         }
-        Self {
+        Ok(Self {
             decoder,
+            design,
             reader,
             pieces: vec![Default::default(); pieces],
             net: net.clone(),
@@ -192,7 +226,7 @@ impl Source {
             series,
             held: Rows::default(),
             handed_out: 0,
-        }
+        })
     }
 
     fn is_live(&self) -> bool {
@@ -268,6 +302,12 @@ impl Source {
         for (column, values) in rows.values.iter_mut().enumerate() {
             values.clear();
             blocks().for_each(|block| values.extend_from_slice(block.numbers(column)));
+        }
+        rows.weights.clear();
+        if let Some(column) = self.design.weights_column() {
+            for (cell, &line) in rows.texts[column].iter().zip(&rows.lines) {
+                rows.weights.push(self.design.weight(cell, line)?);
+            }
         }
         for &(column, variable) in &self.vectors {
             let cells = rows.texts[column].iter().zip(blocks().flat_map(Block::lines));

@@ -263,7 +263,7 @@ impl Filler {
         }
         self.expected = reader.estimated_rows().unwrap_or(0);
         let kept = |role| if role == Role::Other { copies_others } else { self.keep_going };
-        Ok(Source::new(
+        Source::new(
             reader,
             &self.net,
             &self.roles,
@@ -271,7 +271,7 @@ impl Filler {
             self.keep_going,
             64 * self.header.len(),
             self.series.clone(),
-        ))
+        )
     }
 
     fn fill_rows(&mut self, rows: &Rows) -> Result<Filled, Error> {

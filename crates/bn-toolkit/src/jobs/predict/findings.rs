@@ -9,6 +9,8 @@ pub(super) struct Findings<'a> {
     pub(super) skipped: &'a [usize],
     /// In a table of steps, the rows that begin a sequence.
     pub(super) starts: &'a [usize],
+    /// Empty unless the table has weights.
+    pub(super) weights: &'a [f64],
 }
 
 impl<'a> Findings<'a> {
@@ -24,11 +26,16 @@ impl<'a> Findings<'a> {
             values,
             skipped,
             starts: &[],
+            weights: &[],
         }
     }
 
     pub(super) fn with_starts(self, starts: &'a [usize]) -> Self {
         Self { starts, ..self }
+    }
+
+    pub(super) fn with_weights(self, weights: &'a [f64]) -> Self {
+        Self { weights, ..self }
     }
 
     /// A discrete variable's column.

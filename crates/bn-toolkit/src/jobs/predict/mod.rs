@@ -296,6 +296,9 @@ impl Predictor {
                 Role::Other => {}
             }
         }
+        if !findings.weights.is_empty() {
+            truths = truths.with_weights(findings.weights);
+        }
         truths.check(&self.net).map_err(bn_pearl::Error::from)?;
         self.engine.run(&evidence, findings.starts, &mut self.posteriors)?;
 
@@ -342,7 +345,7 @@ impl Predictor {
         let encoder = Encoder::new(format, fields.collect())?;
         // A number is held twice as a float and twice as text, and a cell as text and as codes.
         let row_bytes = 56 * self.result_names.len() + 16 * self.header.len();
-        let source = self.source(reader, Role::is_kept, row_bytes);
+        let source = self.source(reader, Role::is_kept, row_bytes)?;
         let mut texts = vec![Texts::default(); kept.len()];
         transform(source, encoder, out, progress, |rows, first, encoder, encoded| {
             if first == 0 {
@@ -366,7 +369,7 @@ impl Predictor {
         let mut columns =
             Vec::from_iter(self.result_names.iter().map(|_| Vec::with_capacity(rows)));
         let row_bytes = 16 * self.result_names.len() + 12 * self.header.len();
-        drain(self.source(reader, |_| false, row_bytes), |rows| {
+        drain(self.source(reader, |_| false, row_bytes)?, |rows| {
             self.infer_rows(rows)?;
             let step = block_rows(row_bytes);
             for first in (0..rows.len).step_by(step) {
@@ -389,7 +392,12 @@ impl Predictor {
         Ok(rows)
     }
 
-    fn source(&self, reader: Reader, kept: impl Fn(Role) -> bool, row_bytes: usize) -> Source {
+    fn source(
+        &self,
+        reader: Reader,
+        kept: impl Fn(Role) -> bool,
+        row_bytes: usize,
+    ) -> Result<Source, Error> {
         let series = self.series.clone();
         Source::new(reader, &self.net, &self.roles, kept, self.keep_going, row_bytes, series)
     }

@@ -20,11 +20,15 @@ pub(super) struct Rows {
     pub(super) first_unknown: Option<Unknown>,
     /// In a table of steps, the rows that begin a sequence.
     pub(super) starts: Vec<usize>,
+    /// Empty unless the table has weights.
+    pub(super) weights: Vec<f64>,
 }
 
 impl Rows {
     pub(super) fn findings(&self) -> Findings<'_> {
-        Findings::new(self.len, &self.codes, &self.values, &self.skipped).with_starts(&self.starts)
+        Findings::new(self.len, &self.codes, &self.values, &self.skipped)
+            .with_starts(&self.starts)
+            .with_weights(&self.weights)
     }
 
     /// Removes every row, and keeps the memory.
@@ -37,6 +41,7 @@ impl Rows {
         self.skipped.clear();
         self.first_unknown = None;
         self.starts.clear();
+        self.weights.clear();
     }
 
     /// Adds some `rows` of another block of the same table.
@@ -52,6 +57,7 @@ impl Rows {
             self.values[at].extend_from_slice(&other.values[at][part(other.values[at].len())]);
             self.texts[at].append_rows(&other.texts[at], part(other.texts[at].len()));
         }
+        self.weights.extend_from_slice(&other.weights[part(other.weights.len())]);
         let lines = &other.lines[rows.clone()];
         self.lines.extend_from_slice(lines);
         let moved = |row: &usize| rows.contains(row).then(|| self.len + row - rows.start);

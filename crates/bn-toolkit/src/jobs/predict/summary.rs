@@ -46,21 +46,22 @@ pub struct ImpossibleStep {
 pub struct Score {
     /// The target.
     pub variable: usize,
-    /// How many rows were scored. With none, the accuracy and log loss are NaN.
+    /// How many rows were scored or, with weights, about how many cases. With none, the accuracy and log loss are NaN.
     pub rows: u64,
-    correct: u64,
+    cases: f64,
+    correct: f64,
     loss: f64,
 }
 
 impl Score {
     /// The share of rows whose likeliest state is the true one. A tie goes to the first state.
     pub fn accuracy(&self) -> f64 {
-        self.correct as f64 / self.rows as f64
+        self.correct / self.cases
     }
 
     /// The mean of −ln P(true state). It is infinite if a true state had probability 0.
     pub fn log_loss(&self) -> f64 {
-        self.loss / self.rows as f64
+        self.loss / self.cases
     }
 }
 
@@ -99,7 +100,7 @@ impl Summary {
     pub(super) fn new(net: &bn_net::Variables, roles: &[Role]) -> Self {
         let scores = roles.iter().filter_map(|role| match *role {
             Role::Truth(variable) if net.is_discrete(variable) => {
-                Some(Score { variable, rows: 0, correct: 0, loss: 0.0 })
+                Some(Score { variable, rows: 0, cases: 0.0, correct: 0.0, loss: 0.0 })
             }
             _ => None,
         });
@@ -139,20 +140,23 @@ impl Summary {
     }
 
     pub(super) fn score(&mut self, is_answered: &[bool], truths: &Cases, posteriors: &Posteriors) {
-        for (score, (variable, truths)) in self.scores.iter_mut().zip(truths.columns()) {
-            for (row, &truth) in truths.iter().enumerate() {
+        for (score, (variable, states)) in self.scores.iter_mut().zip(truths.columns()) {
+            for (row, &truth) in states.iter().enumerate() {
+                let weight = truths.weight(row);
                 if truth != Cases::BLANK
+                    && weight > 0.0
                     && is_answered[row]
                     && let Some(marginal) = posteriors.marginal(row, variable)
                     && let Some(given) = marginal.clone().nth(truth as usize)
                 {
                     let beats = |(p, state)| (p > given) | (p == given) & (state < truth);
-                    score.rows += 1;
-                    score.correct +=
-                        u64::from(marginal.zip(0..).filter(|&x| beats(x)).count() == 0);
-                    score.loss -= given.ln();
+                    let is_best = marginal.zip(0..).filter(|&x| beats(x)).count() == 0;
+                    score.cases += weight;
+                    score.correct += weight * f64::from(is_best);
+                    score.loss -= weight * given.ln();
                 }
             }
+            score.rows = score.cases.round().max(f64::from(score.cases > 0.0)) as u64;
         }
     }
 }
