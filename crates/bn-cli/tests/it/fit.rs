@@ -27,6 +27,7 @@ const FILES: [(&str, &str); 9] = [
 fn it_fits_and_says_what_it_decided() {
     insta::assert_snapshot!(Folder::with(&FILES).transcript(&[
         "fit graph.txt days.csv -o out.bif",
+        "fit backwards.txt days.csv -o cut.json",
         "fit graph.txt days.csv --folds 3 -t wet",
         "fit net.bif days.csv --pseudocount 0 -o out.bif",
         "query out.bif --do rain=hail",
@@ -46,7 +47,6 @@ fn it_refuses_with_the_cause() {
         "fit net.bif slip.csv -o out.bif",
         "fit net.bif empty.csv -o out.bif",
         "fit graph.txt empty.csv -o out.bif",
-        "fit backwards.txt days.csv -o out.json",
         "fit net.bif gaps.csv --folds 5",
         "fit net.bif gaps.csv --folds 2 -t wt",
         "fit net.bif gaps.csv -o out.csv",

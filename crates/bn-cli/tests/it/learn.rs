@@ -31,7 +31,9 @@ fn folder() -> Folder {
         ("untidy.csv", table(",rain,sprinkler,wet,dry,area,remark", 200, untidy)),
         (
             "mixed.csv",
-            table("id,rain,mm", 200, |i| format!("p{i},{},{}", lawn(i)[0], i % 4 * 200 + i)),
+            table("id,rain,mm", 200, |i| {
+                format!("p{i},{},{}", lawn(i)[0], i % 4 * 200 + i / 8 * 8)
+            }),
         ),
         ("numbers.csv", table("a,b,c", 200, numbers)),
         ("collinear.csv", table("a,b", 200, |i| format!("{},{}", wave(1, i), 2.0 * wave(1, i)))),
@@ -42,6 +44,7 @@ fn folder() -> Folder {
         ("tiers.txt", "/knowledge\naddtemporal\n1 wet snow\n2 rain\n3 sprinkler\n".into()),
         ("clash.txt", "/knowledge\naddtemporal\n1 rain\n2 wet\nrequiredirect\nwet rain\n".into()),
         ("rain.txt", "rain\n".into()),
+        ("both.txt", "a -> b\n".into()),
         ("typo.txt", "rian -> wet\n".into()),
         ("cycle.txt", "rain -> wet -> sprinkler -> rain\n".into()),
     ];
@@ -62,21 +65,21 @@ fn graphs_and_scores() {
         "learn numbers.csv --method order",
         "learn untidy.csv --method ges",
         "learn mixed.csv --ignore id --bin mm=4",
+        "learn mixed.csv",
+        "learn collinear.csv",
+        "learn gaps.csv",
     ]));
 }
 
 #[test]
 fn refusals() {
     insta::assert_snapshot!(folder().transcript(&[
-        "learn mixed.csv",
-        "learn mixed.csv --ignore id",
         "learn mixed.csv --ignore idd",
         "learn mixed.csv --ignore id --continuous rain",
         "learn mixed.csv --ignore id --bin mm=1",
-        "learn collinear.csv",
+        "score both.txt collinear.csv",
         "learn header.csv",
         "learn one.csv",
-        "learn gaps.csv",
         "learn genes.csv",
         "learn lawn.csv --knowledge clash.txt",
         "learn lawn.csv --prior-rows 2",

@@ -16,6 +16,7 @@ mod markov;
 mod pictures;
 mod predict;
 mod query;
+mod real_tables;
 mod time;
 #[cfg(unix)]
 mod writing;

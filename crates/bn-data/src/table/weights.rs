@@ -93,6 +93,11 @@ impl Table {
         self.gathering.weights.as_deref()
     }
 
+    /// How many cases one row stands for.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights().map_or(1.0, |weights| weights[row])
+    }
+
     /// How many cases all the rows stand for.
     pub fn cases(&self) -> f64 {
         self.weights().map_or(self.rows() as f64, |weights| weights.iter().sum())

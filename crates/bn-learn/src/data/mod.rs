@@ -179,10 +179,10 @@ impl Data {
         self.table.columns[self.places[column]].is_constant()
     }
 
-    /// Groups of continuous columns, each of whose last is a linear function of the others, in the
+    /// Groups of continuous columns, each of whose last by name is a linear function of the others, in the
     /// rows that have them all. No score is finite until that one is left out.
     pub fn linear_functions(&self) -> Vec<Vec<usize>> {
-        let mut numeric = Vec::from_iter(0..self.names.len());
+        let mut numeric = Vec::from_iter((0..self.names.len()).map(|place| self.column_at(place)));
         numeric.retain(|&column| self.table.columns[self.places[column]].is_continuous());
         let places = Vec::from_iter(numeric.iter().map(|&column| self.places[column]));
         let is_plain = self.table.is_continuous() && !self.table.has_blanks();

@@ -111,21 +111,19 @@ impl Prepared {
             Vec::from_iter(blank.map(|name| (name.clone(), Note::Blank(name.clone()))));
         if may_choose {
             left_out.extend(redundant::find(&table, is_asked_for));
-            left_out.extend(redundant::copies(&table));
+            left_out.extend(redundant::copies(&table, is_asked_for));
         }
         leave_out(&mut table, left_out, &mut notes);
 
         let mut data = data_of(&table)?;
-        let mut functions = Vec::new();
-        for group in data.linear_functions() {
-            let mut of = Vec::from_iter(group.iter().map(|&v| data.names()[v].to_owned()));
+        loop {
+            let groups = data.linear_functions();
+            let Some(first) = groups.first() else { break };
             if !may_choose {
-                return Err(bn_learn::Error::Collinear(of).into());
+                let names = first.iter().map(|&v| data.names()[v].to_owned());
+                return Err(bn_learn::Error::Collinear(names.collect()).into());
             }
-            let name = of.pop().expect("a group has the function itself");
-            functions.push((name.clone(), Note::Function { name, of }));
-        }
-        if !functions.is_empty() {
+            let functions = redundant::derived(&table, &groups, is_asked_for);
             leave_out(&mut table, functions, &mut notes);
             data = data_of(&table)?;
         }
