@@ -28,6 +28,8 @@ pub enum Change {
     ForgetsInHugin { decision: String },
     /// The format's own tool starts a sequence in the other slice. A property keeps this one's.
     FirstStep(usize),
+    /// The format needs a number of slices, and the network had none, so it got this one.
+    Slices(usize),
     /// The format needs the node in slice 0, where it got a copy that affects nothing.
     StandIn { node: String },
     /// The format needs the node to have more parents, which make no difference to it.
@@ -63,6 +65,9 @@ impl fmt::Display for Change {
                 f,
                 "GeNIe counts slice 0, which came before the first step, so it needs one slice more; `bn` reads the file as before"
             ),
+            Self::Slices(slices) => {
+                write!(f, "gave the network a default of {slices} slices, as the format needs one")
+            }
             Self::StandIn { node } => {
                 write!(f, "gave {node:?} a copy in slice 0, which affects nothing")
             }

@@ -2,6 +2,7 @@
 
 mod bif;
 mod change;
+mod file;
 mod format;
 mod hugin;
 mod naming;
@@ -15,7 +16,6 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, Write};
-use std::path::Path;
 
 use bn_net::{
     Copies, Cpd, Dag, DynamicNetwork, Factor, InfluenceDiagram, Model, Names, Network, Table,
@@ -23,10 +23,11 @@ use bn_net::{
 };
 
 use crate::assembler::order_matters;
+use crate::json;
 use crate::memory::forgetful_decisions;
 use crate::properties::{GUESSED, Property};
-use crate::{Error, ErrorKind, json, write_file};
 pub use change::Change;
+pub use file::{write_model, write_network};
 pub use format::NetworkFormat;
 
 /// Why a network cannot be written in a format.
@@ -44,71 +45,6 @@ impl std::error::Error for ExportError {}
 impl From<bn_net::Error> for ExportError {
     fn from(fault: bn_net::Error) -> Self {
         Self(fault.to_string())
-    }
-}
-
-/// Writes a network, whole or not at all, in the format of the file's extension. Returns what had
-/// to change.
-pub fn write_network(path: impl AsRef<Path>, net: &Network) -> Result<Vec<Change>, Error> {
-    write_model(path, net)
-}
-
-/// Like [`write_network`], but takes any kind of model. JSON holds them all, UAI a Markov network,
-/// XDSL and Hugin's format the other kinds, and XMLBIF an influence diagram.
-pub fn write_model(path: impl AsRef<Path>, model: impl Into<Model>) -> Result<Vec<Change>, Error> {
-    let path = path.as_ref();
-    let refuse =
-        |message: &str| Error::new(ErrorKind::Invalid, &path.display().to_string(), message);
-    let save = |export: Result<Export, ExportError>| {
-        let export = export.map_err(|error| refuse(&error.0))?;
-        write_file(path, |out| export.write(out))?;
-        Ok(export.changes)
-    };
-    let model = model.into();
-    match (&model, NetworkFormat::of_output(path)) {
-        (Model::Bayesian(net), Some(format)) => save(Export::new(net, format)),
-        (Model::Bayesian(_), None) => Err(refuse(
-            "a network can be written as .bif, .xml, .net, .xdsl, .uai or .json, gzipped or not",
-        )),
-        (_, Some(NetworkFormat::Json)) => {
-            write_file(path, |out| json::write_json(&model, out))?;
-            Ok(Vec::new())
-        }
-        (Model::Markov(net), Some(NetworkFormat::Uai)) => {
-            write_file(path, |out| uai::write_markov(net, out))?;
-            let mut changes = uai::dropped_from_variables(net);
-            changes.extend(dropped_extras(net));
-            if net.factors().iter().any(depends_on_scope_order) {
-                changes.push(Change::FactorsMisreadByAgrum);
-            }
-            Ok(changes)
-        }
-        (Model::Markov(_), _) => {
-            Err(refuse("a Markov network can be written only as .uai or .json, gzipped or not"))
-        }
-        (
-            Model::Decision(diagram),
-            Some(format @ (NetworkFormat::Xdsl | NetworkFormat::Hugin | NetworkFormat::XmlBif)),
-        ) => save(Export::of_diagram(diagram, None, format)),
-        (Model::Decision(_), _) => Err(refuse(
-            "an influence diagram can be written only as .xdsl, .net, .xml or .json, gzipped or not",
-        )),
-        (Model::Dynamic(net), Some(format @ NetworkFormat::Hugin)) => {
-            hugin::check_slices(net).map_err(|error| refuse(&error.0))?;
-            save(Export::of_diagram(net.two_slices(), Some(net), format))
-        }
-        (Model::Dynamic(net), Some(format @ NetworkFormat::Xdsl)) => {
-            if let Some(&variable) = net.continuous().first() {
-                return Err(refuse(&no_gaussians(net, variable, format).0));
-            }
-            let mut changes = Vec::new();
-            let fitted = plate::fit(net, &mut changes).map_err(|error| refuse(&error.0))?;
-            changes.extend(save(Export::of_diagram(fitted.two_slices(), Some(&fitted), format))?);
-            Ok(changes)
-        }
-        (Model::Dynamic(_), _) => Err(refuse(
-            "a dynamic network can be written only as .xdsl, .net or .json, gzipped or not; for another format, unroll it with --slices N",
-        )),
     }
 }
 
@@ -187,6 +123,9 @@ impl<'n> Export<'n> {
         if let Some(net) = dynamic {
             if net.first_step() != usize::from(format == NetworkFormat::Hugin) {
                 changes.push(Change::FirstStep(net.first_step()));
+            }
+            if format == NetworkFormat::Xdsl && net.slices().is_none() {
+                changes.push(Change::Slices(xdsl::USUAL_SLICES));
             }
             if diagram.network().guessed_edges().len() > 0 {
                 changes.push(Change::Dropped("which edges were directed by a guess"));

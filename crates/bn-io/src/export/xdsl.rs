@@ -59,7 +59,7 @@ const TERMINAL: &str = " dynamic=\"terminal\"";
 const TRANSITION: &str = " order=\"1\"";
 
 /// GeNIe's own default, for a network that has no number of its own.
-const USUAL_SLICES: usize = 10;
+pub(super) const USUAL_SLICES: usize = 10;
 
 pub(super) fn write(export: &Export<'_>, out: &mut Out<'_>) -> io::Result<()> {
     let title = export.title.as_deref().unwrap_or("unknown");

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bn_io::{
-    Model, Need, NoteKind, ReadOptions, Source, load_model, parse_model, parse_network, read_model,
-    write_model,
+    Change, Model, Need, NoteKind, ReadOptions, Source, load_model, parse_model, parse_network,
+    read_model, write_model,
 };
 use bn_net::InfluenceDiagram;
 
@@ -142,6 +142,15 @@ fn converting_keeps_the_meaning_of_each_slice() {
         <parents>A</parents><probabilities>0.25 0.75 1 0</probabilities></cpt></dynamic></smile>";
     let chain = parse_model(&Source::new("chain", chain), &ReadOptions::default()).unwrap();
     assert_eq!(converted(&chain, "net").unwrap(), chain);
+}
+
+#[test]
+fn a_number_of_slices_that_xdsl_needs_is_noted() {
+    let net = read("cooling.xdsl").dynamic().unwrap().clone();
+    let folder = tempfile::tempdir().unwrap();
+    let changes = |net| write_model(folder.path().join("model.xdsl"), net).unwrap();
+    assert!(!changes(net.clone()).contains(&Change::Slices(10)));
+    assert!(changes(net.with_slices(None)).contains(&Change::Slices(10)));
 }
 
 #[test]
