@@ -6,4 +6,5 @@ mod interruption;
 mod other_tools;
 mod real_tables;
 mod searches;
+mod sequences;
 mod tables;

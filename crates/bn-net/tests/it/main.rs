@@ -1,7 +1,9 @@
 //! Building, naming, storing and sampling networks.
 
 mod intervals;
+mod refusals;
 mod sampler;
+mod sequences;
 mod stored;
 
 use bn_net::{Error, Evidence, Network};
