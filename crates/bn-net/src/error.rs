@@ -147,13 +147,20 @@ fn suggestion(nearest: &Option<String>) -> String {
 
 impl Error {
     pub(crate) fn unknown_variable(name: &str, known: &Names) -> Self {
+        Self::no_such_slice(name, known).unwrap_or_else(|| Self::UnknownVariable {
+            name: name.into(),
+            nearest: known.nearest(name).map(Into::into),
+        })
+    }
+
+    /// The refusal of an unknown `name`, if the `known` names have its variable in other slices.
+    pub fn no_such_slice(name: &str, known: &Names) -> Option<Self> {
         let base = split_slice(name).map_or(name, |(base, _)| base);
         let copies = known.iter().filter_map(split_slice).filter(|&(other, _)| other == base);
         let slices = Vec::from_iter(copies.map(|(_, slice)| slice));
-        if let (Some(&first), Some(&last)) = (slices.iter().min(), slices.iter().max()) {
-            return Self::NoSuchSlice { given: name.into(), name: base.into(), first, last };
-        }
-        Self::UnknownVariable { name: name.into(), nearest: known.nearest(name).map(Into::into) }
+        let first = *slices.iter().min()?;
+        let last = *slices.iter().max()?;
+        Some(Self::NoSuchSlice { given: name.into(), name: base.into(), first, last })
     }
 
     pub(crate) fn unknown_state(variable: &str, name: &str, known: &Names) -> Self {

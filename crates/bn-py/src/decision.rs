@@ -6,8 +6,9 @@ use bn_toolkit::report::StrategyReport;
 use bn_toolkit::{data::Texts, decide};
 use pyo3::prelude::*;
 
+use crate::asking::{Findings, Settings};
 use crate::fault::{Result, warn};
-use crate::network::{Findings, Network, Settings};
+use crate::network::Network;
 use crate::predictor::{self, Limits};
 use crate::table::{self, Table};
 use crate::work::{plain, run};
@@ -100,6 +101,7 @@ pub(crate) fn advise(
     targets: Option<Vec<String>>,
     keep_going: bool,
     limits: Limits,
+    limited_memory: bool,
 ) -> Result<(Vec<usize>, Py<PyAny>)> {
     let model = &network.model;
     let targets = network.variables(targets)?;
@@ -108,7 +110,8 @@ pub(crate) fn advise(
     let read = reader.notes();
     let (advice, adviser) = run(py, |interrupt| {
         let options = predictor::options(keep_going, limits, interrupt)?;
-        let mut adviser = Adviser::new(model, &header, &predict::Options { targets, ..options })?;
+        let options = predict::Options { targets, limited_memory, ..options };
+        let mut adviser = Adviser::new(model, &header, &options)?;
         Ok((adviser.collect(reader)?, adviser))
     })?;
     warn(py, read.list())?;

@@ -76,7 +76,9 @@ faults! {
         _ => Self::new("FormatError", error),
     };
     net::Error => |error| match error {
-        net::Error::UnknownVariable { .. } | net::Error::UnknownState { .. } => Self::new("UnknownNameError", error),
+        net::Error::UnknownVariable { .. }
+        | net::Error::UnknownState { .. }
+        | net::Error::NoSuchSlice { .. } => Self::new("UnknownNameError", error),
         _ => Self::new("NetworkError", error),
     };
     pearl::Error => |error| match error {
@@ -90,7 +92,7 @@ faults! {
         _ => Self::new("InferenceError", error),
     };
     causal::Error => |error| match error {
-        causal::Error::UnknownNode { .. } => Self::new("UnknownNameError", error),
+        causal::Error::UnknownNode { .. } | causal::Error::NoSuchSlice(_) => Self::new("UnknownNameError", error),
         causal::Error::TooMany(_) | causal::Error::TooHard(_) => Self::new("TooLargeError", error),
         _ => Self::new("GraphError", error),
     };

@@ -7,8 +7,9 @@ use bn_toolkit::report::QueryReport;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
+use crate::asking::Findings;
 use crate::fault::Result;
-use crate::network::{Findings, Network};
+use crate::network::Network;
 use crate::work::{Wait, plain};
 
 #[pyclass(frozen, module = "bnrs._core")]

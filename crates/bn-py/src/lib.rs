@@ -3,6 +3,7 @@
 //! The public interface, with its defaults and its documentation, is in `python/bnrs`.
 #![cfg(feature = "python")]
 
+mod asking;
 mod builder;
 mod decision;
 mod fault;
@@ -13,6 +14,7 @@ mod network;
 mod plot;
 mod predictor;
 mod reading;
+mod sample;
 mod status;
 mod table;
 mod work;

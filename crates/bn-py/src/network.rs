@@ -1,53 +1,27 @@
 //! A model of any kind, and the questions that it answers.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use bn_toolkit::net::{DynamicNetwork, InfluenceDiagram};
 use bn_toolkit::pearl::{Interrupt, Options};
-use bn_toolkit::report::{MpeReport, QueryReport};
-use bn_toolkit::waiting::could_give_best_so_far;
-use bn_toolkit::{
-    EngineSettings, Evidence, MarkovNetwork, Model, Numbering, PlanCache, Sample, StepSample, ask,
-    io, picture, window,
-};
+use bn_toolkit::report::QueryReport;
+use bn_toolkit::{Evidence, MarkovNetwork, Model, Numbering, PlanCache, ask, io, picture, window};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
+use crate::asking::{Findings, Settings};
 use crate::fault::{Fault, Result, warn};
 use crate::graph::{Drawing, Graph};
-use crate::reading::{Reading, choice};
-use crate::table;
-use crate::work::{Wait, is_unforked, patience, plain, run};
+use crate::reading::Reading;
+use crate::work::{Wait, is_unforked, plain, run};
+use crate::{sample, table};
 
 #[pyclass(frozen, module = "bnrs._core")]
 pub(crate) struct Network {
     pub(crate) model: Model,
     plans: Mutex<PlanCache>,
-}
-
-/// Observations, likelihoods and interventions, by name.
-#[derive(FromPyObject)]
-pub(crate) struct Findings(Vec<(String, String)>, Vec<(String, Vec<f64>)>, Vec<(String, String)>);
-
-/// Each is left at its default by `None`.
-#[derive(FromPyObject)]
-pub(crate) struct Settings {
-    targets: Option<Vec<String>>,
-    memory: Option<u64>,
-    patience: Option<f64>,
-    best_so_far: bool,
-    limited_memory: bool,
-    engine: String,
-    joint: bool,
-    families: bool,
-    damping: Option<f64>,
-    tolerance: Option<f64>,
-    max_iterations: Option<usize>,
-    samples: Option<u64>,
-    seed: u64,
 }
 
 impl Network {
@@ -80,76 +54,6 @@ impl Network {
 
     fn markov(&self) -> Result<&MarkovNetwork> {
         self.model.markov().ok_or_else(|| self.wrong_kind("a Markov network"))
-    }
-
-    pub(crate) fn evidence(&self, Findings(seen, weighted, forced): Findings) -> Result<Evidence> {
-        let mut evidence = self.model.evidence(seen)?;
-        for (name, weights) in weighted {
-            evidence.add_likelihood(self.model.variable(&name)?, weights);
-        }
-        for (name, state) in &forced {
-            self.model.add_intervention(&mut evidence, name, state)?;
-        }
-        Ok(evidence)
-    }
-
-    pub(crate) fn variables(&self, names: Option<Vec<String>>) -> Result<Option<Vec<usize>>> {
-        let find =
-            |names: Vec<String>| names.iter().map(|name| Ok(self.model.variable(name)?)).collect();
-        names.map(find).transpose()
-    }
-
-    pub(crate) fn costs(&self, costs: &[(String, f64)]) -> Result<Vec<(usize, f64)>> {
-        costs.iter().map(|(name, cost)| Ok((self.model.variable(name)?, *cost))).collect()
-    }
-
-    /// Runs `job` on the pool.
-    pub(crate) fn ask<T: Send>(
-        &self,
-        py: Python<'_>,
-        findings: Findings,
-        settings: Settings,
-        job: impl FnOnce(&Evidence, &Options) -> Result<T> + Send,
-    ) -> Result<T> {
-        let engine = EngineSettings {
-            engine: choice(&settings.engine)?,
-            memory: settings.memory,
-            patience: patience(settings.patience)?,
-            damping: settings.damping,
-            tolerance: settings.tolerance,
-            max_iterations: settings.max_iterations,
-            samples: settings.samples,
-            seed: Some(settings.seed),
-        };
-        let options = Options {
-            targets: self.variables(settings.targets)?,
-            families: settings.families,
-            joint: settings.joint,
-            best_so_far: settings.best_so_far,
-            limited_memory: settings.limited_memory,
-            interrupt: Interrupt::lowered(),
-            ..engine.options()?
-        };
-        let evidence = self.evidence(findings)?;
-        let wait = Wait { shows_progress: true, answers_after_ctrl_c: options.best_so_far };
-        wait.run(py, &options.interrupt, || job(&evidence, &options))
-    }
-
-    /// The most probable states, with a note if they are not proved so.
-    fn explain(&self, py: Python<'_>, findings: Findings, settings: Settings) -> Result<MpeReport> {
-        const OTHER_WAYS: &str = "raise `memory` or `patience`, or pass `best_so_far=True` for the \
-            best states that the search finds, with a bound";
-        let report = self.ask(py, findings, settings, |evidence, options| {
-            ask::mpe(&self.model, evidence, options).map_err(|error| {
-                if could_give_best_so_far(&error, options) {
-                    Fault::too_large(&error, OTHER_WAYS)
-                } else {
-                    error.into()
-                }
-            })
-        })?;
-        warn(py, report.caveat())?;
-        Ok(report)
     }
 }
 
@@ -415,48 +319,10 @@ impl Network {
         rows: u64,
         sequences: Option<(String, Option<NonZeroU64>)>,
     ) -> Result<Vec<Py<PyAny>>> {
-        /// Ctrl-C is noticed between blocks, and one of this size takes a fraction of a second.
-        const BLOCK_CELLS: usize = 8_000_000;
-        /// Fewer would not repay the cost of an array for each column.
-        const LEAST_BLOCK_ROWS: usize = 1024;
-        let net = &self.model;
         let seed = settings.seed;
         let numbering = sequences.map(|(column, steps)| Numbering { column, steps });
-        let block = (BLOCK_CELLS / net.len().max(1)).max(LEAST_BLOCK_ROWS);
-        let cell_bytes = |v| {
-            if net.is_discrete(v) { size_of::<u32>() } else { size_of::<f64>() * net.dimension(v) }
-        };
-        let row_bytes: usize = (0..net.len()).map(cell_bytes).sum();
         let blocks = self.ask(py, findings, settings, |evidence, options| {
-            if rows.saturating_mul(row_bytes as u64) > options.memory {
-                let cause =
-                    format!("{rows} rows would take more than `memory`; raise it, or draw fewer");
-                return Err(Fault::new("TooLargeError", cause));
-            }
-            let mut draw: Box<dyn FnMut(Range<u64>) -> _> = if let Some(net) = net.dynamic() {
-                let mut sample = StepSample::new(net, evidence, seed, numbering.clone())?;
-                Box::new(move |rows| sample.next_cases((rows.end - rows.start) as usize))
-            } else {
-                let sample = Sample::new(net, evidence, seed, options)?;
-                Box::new(move |rows| sample.cases(rows))
-            };
-            let mut blocks = Vec::new();
-            // With no rows there is still one block, to carry the columns' types.
-            for start in (0..rows.max(1)).step_by(block) {
-                options.interrupt.check()?;
-                let rows = start..rows.min(start + block as u64);
-                let mut columns = Vec::new();
-                if let Some(numbering) = &numbering {
-                    columns.push((
-                        &numbering.column[..],
-                        table::counts(numbering.numbers(rows.clone())),
-                    ));
-                }
-                let drawn = table::columns(net, &draw(rows)?);
-                columns.extend(drawn.into_iter().map(|(v, array)| (net.name(v), array)));
-                blocks.push(columns);
-            }
-            Ok(blocks)
+            sample::blocks(&self.model, evidence, options, rows, seed, numbering.as_ref())
         })?;
         blocks.into_iter().map(|block| table::export(py, block)).collect()
     }

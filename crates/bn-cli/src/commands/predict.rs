@@ -15,6 +15,7 @@ use crate::engine::Limits;
 use crate::failure::{Failure, printable};
 use crate::input::{NetworkFile, targets};
 use crate::output::notes;
+use crate::recall::Recall;
 use crate::table_input::{CaseReading, open_table, table_name};
 use crate::table_output::TableOutput;
 
@@ -57,6 +58,9 @@ pub(crate) struct Args {
     plot: Option<PathBuf>,
 
     #[command(flatten)]
+    recall: Recall,
+
+    #[command(flatten)]
     file: NetworkFile,
 
     #[command(flatten)]
@@ -87,6 +91,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         smooth: args.smooth,
         ahead: args.ahead,
         plot: args.plot.is_some(),
+        limited_memory: args.recall.limited_memory,
         ..Options::default()
     };
     let encoding = args.file.reading.options().encoding;
@@ -102,11 +107,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         note_columns(args, &net, reader.header(), filler.roles());
         let written = write(args, file, |out, show| filler.stream(reader, format, out, show));
         (written?, filler.summary().clone())
-    } else if net.diagram().is_some()
-        && args.sequence.is_none()
-        && !args.smooth
-        && args.ahead.is_none()
-    {
+    } else if net.diagram().is_some() {
         let mut adviser = Adviser::new(&net, reader.header(), &options).map_err(fail)?;
         note_columns(args, &net, reader.header(), adviser.roles());
         let written = write(args, file, |out, show| adviser.stream(reader, format, out, show));
@@ -156,6 +157,9 @@ fn failure(file: &Path, error: Error) -> Failure {
         ),
         Error::Read(ReadError::NotNumber { .. }) => {
             in_file.with_help("correct the cell, or pass --keep-going to leave such rows blank")
+        }
+        Error::Premature { .. } => {
+            in_file.with_help("--keep-going leaves the results of such rows blank")
         }
         Error::Inference(error) => error.into(),
         Error::NotDynamic { .. } => {

@@ -7,8 +7,9 @@ fn answers_and_refusals() {
     let folder = Folder::with(&[
         ("orchard.xdsl", include_str!("../../../../docs/examples/orchard.xdsl")),
         ("early.csv", "Forecast\ncold\n"),
+        ("mixed.csv", "Buy,Forecast\nyes,cold\n,mild\nmaybe,cold\n,\n,cold\n"),
     ]);
-    insta::assert_snapshot!(folder.transcript(&[
+    let transcript = folder.transcript(&[
         "decide orchard.xdsl --limited-memory --top 1",
         "decide orchard.xdsl -e Buy=yes -e Forecast=cold",
         "decide orchard.xdsl -e Forecast=cold",
@@ -25,9 +26,13 @@ fn answers_and_refusals() {
         "sensitivity orchard.xdsl -t Heat",
         "sensitivity orchard.xdsl -t Blossom=lost --top 1",
         "predict orchard.xdsl early.csv",
+        "predict orchard.xdsl mixed.csv --keep-going",
         "predict orchard.xdsl early.csv -t Frost",
         "predict orchard.xdsl early.csv --fill",
-    ]));
+        "predict orchard.xdsl early.csv --smooth",
+        "predict orchard.xdsl early.csv --plot beliefs.svg",
+    ]);
+    insta::assert_snapshot!(transcript);
 }
 
 #[test]
@@ -40,4 +45,25 @@ fn json_has_every_row() {
     assert!((rows[0]["expected_utility"]["no"].as_f64().unwrap() - 840.0).abs() < 1e-9);
     assert_eq!(rows.iter().filter(|row| row["choice"].is_null()).count(), 3);
     assert!((found["expected_utility"].as_f64().unwrap() - 891.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_recommendation_can_assume_limited_memory() {
+    // A player is paid for guessing a coin that only an earlier decision is shown.
+    let diagram = r#"{"format": "bn", "version": 3, "variables": [
+        {"name": "Day", "states": ["odd", "even"], "table": [[0.5, 0.5]]},
+        {"name": "Play", "states": ["no", "yes"], "decision": true},
+        {"name": "Coin", "states": ["heads", "tails"], "table": [[0.5, 0.5]]},
+        {"name": "Look", "states": ["no", "yes"], "parents": ["Play", "Coin"], "decision": true},
+        {"name": "Guess", "states": ["heads", "tails"], "decision": true}],
+      "utilities": [{"name": "Pay", "parents": ["Play", "Coin", "Guess"],
+        "values": [1, 1, 1, 1, 4, -4, -4, 4]}]}"#;
+    let folder = Folder::with(&[("coin.json", diagram)]);
+    let advice = |options: &str| {
+        let out = folder.output(&format!("predict coin.json in.csv{options}"), "Day\nodd\n");
+        let cells = Vec::from_iter(out.lines().nth(1).unwrap().split(','));
+        (cells[0].to_owned(), cells[2].parse::<f64>().unwrap())
+    };
+    assert_eq!(advice(""), ("yes".into(), 4.0));
+    assert_eq!(advice(" --limited-memory"), ("no".into(), 0.0));
 }

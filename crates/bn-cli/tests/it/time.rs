@@ -66,3 +66,21 @@ fn bad_steps_are_named() {
         assert!(!out.lines().last().unwrap().contains("inf"), "{out}");
     }
 }
+
+#[test]
+fn a_graph_question_names_a_slice_out_of_range() {
+    let line = format!("dsep {PUMP} Floor@0 Floor@4 --given Seal@1 --slices");
+    assert!(Folder::new().output(&format!("{line} 5"), "").contains("are d-separated"));
+    let (_, _, message) = Folder::new().run(&format!("{line} 4"), "");
+    assert!(message.contains("the window has `Floor@0` to `Floor@3`"), "{message}");
+}
+
+#[test]
+fn only_a_marked_blank_can_end_a_single_column() {
+    let steps = |table| {
+        let out = Folder::new().output(&format!("predict {PUMP} in.csv -t Seal"), table);
+        last_numbers(&out).len()
+    };
+    assert_eq!(steps("Floor\ndry\n\ndamp\n\n\n"), 3);
+    assert_eq!(steps("Floor\ndry\n\ndamp\n\"\"\nNA\n"), 5);
+}

@@ -10,6 +10,7 @@ use crate::limits::Limits;
 use crate::plan::LANES;
 use crate::{Cases, Copies, DynamicNetwork, Error, Evidence, Expected, Options, Posteriors};
 
+/// Answers the first step of each sequence with one stage, and all later steps with another.
 pub(crate) struct Engine {
     net: DynamicNetwork,
     pub(crate) division: Division,
@@ -37,6 +38,13 @@ struct Steps<'a> {
     last: Option<&'a Evidence>,
 }
 
+/// A sequence, and how far it can be possible.
+struct Extent {
+    whole: Sequence,
+    /// The part that comes before any change in an observed constant.
+    possible: Sequence,
+}
+
 /// A sequence with an impossible step.
 #[derive(Clone)]
 pub(crate) struct Spoiled {
@@ -45,6 +53,7 @@ pub(crate) struct Spoiled {
     pub(crate) at: usize,
 }
 
+/// What takes the Gaussians' expected moments, in EM.
 type Visit<'v> = Option<&'v mut dyn FnMut(Expected<'_>)>;
 
 impl Engine {
@@ -109,23 +118,24 @@ impl Engine {
         out: &mut Posteriors,
         mut visit: impl FnMut(Range<usize>, &[f64]) -> Result<(), Error>,
     ) -> Result<Vec<Spoiled>, Error> {
-        let (net, variables) = (self.net.clone(), self.division.carried.clone());
+        let net = self.net.clone();
+        let variables = self.division.carried.clone();
         let steps = Steps { cases, starts, last: carried.last() };
         let spoiled = self.answer(steps, out, None, |passes, sequences| {
             passes.reserve(1)?;
             // The last sequence leaves its belief behind, and a forecast needs every belief.
             let independent = if is_forecast { 0 } else { sequences.len().saturating_sub(1) };
             let mut spoiled = Vec::new();
-            for (sequence, possible) in left_by_lanes(passes, sequences, independent)? {
-                let mut at = sequence.rows.start;
-                if sequence.opening.is_none() {
+            for Extent { whole, possible } in left_by_lanes(passes, sequences, independent)? {
+                let mut at = whole.rows.start;
+                if whole.opening.is_none() {
                     carried.write(&net, &variables, &mut passes.beliefs[..passes.stride]);
                 }
-                if sequence.opening.is_some() || carried.last().is_some() {
+                if whole.opening.is_some() || carried.last().is_some() {
                     at = passes.filter(possible, &mut visit)?;
                 }
-                if at < sequence.rows.end {
-                    spoiled.push(Spoiled { rows: sequence.rows.clone(), at });
+                if at < whole.rows.end {
+                    spoiled.push(Spoiled { rows: whole.rows.clone(), at });
                 }
             }
             Ok(spoiled)
@@ -151,10 +161,10 @@ impl Engine {
         let steps = Steps { cases, starts, last: None };
         self.answer(steps, out, visit, |passes, sequences| {
             let mut spoiled = Vec::new();
-            for (sequence, possible) in left_by_lanes(passes, sequences, sequences.len())? {
+            for Extent { whole, possible } in left_by_lanes(passes, sequences, sequences.len())? {
                 let at = passes.smooth(possible)?;
-                if at < sequence.rows.end {
-                    spoiled.push(Spoiled { rows: sequence.rows.clone(), at });
+                if at < whole.rows.end {
+                    spoiled.push(Spoiled { rows: whole.rows.clone(), at });
                 }
             }
             Ok(spoiled)
@@ -194,14 +204,13 @@ impl Engine {
         std::mem::take(&mut self.gathered).states
     }
 
-    /// Prepares both tracks, lets `run` fill them, and joins their answers in `out`. With each
-    /// sequence, `run` gets the part of it that comes before any change in an observed constant.
+    /// Prepares both tracks, lets `run` fill them, and joins their answers in `out`.
     fn answer(
         &mut self,
         steps: Steps<'_>,
         out: &mut Posteriors,
         mut visit: Visit<'_>,
-        run: impl FnOnce(&mut Passes<'_>, &[(Sequence, Sequence)]) -> Result<Vec<Spoiled>, Error>,
+        run: impl FnOnce(&mut Passes<'_>, &[Extent]) -> Result<Vec<Spoiled>, Error>,
     ) -> Result<Vec<Spoiled>, Error> {
         let Steps { cases, starts, .. } = steps;
         self.seen += cases.len() as u64;
@@ -259,7 +268,7 @@ impl Engine {
     }
 
     /// Each sequence, and the part of it in which the observed constants keep their values.
-    fn sequences(&self, steps: Steps<'_>) -> Vec<(Sequence, Sequence)> {
+    fn sequences(&self, steps: Steps<'_>) -> Vec<Extent> {
         let Steps { cases, starts, last } = steps;
         let is_constant = |&v: &usize| matches!(self.net.copies(v), Copies::Constant(_));
         let constants = Vec::from_iter(self.division.lagged.iter().copied().filter(is_constant));
@@ -284,7 +293,7 @@ impl Engine {
                     later.find(|&row| has_changed(row, constant)).unwrap_or(later.end);
             }
             if start < end {
-                sequences.push((whole, possible));
+                sequences.push(Extent { whole, possible });
             }
             start = end;
         }
@@ -335,15 +344,23 @@ impl Engine {
 /// Runs in lanes what it can of the first `independent` sequences, and returns all the others.
 fn left_by_lanes<'s>(
     passes: &mut Passes<'_>,
-    sequences: &'s [(Sequence, Sequence)],
+    sequences: &'s [Extent],
     independent: usize,
-) -> Result<Vec<&'s (Sequence, Sequence)>, Error> {
-    let mut whole = vec![None; sequences.len()];
-    for (whole, (sequence, possible)) in whole.iter_mut().zip(&sequences[..independent]) {
-        *whole = (sequence.opening.is_some() && sequence.rows == possible.rows).then_some(sequence);
+) -> Result<Vec<&'s Extent>, Error> {
+    let mut offered = vec![None; sequences.len()];
+    for (at, Extent { whole, possible }) in sequences[..independent].iter().enumerate() {
+        if whole.opening.is_some() && whole.rows == possible.rows {
+            offered[at] = Some(whole);
+        }
     }
-    let is_done = lanes::run(passes, &whole)?;
-    Ok(sequences.iter().zip(is_done).filter(|(_, is_done)| !is_done).map(|pair| pair.0).collect())
+    let is_done = lanes::run(passes, &offered)?;
+    let mut left = Vec::new();
+    for (sequence, is_done) in sequences.iter().zip(is_done) {
+        if !is_done {
+            left.push(sequence);
+        }
+    }
+    Ok(left)
 }
 
 /// `column`, moved down by one row to make room for the cell `before` it.

@@ -208,6 +208,7 @@ def advise(
     targets: Sequence[str] | None,
     keep_going: bool,
     limits: _Limits,
+    limited_memory: bool,
 ) -> tuple[list[int], Any]: ...
 def value_of_information(
     network: Network,

@@ -115,6 +115,7 @@ class InfluenceDiagram(Directed):
         targets: Names | None = None,
         *,
         keep_going: bool = False,
+        limited_memory: bool = False,
         memory: int | None = None,
         patience: float | None = None,
         missing: Names | None = None,
@@ -129,6 +130,11 @@ class InfluenceDiagram(Directed):
         source = Source(table, TableReading(missing=missing, unknown=unknown))
         limits = whole(memory), patience
         kept, results = _core.advise(
-            self._native, source, optional_names(targets), keep_going, limits
+            self._native,
+            source,
+            optional_names(targets),
+            keep_going,
+            limits,
+            limited_memory,
         )
         return _frames.beside(frame, table, kept, results)

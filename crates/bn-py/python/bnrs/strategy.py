@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from . import _core
 from .network import Network
@@ -18,6 +18,15 @@ class Policy:
 
     observed: list[str]
     rows: list[dict[str, Any]]
+
+
+class _Report(TypedDict):
+    standard_deviation: float
+    shares: dict[str, float]
+    order: list[str]
+    memory: str
+    made: dict[str, str]
+    policies: dict[str, dict[str, Any]]
 
 
 class Strategy:
@@ -72,8 +81,8 @@ class Strategy:
         return Network(self._native.network())
 
     @cached_property
-    def _report(self) -> dict[str, Any]:
-        return self._native.report()
+    def _report(self) -> _Report:
+        return cast(_Report, self._native.report())
 
     def __repr__(self) -> str:
         return f"<Strategy of expected utility {self.expected_utility:g}>"

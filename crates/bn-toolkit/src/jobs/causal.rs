@@ -16,6 +16,8 @@ pub const MOST_LISTED: u32 = 10_000_000;
 pub enum Error {
     #[error("the graph has no node `{name}`{}", .nearest.as_ref().map(|n| format!("; did you mean `{n}`?")).unwrap_or_default())]
     UnknownNode { name: String, nearest: Option<String> },
+    #[error(transparent)]
+    NoSuchSlice(Box<bn_net::Error>),
     #[error("`{0}` is named twice")]
     NamedTwice(String),
     #[error("the graphs have no node in common")]
@@ -34,8 +36,12 @@ pub fn node(graph: &Pdag, name: &str) -> Result<usize, Error> {
 }
 
 pub(crate) fn node_among(names: &Names, name: &str) -> Result<usize, Error> {
-    let nearest = || names.nearest(name).map(Into::into);
-    names.index_of(name).ok_or_else(|| Error::UnknownNode { name: name.into(), nearest: nearest() })
+    names.index_of(name).ok_or_else(|| match bn_net::Error::no_such_slice(name, names) {
+        Some(cause) => Error::NoSuchSlice(cause.into()),
+        None => {
+            Error::UnknownNode { name: name.into(), nearest: names.nearest(name).map(Into::into) }
+        }
+    })
 }
 
 /// The distinct nodes in `names`, in ascending order.

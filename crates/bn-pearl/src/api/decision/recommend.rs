@@ -67,6 +67,7 @@ impl Recommender {
     ///
     /// # Errors
     /// If a case has a finding that depends on a decision which it leaves open.
+    /// [`premature_cases`](Self::premature_cases) then says which.
     pub fn run(&mut self, cases: &Cases<'_>) -> Result<Recommendations, Error> {
         cases.check_observed()?;
         let log_likelihoods = self.log_likelihoods(cases)?;
@@ -99,6 +100,21 @@ impl Recommender {
                 .collect(),
             expected_utilities: (0..options).map(column).collect(),
         })
+    }
+
+    /// The cases that have a finding which depends on a decision that they leave open, in order,
+    /// each with its [`Error::Premature`].
+    pub fn premature_cases(&mut self, cases: &Cases<'_>) -> Result<Vec<(usize, Error)>, Error> {
+        cases.check_observed()?;
+        let log_likelihoods = self.log_likelihoods(cases)?;
+        let mut found = Vec::new();
+        for (_, members) in patterns(cases, &log_likelihoods) {
+            if let Err(cause) = decision::check_timing(&self.diagram, &cases.evidence(members[0])) {
+                found.extend(members.into_iter().map(|case| (case, cause.clone())));
+            }
+        }
+        found.sort_unstable_by_key(|&(case, _)| case);
+        Ok(found)
     }
 
     fn log_likelihoods(&mut self, cases: &Cases<'_>) -> Result<Vec<f64>, Error> {

@@ -96,6 +96,7 @@ impl Chain {
         after[state] = 1.0;
         for &(place, column) in &readings.columns {
             let sensor = &self.sensors[place];
+            #[expect(clippy::needless_range_loop, reason = "`row` indexes two of the columns")]
             for row in start..rows.end {
                 let seen = sensor.symbol(column, row);
                 let state = states[self.variable][row] as usize;

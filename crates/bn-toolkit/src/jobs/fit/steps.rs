@@ -182,7 +182,7 @@ impl TwoSlices {
             let parents = given.parents(given.names().index_of(node)?).iter();
             Some(Vec::from_iter(parents.map(|&parent| given.names()[parent].to_owned())))
         };
-        let mut parents = Vec::from_iter(names.iter().map(|node| parents_of(node)));
+        let mut parents = Vec::from_iter(names.iter().map(parents_of));
         let mut repeats = vec![None; names.len()];
         for (later, node) in names.iter().enumerate() {
             if !matches!(split_slice(node), Some((_, 1))) {

@@ -46,6 +46,7 @@ impl Adviser {
     ) -> Result<Self, Error> {
         let model = model.into();
         let diagram = decide::diagram(&model)?;
+        options.refuse_time(&model)?;
         let header = Vec::from_iter(header.iter().map(|name| name.as_ref().to_owned()));
         let decision = match options.targets.as_deref() {
             Some(&[decision]) => decision,
@@ -145,12 +146,19 @@ impl Adviser {
 
     fn answer(&mut self, rows: &Rows) -> Result<Advice, Error> {
         rows.check(&self.model, &self.roles, self.keep_going, &mut self.summary)?;
-        let found = self.recommender.run(&self.cases(rows))?;
+        let mut skipped = rows.skipped.clone();
+        let found = match self.recommender.run(&self.cases(rows, &skipped)) {
+            Err(bn_pearl::Error::Premature { .. }) => {
+                skipped.extend(self.premature_rows(rows)?);
+                self.recommender.run(&self.cases(rows, &skipped))?
+            }
+            result => result?,
+        };
         let code = |choice: &Option<usize>| choice.map_or(Cases::BLANK, |option| option as u32);
         let mut choices = Vec::from_iter(found.choices.iter().map(code));
         let mut numbers = found.expected_utilities;
         numbers.push(found.log_likelihoods);
-        for &row in &rows.skipped {
+        for &row in &skipped {
             choices[row] = Cases::BLANK;
             for column in &mut numbers {
                 column[row] = f64::NAN;
@@ -160,21 +168,35 @@ impl Adviser {
         Ok(Advice { choices, numbers })
     }
 
+    /// Refuses the first row with a finding that depends on a decision which the row leaves open.
+    /// With `keep_going`, it notes those rows and returns them.
+    fn premature_rows(&mut self, rows: &Rows) -> Result<Vec<usize>, Error> {
+        let found = self.recommender.premature_cases(&self.cases(rows, &rows.skipped))?;
+        if let Some((row, cause)) = found.first() {
+            let refusal = Error::Premature { line: rows.lines[*row], cause: cause.clone() };
+            if !self.keep_going {
+                return Err(refusal);
+            }
+            self.summary.count_premature(found.len(), &refusal);
+        }
+        Ok(found.into_iter().map(|(row, _)| row).collect())
+    }
+
     /// A skipped row has no findings, since those that could be read may make no sense alone.
-    fn cases(&self, rows: &Rows) -> Cases<'static> {
+    fn cases(&self, rows: &Rows, skipped: &[usize]) -> Cases<'static> {
         let mut cases = Cases::new(rows.len);
         for (column, role) in self.roles.iter().enumerate() {
             let Role::Evidence(variable) = *role else { continue };
             if self.model.is_discrete(variable) {
                 let mut states = rows.codes[column].clone();
-                for &row in &rows.skipped {
+                for &row in skipped {
                     states[row] = Cases::BLANK;
                 }
                 cases = cases.with_column(variable, states);
             } else {
                 let dimension = self.model.dimension(variable);
                 let mut values = rows.values[column].clone();
-                for &row in &rows.skipped {
+                for &row in skipped {
                     values[row * dimension..][..dimension].fill(f64::NAN);
                 }
                 cases = cases.with_values(variable, values);

@@ -40,6 +40,8 @@ pub enum Error {
     UnknownState { line: u64, column: usize, name: String, cause: Box<bn_net::Error> },
     #[error("filling takes no targets; give a variable an empty column to have it filled")]
     FillTargets,
+    #[error("an influence diagram recommends an option for each row, and does not fill blanks")]
+    FillDiagram,
     #[error(
         "an influence diagram recommends an option for each row, so its target is one decision"
     )]
@@ -52,6 +54,8 @@ pub enum Error {
     SequenceVariable(String),
     #[error("line {line} does not say which option of `{decision}` was taken, as every step must")]
     Undecided { line: u64, decision: String },
+    #[error("line {line}: {cause}")]
+    Premature { line: u64, cause: bn_pearl::Error },
     #[error("the table's header is not the one that the predictor was made for")]
     OtherHeader,
 }

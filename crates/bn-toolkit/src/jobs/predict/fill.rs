@@ -97,6 +97,8 @@ impl Filler {
         let net = &model.into();
         if options.targets.is_some() {
             return Err(Error::FillTargets);
+        } else if net.diagram().is_some() {
+            return Err(Error::FillDiagram);
         } else if options.smooth || options.ahead.is_some() {
             return Err(Error::Together("filling", "smoothing or a forecast"));
         }

@@ -2,8 +2,8 @@
 //!
 //! A [`Predictor`] matches a header to the network. It then answers columns held in memory, with
 //! [`Predictor::predict`], or a whole table, with [`Predictor::stream`] or [`Predictor::collect`].
-//! A [`Filler`] does the same
-//! to complete the table's blanks. For a dynamic network the rows are steps in time.
+//! A [`Filler`] does the same to complete the table's blanks, and an [`Adviser`] to recommend a
+//! decision. For a dynamic network the rows are steps in time.
 //!
 //! ```
 //! use bn_toolkit::Network;
@@ -30,6 +30,7 @@ mod file;
 mod fill;
 mod findings;
 mod lanes;
+mod options;
 mod plot;
 mod rows;
 mod series;
@@ -38,12 +39,11 @@ mod summary;
 use std::collections::HashSet;
 use std::io::Write;
 use std::ops::Range;
-use std::time::Duration;
 
 use bn_data::write::{Cells, Encoder, Field, FieldKind, Format};
 use bn_data::{Reader, Texts};
 use bn_net::{Cases, Model};
-use bn_pearl::{Interrupt, Posteriors};
+use bn_pearl::Posteriors;
 use rayon::prelude::*;
 
 use crate::Progress;
@@ -59,62 +59,11 @@ pub(crate) use file::for_each_block;
 use file::{Source, drain, transform};
 pub use fill::{Completions, Filler};
 use findings::Findings;
+pub use options::Options;
 use plot::Plot;
 use rows::Rows;
 pub(crate) use series::Series;
 pub use summary::{ImpossibleStep, Score, Summary};
-
-/// What to predict.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    /// The variables to report, whose columns are then not evidence. `None` reports every variable.
-    pub targets: Option<Vec<usize>>,
-    /// Whether a row gets blank results, instead of ending the run, if it has an unknown state or a
-    /// cell that is no number.
-    pub keep_going: bool,
-    /// The most working memory that the engine may use, in bytes.
-    pub memory: u64,
-    /// About how long slices or a search may take for one row.
-    pub patience: Duration,
-    /// A way to stop early.
-    pub interrupt: Interrupt,
-    /// For a dynamic network: the column in which a new value starts a new sequence. Without one,
-    /// a table is a single sequence.
-    pub sequence: Option<String>,
-    /// For a dynamic network: whether a step's posteriors are given its whole sequence, and not
-    /// just the steps so far.
-    pub smooth: bool,
-    /// For a dynamic network: gives the posteriors of so many steps later. A target's column is
-    /// then its past, and is evidence.
-    pub ahead: Option<usize>,
-    /// For a dynamic network: whether to gather the beliefs for a [`Predictor::chart`].
-    pub plot: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let bn_pearl::Options { memory, patience, interrupt, .. } = Default::default();
-        Self {
-            targets: None,
-            keep_going: false,
-            memory,
-            patience,
-            interrupt,
-            sequence: None,
-            smooth: false,
-            ahead: None,
-            plot: false,
-        }
-    }
-}
-
-impl Options {
-    fn inference(&self, targets: Option<Vec<usize>>) -> bn_pearl::Options {
-        let Self { memory, patience, .. } = *self;
-        let interrupt = self.interrupt.clone();
-        bn_pearl::Options { targets, memory, patience, interrupt, ..Default::default() }
-    }
-}
 
 /// Answers the rows of one table, block by block.
 pub struct Predictor {

@@ -45,16 +45,8 @@ impl Series {
         if model.dynamic().is_some() {
             return Self::new(header, roles, options.sequence.as_deref(), is_whole).map(Some);
         }
-        let setting = if options.sequence.is_some() {
-            "sequences"
-        } else if options.smooth {
-            "smoothing"
-        } else if options.ahead.is_some() {
-            "forecasts"
-        } else {
-            return Ok(None);
-        };
-        Err(Error::NotDynamic { setting, kind: model.description() })
+        options.refuse_time(model)?;
+        Ok(None)
     }
 
     /// The column that names the sequences.

@@ -4,9 +4,9 @@ use bn_data::Unknown;
 use bn_net::Cases;
 use bn_pearl::Posteriors;
 
-use super::Role;
 use super::rows::Rows;
 use super::series::{Series, spans};
+use super::{Error, Role};
 
 /// What became of the rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +28,10 @@ pub struct Summary {
     pub impossible_sequences: u64,
     /// The first few of those steps.
     pub impossible_steps: Vec<ImpossibleStep>,
+    /// Of the skipped rows, those with a finding that depends on a decision which they leave open.
+    pub premature: u64,
+    /// What is wrong with the first of those.
+    first_premature: Option<String>,
     /// Whether the last block ended after an impossible step.
     ends_impossible: bool,
 }
@@ -91,8 +95,14 @@ impl Summary {
         }
         if let Some(Unknown { line, name, value, .. }) = &self.first_unknown {
             let or = if net.has_continuous() { " or a bad number" } else { "" };
-            let count = rows(self.skipped);
+            let count = rows(self.skipped - self.premature);
             notes.push(format!("{count} left {left} for an unknown state{or}; the first is `{value}` on line {line}, column `{name}`."));
+        }
+        if let Some(first) = &self.first_premature {
+            let count = rows(self.premature);
+            notes.push(format!(
+                "{count} left {left} for a finding that comes too early; the first is on {first}."
+            ));
         }
         notes
     }
@@ -111,6 +121,11 @@ impl Summary {
         self.rows += log_likelihoods.len() as u64;
         self.impossible += log_likelihoods.iter().filter(|x| x.is_infinite()).count() as u64;
         self.skipped += log_likelihoods.iter().filter(|x| x.is_nan()).count() as u64;
+    }
+
+    pub(super) fn count_premature(&mut self, rows: usize, first: &Error) {
+        self.premature += rows as u64;
+        self.first_premature.get_or_insert_with(|| first.to_string());
     }
 
     /// Notes the first impossible step of each sequence, from a filter's log-likelihoods.
