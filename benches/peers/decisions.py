@@ -6,7 +6,7 @@ from cell import Cell, Job, median
 
 
 def diagram(job: Job) -> Any:
-    from agrum import gum
+    import pyagrum as gum
 
     model = gum.InfluenceDiagram()
     for v, states in enumerate(job["states"]):
@@ -27,7 +27,7 @@ def diagram(job: Job) -> Any:
 
 
 def pyagrum(job: Job) -> Cell:
-    from agrum import gum
+    import pyagrum as gum
 
     model = diagram(job)
 

@@ -133,6 +133,7 @@ def module(job: Job) -> Cell:
 
     bnrs.set_threads(1)
     net = bnrs.load(job["path"])
+    assert isinstance(net, bnrs.DynamicNetwork)
     states = pd.Index(net.states("Y"))
     frame = pd.DataFrame({"Y": pd.Categorical.from_codes(job["readings"]["Y"], states)})
     seconds, found = median(job, lambda: net.predict(frame, targets="X", smooth=True))

@@ -8,6 +8,7 @@ use crate::{Result, licences, snapshots};
 /// The acceptance suites that must pass.
 const SUITES: &[&str] = &[
     "competition",
+    "decisions",
     "defaults",
     "equivalence",
     "explain",
@@ -21,6 +22,7 @@ const SUITES: &[&str] = &[
     "polytree",
     "predict",
     "queries",
+    "time",
 ];
 
 type Check = fn(&Workspace) -> Result;

@@ -59,7 +59,7 @@ fn python(diagram: &InfluenceDiagram) -> Result<Outcome> {
 
 fn write(diagram: &InfluenceDiagram) -> Result<PathBuf> {
     let path = scratch("diagram.json")?;
-    bn_io::write_model(&path, &Model::from(diagram))?;
+    bn_io::write_model(&path, Model::from(diagram))?;
     Ok(path)
 }
 
