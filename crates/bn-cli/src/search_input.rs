@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use bn_toolkit::data::table::{TableError, Type};
-use bn_toolkit::data::{Encoding, ReadError, ReadOptions};
+use bn_toolkit::data::{Encoding, ReadError, ReadOptions, Reader};
 use bn_toolkit::graph::{Names, Pdag};
-use bn_toolkit::search::{Criterion, Error, Prepared};
+use bn_toolkit::search::{Criterion, Error, Prepared, Uncut};
 
 use crate::failure::{Failure, printable};
 use crate::output::notes;
@@ -48,7 +48,8 @@ pub(crate) struct ColumnTypes {
     #[arg(long, value_name = "COL")]
     ignore: Vec<String>,
 
-    /// Cut a column of numbers into N states of about equal frequency [default N: 3]
+    /// Cut a column of numbers into N states of about equal frequency or, as COL=TARGET, where the
+    /// discrete column TARGET changes [default N: 3]
     #[arg(long, value_name = "COL[=N]")]
     bin: Vec<String>,
 }
@@ -62,13 +63,20 @@ impl ColumnTypes {
         ];
         let plain =
             plain.into_iter().flat_map(|(all, to)| all.iter().map(move |c| (c.clone(), to)));
-        let binned = self.bin.iter().map(|text| {
-            let split = text.rsplit_once('=').filter(|_| header.index_of(text).is_none());
-            let counted = split.and_then(|(name, count)| Some((name, count.parse().ok()?)));
-            let (name, count) = counted.unwrap_or((text, BINS));
-            (name.to_owned(), Type::Binned(count))
-        });
-        plain.chain(binned).collect()
+        let mut types = Vec::from_iter(plain);
+        for text in &self.bin {
+            match text.rsplit_once('=').filter(|_| header.index_of(text).is_none()) {
+                None => types.push((text.clone(), Type::Binned(BINS))),
+                Some((name, how)) => match how.parse() {
+                    Ok(count) => types.push((name.into(), Type::Binned(count))),
+                    Err(_) => {
+                        types.push((name.into(), Type::BinnedByTarget));
+                        types.push((how.into(), Type::Target));
+                    }
+                },
+            }
+        }
+        types
     }
 }
 
@@ -101,16 +109,35 @@ impl DataFile {
         encoding: Option<&'static Encoding>,
         graph: Option<&Pdag>,
     ) -> Result<Prepared, Failure> {
+        let prepared = self.prepare(path, encoding, |reader, types| match &self.sequence {
+            Some(column) => Prepared::read_steps_for(reader, types, graph, column.as_deref()),
+            None => Prepared::read_for(reader, types, graph),
+        })?;
+        notes(prepared.notes().iter().map(|note| printable(&note.to_string())));
+        Ok(prepared)
+    }
+
+    /// The table at `path`, for a `target` or for folds.
+    pub(crate) fn read_uncut(
+        &self,
+        path: &Path,
+        encoding: Option<&'static Encoding>,
+        target: Option<&str>,
+    ) -> Result<Uncut, Failure> {
+        self.prepare(path, encoding, |reader, types| Uncut::read(reader, types, target))
+    }
+
+    fn prepare<T>(
+        &self,
+        path: &Path,
+        encoding: Option<&'static Encoding>,
+        read: impl FnOnce(Reader, Vec<(String, Type)>) -> Result<T, Error>,
+    ) -> Result<T, Failure> {
         let file = table_name(&self.data);
         let reader = open_table(path, &self.options(encoding));
         let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
         let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
-        let types = self.types.types(&header);
-        let prepared = match &self.sequence {
-            Some(column) => Prepared::read_steps_for(reader, types, graph, column.as_deref()),
-            None => Prepared::read_for(reader, types, graph),
-        };
-        let prepared = prepared.map_err(|error| {
+        read(reader, self.types.types(&header)).map_err(|error| {
             let failure = Failure::new(format!("{}: {error}", file.display()));
             match error {
                 Error::Table(error) => table_failure(file, &header, &error),
@@ -119,9 +146,7 @@ impl DataFile {
                 }
                 _ => failure,
             }
-        })?;
-        notes(prepared.notes().iter().map(|note| printable(&note.to_string())));
-        Ok(prepared)
+        })
     }
 }
 

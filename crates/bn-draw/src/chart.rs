@@ -62,6 +62,15 @@ pub struct Sample {
     pub band: Option<[f64; 2]>,
 }
 
+/// Where a panel's plot is drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub(crate) left: f64,
+    pub(crate) top: f64,
+    pub(crate) width: f64,
+    pub(crate) height: f64,
+}
+
 // Lengths are in pixels.
 const LEFT: f64 = 70.0;
 const PLOT_WIDTH: f64 = 680.0;
@@ -89,7 +98,9 @@ impl Chart {
         let mut top = if self.title.is_empty() { 0.0 } else { 26.0 };
         let mut body = text("heading", "start", [LEFT, 22.0], &self.title);
         for panel in &self.panels {
-            body += &self.panel(panel, &across, &x_ticks, top + ABOVE);
+            let frame =
+                Frame { left: LEFT, top: top + ABOVE, width: PLOT_WIDTH, height: PLOT_HEIGHT };
+            body += &self.panel(panel, &across, &x_ticks, frame);
             top += ABOVE + PLOT_HEIGHT + BELOW;
         }
         body += &text("label", "middle", [LEFT + PLOT_WIDTH / 2.0, top + 14.0], &self.x_label);
@@ -99,8 +110,16 @@ impl Chart {
         opening(size, include_str!("chart.css")) + &body + "</svg>\n"
     }
 
-    fn panel(&self, panel: &Panel, across: &Axis, x_ticks: &[(f64, String)], top: f64) -> String {
-        let (right, bottom) = (LEFT + PLOT_WIDTH, top + PLOT_HEIGHT);
+    pub(crate) fn panel(
+        &self,
+        panel: &Panel,
+        across: &Axis,
+        x_ticks: &[(f64, String)],
+        frame: Frame,
+    ) -> String {
+        let Frame { left, top, .. } = frame;
+        let right = left + frame.width;
+        let bottom = top + frame.height;
         let up = match panel.range {
             Some(range) => Axis::over(range, [bottom, top]),
             None => {
@@ -109,10 +128,10 @@ impl Chart {
                 Axis::over(ends, [bottom, top]).padded()
             }
         };
-        let mut out = text("name", "start", [LEFT, top - 9.0], &shortened(&panel.title));
+        let mut out = text("name", "start", [left, top - 9.0], &shortened(&panel.title));
         for (y, label) in up.ticks(4.0, 0.0) {
-            out += &format!("<path class=\"grid\" d=\"M{LEFT} {y:.1}H{right}\"/>");
-            out += &text("tick", "end", [LEFT - 6.0, y + 4.0], &label);
+            out += &format!("<path class=\"grid\" d=\"M{left} {y:.1}H{right}\"/>");
+            out += &text("tick", "end", [left - 6.0, y + 4.0], &label);
         }
         for (x, label) in x_ticks {
             out += &format!("<path class=\"rule\" d=\"M{x:.1} {bottom}v4\"/>");
@@ -124,7 +143,7 @@ impl Chart {
                 across.pixel(place)
             );
         }
-        out += &format!("<path class=\"rule\" d=\"M{LEFT} {top}V{bottom}H{right}\"/>\n");
+        out += &format!("<path class=\"rule\" d=\"M{left} {top}V{bottom}H{right}\"/>\n");
         for (index, line) in panel.lines.iter().enumerate() {
             let colour = PALETTE[index % Self::COLOURS];
             let y = top + 8.0 + KEY_ROW * index as f64;

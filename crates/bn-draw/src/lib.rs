@@ -20,6 +20,7 @@ mod dot;
 mod layout;
 mod page;
 mod picture;
+mod squares;
 mod svg;
 mod trace;
 
@@ -30,4 +31,5 @@ pub use page::VIEWER_SCRIPT;
 pub use picture::{
     Belief, Choice, Curve, Density, Error, Finding, Format, Link, LinkKind, Node, Picture, Shape,
 };
+pub use squares::{Square, Squares};
 pub use trace::Trace;

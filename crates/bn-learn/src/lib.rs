@@ -33,6 +33,7 @@ mod pc;
 mod regression;
 mod score;
 mod search;
+pub mod target;
 mod watch;
 
 pub use bn_structure::{

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use bn_toolkit::{
     causal, data, draw, fit, graph, io, learn, net, pearl, picture, predict, search, structure,
-    waiting,
+    validate, waiting,
 };
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -104,9 +104,14 @@ faults! {
         predict::Error::Inference(error) => error.into(),
         _ => Self::new("DataError", error),
     };
+    validate::Error => |error| match error {
+        validate::Error::Predict(error) => error.into(),
+        _ => Self::new("DataError", error),
+    };
     search::Error => |error| match error {
         search::Error::NoDag(conflict) => (*conflict).into(),
         search::Error::Search(learn::Error::Knowledge(conflict)) => conflict.into(),
+        search::Error::Target(learn::target::Error::Search(error)) => search::Error::Search(error).into(),
         search::Error::Search(learn::Error::Setting(cause)) => Self::value(cause),
         _ => Self::new("DataError", error),
     };

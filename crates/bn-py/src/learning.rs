@@ -9,7 +9,7 @@ use bn_toolkit::graph::Pdag;
 use bn_toolkit::learn::fit::Fitter;
 use bn_toolkit::pearl::Interrupt;
 use bn_toolkit::picture::AnnotatedGraph;
-use bn_toolkit::search::{Criterion, Options, Prepared};
+use bn_toolkit::search::{self, Criterion, Options, Prepared, Uncut};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -21,15 +21,22 @@ use crate::table::Table;
 use crate::work::{patience, plain, run};
 
 /// The columns of each type.
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 pub(crate) struct Columns {
     discrete: Vec<String>,
     continuous: Vec<String>,
     ignore: Vec<String>,
-    bins: Vec<(String, usize)>,
+    bins: Vec<(String, Bins)>,
     /// Whether a search's rows are steps in time.
     are_steps: bool,
     sequence: Option<String>,
+}
+
+/// How many of equal frequency, or the target that they follow.
+#[derive(Clone, FromPyObject)]
+enum Bins {
+    Following(String),
+    Even(usize),
 }
 
 impl Columns {
@@ -41,7 +48,16 @@ impl Columns {
         ];
         let plain =
             plain.into_iter().flat_map(|(all, to)| all.into_iter().map(move |name| (name, to)));
-        plain.chain(self.bins.into_iter().map(|(name, n)| (name, Type::Binned(n)))).collect()
+        let mut types = Vec::from_iter(plain);
+        for (name, bins) in self.bins {
+            match bins {
+                Bins::Even(count) => types.push((name, Type::Binned(count))),
+                Bins::Following(target) => {
+                    types.extend([(name, Type::BinnedByTarget), (target, Type::Target)]);
+                }
+            }
+        }
+        types
     }
 
     fn prepare(self, table: &Bound<'_, PyAny>, graph: Option<&Pdag>) -> Result<Prepared> {
@@ -75,6 +91,8 @@ pub(crate) struct Search {
     bootstrap: Option<usize>,
     time_limit: Option<f64>,
     seed: u64,
+    target: Option<String>,
+    folds: Option<usize>,
 }
 
 #[pyfunction]
@@ -96,17 +114,66 @@ pub(crate) fn learn(
         time_limit: time_limit.map_err(Fault::value)?,
         ..defaults
     };
+    let mut uncut = None;
+    if search.target.is_some() || search.folds.is_some() {
+        if columns.are_steps || search.bootstrap.is_some() {
+            return Err(Fault::value("a target and folds take no sequence and no bootstrap"));
+        }
+        let reader = Table::new(table)?.open()?;
+        let types = columns.clone().types();
+        uncut = Some(run(py, |_| Ok(Uncut::read(reader, types, search.target.as_deref())?))?);
+    }
+    if let (Some(uncut), Some(_)) = (&uncut, &search.target) {
+        warn(py, uncut.notes())?;
+        let knowledge = knowledge.map(|known| known.about(py, uncut.names())).transpose()?;
+        let options = Options { knowledge, ..options };
+        let choice = run_search(py, options, |options| uncut.choose(options, search.folds))?;
+        return Ok((choice.graph.clone().into(), plain(py, &choice)?));
+    }
     let prepared = columns.prepare(table, None)?;
     let knowledge = knowledge.map(|known| known.about(py, prepared.data().names())).transpose()?;
-    let found = run(py, |interrupt| {
-        let watcher = |_| interrupt.check().map_or(ControlFlow::Break(()), ControlFlow::Continue);
-        let options = Options { knowledge, watcher: Some(&watcher), ..options };
-        Ok(match search.bootstrap {
-            Some(samples) => prepared.bootstrap(&options, samples)?,
-            None => prepared.learn(&options)?,
-        })
+    let found = run_search(py, Options { knowledge, ..options }, |options| {
+        let mut found = match search.bootstrap {
+            Some(samples) => prepared.bootstrap(options, samples)?,
+            None => prepared.learn(options)?,
+        };
+        if let (Some(uncut), Some(folds)) = (&uncut, search.folds) {
+            found.cross_validation = Some(uncut.cross_validate(options, folds)?);
+        }
+        Ok(found)
     })?;
     Ok((AnnotatedGraph::from(&found).into(), plain(py, &found)?))
+}
+
+/// Runs `job` with options that stop it on an interrupt.
+fn run_search<T: Send>(
+    py: Python<'_>,
+    options: Options<'_>,
+    job: impl FnOnce(&Options<'_>) -> std::result::Result<T, search::Error> + Send,
+) -> Result<T> {
+    run(py, |interrupt| {
+        let watcher = |_| interrupt.check().map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        Ok(job(&Options { watcher: Some(&watcher), ..options })?)
+    })
+}
+
+#[pyfunction]
+pub(crate) fn graph_for_filling(
+    table: &Bound<'_, PyAny>,
+    columns: Columns,
+    seed: u64,
+    knowledge: Option<&Knowledge>,
+) -> Result<Graph> {
+    let py = table.py();
+    let reader = Table::new(table)?.open()?;
+    let header = reader.header().iter().collect();
+    let knowledge = knowledge.map(|known| known.about(py, &header)).transpose()?;
+    let options = Options { knowledge, seed, ..Options::default() };
+    let (graph, notes) = run_search(py, options, |options| {
+        search::graph_for_filling(reader, columns.types(), options)
+    })?;
+    warn(py, notes)?;
+    Ok(graph.into())
 }
 
 #[pyfunction]

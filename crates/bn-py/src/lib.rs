@@ -17,6 +17,7 @@ mod reading;
 mod sample;
 mod status;
 mod table;
+mod validation;
 mod work;
 
 #[global_allocator]
@@ -33,7 +34,7 @@ mod _core {
     #[pymodule_export]
     use crate::graph::{Graph, Knowledge};
     #[pymodule_export]
-    use crate::learning::{Fit, learn, score};
+    use crate::learning::{Fit, graph_for_filling, learn, score};
     #[pymodule_export]
     use crate::network::Network;
     #[pymodule_export]
@@ -42,6 +43,8 @@ mod _core {
     use crate::predictor::{Predictor, fill};
     #[pymodule_export]
     use crate::table::spell;
+    #[pymodule_export]
+    use crate::validation::validate;
     #[pymodule_export]
     use crate::work::set_threads;
 

@@ -13,7 +13,14 @@ ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/decisions.md", "docs/time.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/decisions.md",
+        "docs/time.md",
+        "docs/classifying.md",
+    ],
 )
 def test_examples_print_what_they_show(page, examples, tmp_path, monkeypatch):
     shutil.copytree(examples, tmp_path / "docs/examples")

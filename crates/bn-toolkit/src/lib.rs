@@ -3,6 +3,7 @@
 //! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
 //! [`ask`] runs the inference behind them, and [`decide`] that on influence diagrams.
 //! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
+//! [`validate`] measures how well a network predicts it.
 //! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
 //! [`causal`] asks about a graph by its nodes' names. [`waiting`] is for questions that take long.
 //!
@@ -47,7 +48,7 @@ pub use bn_structure as structure;
 pub use jobs::sample::Sample;
 pub use jobs::sample_steps::{Numbering, StepSample};
 pub use jobs::stream::Progress;
-pub use jobs::{ask, causal, decide, fit, predict, search};
+pub use jobs::{ask, causal, decide, fit, predict, search, validate};
 pub use plan_cache::PlanCache;
 pub use settings::{EngineSettings, UnusedSetting};
 

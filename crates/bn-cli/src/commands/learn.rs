@@ -7,16 +7,17 @@ use std::time::Duration;
 
 use bn_toolkit::data::Reader;
 use bn_toolkit::fit;
-use bn_toolkit::graph::{Edge, Pdag};
+use bn_toolkit::graph::{Edge, Names, Pdag};
 use bn_toolkit::io::{Encoding, ReadOptions, check_writable, write_model};
 use bn_toolkit::learn::Progress;
-use bn_toolkit::search::{Found, Method, Options};
+use bn_toolkit::search::{Error, Found, Method, Options};
+use clap::builder::styling::Style;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::{Failure, printable};
 use crate::graph_input::knowledge;
-use crate::graph_output::GraphWriting;
+use crate::graph_output::{GraphPrinter, GraphWriting};
 use crate::input::encoding;
 use crate::output::{Output, notes};
 use crate::search_input::{DataFile, Scoring};
@@ -25,12 +26,23 @@ use crate::table_input::{copy_if_stream, table_name};
 
 /// A search that ends sooner shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
+const STOPPED: &str = "stopped at the time limit, with the best graph so far";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The search; auto finds the optimum of a small problem, and else runs ges and then order
     #[arg(long, default_value = "auto", value_parser = method())]
     method: Method,
+
+    /// Choose a graph and cut points for predicting this column, by cross-validation. The graph is
+    /// not causal
+    #[arg(short, long, value_name = "COL", conflicts_with_all = ["bootstrap", "sequence", "intervened"])]
+    target: Option<String>,
+
+    /// Also learn everything again without each of N folds, and score that fold
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000))]
+    #[arg(conflicts_with_all = ["bootstrap", "sequence", "intervened"])]
+    folds: Option<u16>,
 
     /// A Tetrad knowledge file: tiers, and forbidden and required edges
     #[arg(long, value_name = "FILE")]
@@ -52,7 +64,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
 
-    /// Fixes the restarts and the resamplings
+    /// Fixes the restarts, the resamplings and the folds
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
@@ -89,25 +101,79 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let Args { method, restarts, time_limit, seed, encoding, .. } = *args;
+    let method = args.method;
     let printer = args.writing.printer(args.output.output.as_deref(), args.output.json, None)?;
-    let criterion = args.scoring.criterion()?;
+    args.scoring.criterion()?;
     if args.alpha.is_some() && method != Method::Pc {
         notes(["--alpha has no effect without --method pc"]);
     }
-    if restarts.is_some() && !matches!(method, Method::Auto | Method::Order) {
+    if args.restarts.is_some() && !matches!(method, Method::Auto | Method::Order) {
         notes([format!("--restarts has no effect on --method {method}")]);
     }
-    let mut copy = None;
     if let Some(network) = &args.fit {
         check_network(network, args.output.output.as_deref())?;
+    }
+    let mut copy = None;
+    if args.fit.is_some() || args.folds.is_some() {
         let name = table_name(args.data.path()).display();
         copy = copy_if_stream(args.data.path())
             .map_err(|error| Failure::new(format!("{name}: {error}")))?;
     }
     let table = copy.as_ref().map_or(args.data.path(), |copy| copy.path());
-    let prepared = args.data.read_from(table, encoding, None)?;
-    let names = prepared.data().names();
+    let graph = match &args.target {
+        Some(target) => choose_for_target(args, table, target, &printer)?,
+        None => search(args, table, &printer)?,
+    };
+    match &args.fit {
+        Some(network) => write_fitted(args, &graph, table, network),
+        None => Ok(()),
+    }
+}
+
+fn search(args: &Args, table: &Path, printer: &GraphPrinter<'_>) -> Result<Pdag, Failure> {
+    let prepared = args.data.read_from(table, args.encoding, None)?;
+    let uncut = args.folds.map(|_| args.data.read_uncut(table, args.encoding, None)).transpose()?;
+    let found = with_options(args, prepared.data().names(), |options| {
+        let mut found = match args.bootstrap {
+            Some(samples) => prepared.bootstrap(options, samples)?,
+            None => prepared.learn(options)?,
+        };
+        if let (Some(uncut), Some(folds)) = (&uncut, args.folds) {
+            found.cross_validation = Some(uncut.cross_validate(options, folds.into())?);
+        }
+        Ok(found)
+    })?;
+    printer
+        .print_with(&found.graph, &found, |out, palette| write_comments(out, &found, palette))?;
+    notes(found.was_stopped.then_some(STOPPED));
+    Ok(found.graph)
+}
+
+fn choose_for_target(
+    args: &Args,
+    table: &Path,
+    target: &str,
+    printer: &GraphPrinter<'_>,
+) -> Result<Pdag, Failure> {
+    let uncut = args.data.read_uncut(table, args.encoding, Some(target))?;
+    notes(uncut.notes().iter().map(|note| printable(&note.to_string())));
+    let folds = args.folds.map(usize::from);
+    let choice = with_options(args, uncut.names(), |options| uncut.choose(options, folds))?;
+    printer.print_with(&choice.graph, &choice, |out, palette| {
+        choice.sentences().iter().try_for_each(|text| write_comment(out, palette.accent, text))
+    })?;
+    notes(choice.chosen.was_stopped.then_some(STOPPED));
+    Ok(choice.graph)
+}
+
+/// Runs `job` with the settings of a search over `names`, and shows its progress.
+fn with_options<T>(
+    args: &Args,
+    names: &Names,
+    job: impl FnOnce(&Options<'_>) -> Result<T, Error>,
+) -> Result<T, Failure> {
+    let Args { method, restarts, time_limit, seed, encoding, .. } = *args;
+    let criterion = args.scoring.criterion()?;
     let reading = ReadOptions { encoding, ..Default::default() };
     let knowledge = args.knowledge.as_deref().map(|path| knowledge(path, &reading, names));
     let knowledge = knowledge.transpose()?;
@@ -135,19 +201,9 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         time_limit,
         watcher: if bar.is_hidden() { None } else { Some(&show) },
     };
-    let found = match args.bootstrap {
-        Some(samples) => prepared.bootstrap(&options, samples),
-        None => prepared.learn(&options),
-    };
+    let result = job(&options);
     bar.finish_and_clear();
-    let found = found?;
-    printer
-        .print_with(&found.graph, &found, |out, palette| write_comments(out, &found, palette))?;
-    notes(found.was_stopped.then_some("stopped at the time limit, with the best graph so far"));
-    match &args.fit {
-        Some(network) => write_fitted(args, &found.graph, table, network),
-        None => Ok(()),
-    }
+    Ok(result?)
 }
 
 fn check_network(network: &Path, graph: Option<&Path>) -> Result<(), Failure> {
@@ -172,12 +228,14 @@ fn write_fitted(args: &Args, graph: &Pdag, table: &Path, network: &Path) -> Resu
     Ok(())
 }
 
+fn write_comment(out: &mut impl Write, style: Style, text: &str) -> io::Result<()> {
+    writeln!(out, "{style}# {}{style:#}", printable(text).replace('\n', " "))
+}
+
 /// The rest of the result is comments, so that the output is still a graph file.
 fn write_comments(out: &mut impl Write, found: &Found, palette: Palette) -> io::Result<()> {
     let (Palette { accent, alarm, .. }, names) = (palette, found.graph.names());
-    let mut comment = |style: clap::builder::styling::Style, text: String| {
-        writeln!(out, "{style}# {}{style:#}", printable(&text).replace('\n', " "))
-    };
+    let mut comment = |style, text: String| write_comment(out, style, &text);
     let how = match found.samples {
         0 if found.is_optimal => "Optimal: no allowed DAG scores higher.".into(),
         0 => format!("Method: {}.", found.method),

@@ -25,6 +25,7 @@ mod sample;
 mod score;
 mod sensitivity;
 mod serve;
+mod validate;
 mod why;
 
 use crate::failure::Failure;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Decide(decide::Args),
     /// Compute posteriors for every row of a table of cases, or fill its blanks
     Predict(predict::Args),
+    /// Measure how well a network predicts the cases of a table
+    Validate(validate::Args),
     /// Draw cases from a network, given some findings
     Sample(sample::Args),
     /// Rank what to observe next, by its information about a target or its value to a decision
@@ -92,6 +95,7 @@ impl Command {
             Self::Mpe(args) => mpe::run(&args),
             Self::Decide(args) => decide::run(&args),
             Self::Predict(args) => predict::run(&args),
+            Self::Validate(args) => validate::run(&args),
             Self::Sample(args) => sample::run(&args),
             Self::Next(args) => next::run(&args),
             Self::Why(args) => why::run(&args),

@@ -75,12 +75,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
-    if let Some(path) = &args.plot {
-        if format_extension(path).as_deref() != Some("svg") {
-            return Err(Failure::usage("--plot writes an .svg file".into()));
-        }
-        check_writable(path)?;
-    }
+    check_plot(args.plot.as_deref())?;
     let net = args.file.read_for_table()?;
     let options = Options {
         targets: targets(&net, &args.targets)?,
@@ -129,6 +124,16 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     Ok(())
 }
 
+/// Refuses a bad name for `--plot`, before any work.
+pub(super) fn check_plot(path: Option<&Path>) -> Result<(), Failure> {
+    let Some(path) = path else { return Ok(()) };
+    if format_extension(path).as_deref() != Some("svg") {
+        return Err(Failure::usage("--plot writes an .svg file".into()));
+    }
+    check_writable(path)?;
+    Ok(())
+}
+
 /// Runs `job` on the destination, and says whether the destination took all of it.
 fn write(
     args: &Args,
@@ -149,7 +154,7 @@ fn write(
     fault.map_or(written, Err)
 }
 
-fn failure(file: &Path, error: Error) -> Failure {
+pub(super) fn failure(file: &Path, error: Error) -> Failure {
     let in_file = Failure::new(format!("{}: {error}", file.display()));
     match error {
         Error::UnknownState { .. } => in_file.with_help(

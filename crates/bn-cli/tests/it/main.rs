@@ -18,5 +18,6 @@ mod predict;
 mod query;
 mod real_tables;
 mod time;
+mod validate;
 #[cfg(unix)]
 mod writing;

@@ -5,8 +5,13 @@ use super::{BLANK, Values};
 /// The binned column. A number on one of the rising `cuts` is in the lower interval.
 pub(super) fn cut(numbers: &[f64], cuts: &[f64]) -> Values {
     let states = if numbers.iter().all(|x| x.is_nan()) { Vec::new() } else { names(cuts) };
+    Values::Discrete { states, codes: interval_codes(numbers, cuts) }
+}
+
+/// Each number's interval among at most 254 rising `cuts`, or [`BLANK`] for NaN.
+pub fn interval_codes(numbers: &[f64], cuts: &[f64]) -> Vec<u8> {
     let code = |x: &f64| if x.is_nan() { BLANK } else { cuts.partition_point(|cut| cut < x) as u8 };
-    Values::Discrete { states, codes: numbers.iter().map(code).collect() }
+    numbers.iter().map(code).collect()
 }
 
 /// A number, and how many cases have it.
@@ -17,7 +22,7 @@ struct Weighted {
 }
 
 /// The cut points of at most `count` bins. Equal numbers share a bin, and the rest share the others.
-pub(super) fn even_points(numbers: &[f64], weights: Option<&[f64]>, count: usize) -> Vec<f64> {
+pub fn even_points(numbers: &[f64], weights: Option<&[f64]>, count: usize) -> Vec<f64> {
     let mut distinct = Vec::new();
     for (row, &number) in numbers.iter().enumerate().filter(|(_, x)| !x.is_nan()) {
         distinct.push(Weighted { number, cases: weights.map_or(1.0, |weights| weights[row]) });
@@ -49,7 +54,7 @@ pub(super) fn even_points(numbers: &[f64], weights: Option<&[f64]>, count: usize
 
 /// A number with few digits that is at least `low`, and in the middle half of the gap to `high`.
 /// Between whole numbers that follow each other, it is `low`.
-fn round_number_between(low: f64, high: f64) -> f64 {
+pub(super) fn round_number_between(low: f64, high: f64) -> f64 {
     let middle = low / 2.0 + high / 2.0;
     let slack = high / 4.0 - low / 4.0;
     if low.fract() != 0.0 || high != low + 1.0 {

@@ -28,9 +28,10 @@ pub(super) fn erase_markers(
     let values = Vec::from_iter(values.filter(|text| !text.is_empty() && !may_be_marker(text)));
     let numbers = values.iter().filter(|text| looks_numeric(text)).count();
     let words = values.len() - numbers;
-    let among_numbers = matches!(asked, Some(Type::Continuous | Type::Binned(_)))
-        || (numbers > 0 && words == 0)
-        || (asked.is_none() && numbers > MAX_INTEGERS.max(words));
+    let among_numbers =
+        matches!(asked, Some(Type::Continuous | Type::Binned(_) | Type::BinnedByTarget))
+            || (numbers > 0 && words == 0)
+            || (asked.is_none() && numbers > MAX_INTEGERS.max(words));
 
     let mut markers = Vec::new();
     for (code, text) in texts.iter().enumerate() {

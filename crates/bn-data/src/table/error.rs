@@ -16,6 +16,8 @@ pub enum TableError {
     TwoTypes(String),
     #[error("the column `{0}` must be cut into between 2 and {MAX_STATES} bins")]
     Bins(String),
+    #[error("cut points must all follow one target, which is among the columns that are used")]
+    OneTarget,
     #[error("the column `{name}` has {found} rows, but the first has {expected}")]
     Length { name: String, expected: usize, found: usize },
     #[error(

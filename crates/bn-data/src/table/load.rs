@@ -148,7 +148,7 @@ impl Growing {
         });
         let suits_numbers = match asked {
             None => texts.len() > 3 * MAX_INTEGERS,
-            Some(asked) => asked != Type::Discrete,
+            Some(asked) => !matches!(asked, Type::Discrete | Type::Target),
         };
         let numbers: Option<Vec<f64>> = if suits_numbers { numbers.collect() } else { None };
         if asked == Some(Type::Ignored) {

@@ -17,6 +17,7 @@
 
 mod bins;
 mod blanks;
+mod entropy;
 mod error;
 mod load;
 mod steps;
@@ -27,6 +28,8 @@ mod weights;
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub use bins::{even_points, interval_codes};
+pub use entropy::target_cuts;
 pub use error::TableError;
 
 pub use crate::Note;
@@ -100,6 +103,17 @@ pub enum Type {
     Binned(usize),
     /// Nothing.
     Ignored,
+    /// Numbers, cut where the [`Target`](Self::Target) column changes.
+    BinnedByTarget,
+    /// Discrete, and what those cut points follow.
+    Target,
+}
+
+impl Type {
+    /// Whether it cuts numbers into states.
+    pub fn is_binned(self) -> bool {
+        matches!(self, Self::Binned(_) | Self::BinnedByTarget)
+    }
 }
 
 /// How columns get their types. Unless told otherwise, text and at most 12 distinct integers are
@@ -124,7 +138,7 @@ impl Table {
     /// and weights need.
     /// If it did not, it lacks the [reader's notes](Reader::notes), whose counts take a full pass.
     pub fn outline(reader: Reader, typing: &Typing) -> Result<(Self, bool), TableError> {
-        let has_bins = typing.types.iter().any(|(_, asked)| matches!(asked, Type::Binned(_)));
+        let has_bins = typing.types.iter().any(|(_, asked)| asked.is_binned());
         let is_plain = reader.design()?.is_plain();
         Self::load(reader, typing, is_plain && !has_bins)
     }
@@ -187,8 +201,15 @@ impl Table {
         notes: Vec<Note>,
     ) -> Result<Self, TableError> {
         let mut table = Self { columns: Vec::new(), notes, cuts: BTreeMap::new(), gathering };
+        let mut followers = Vec::new();
+        let mut targets = Vec::new();
         for (at, (name, cells)) in header.into_iter().zip(loaded.columns).enumerate() {
             let asked = types[at];
+            match asked {
+                Some(Type::BinnedByTarget) => followers.push(table.columns.len()),
+                Some(Type::Target) => targets.push(table.columns.len()),
+                _ => {}
+            }
             if asked == Some(Type::Ignored) {
                 continue;
             }
@@ -210,7 +231,22 @@ impl Table {
                 table.cut(&name, &table.even_cuts(&name, count))?;
             }
         }
+        for column in followers {
+            table.cut_by_target(column, &targets)?;
+        }
         Ok(table)
+    }
+
+    fn cut_by_target(&mut self, column: usize, targets: &[usize]) -> Result<(), TableError> {
+        let &[target] = targets else { return Err(TableError::OneTarget) };
+        let Column { name, values } = &self.columns[column];
+        if let (Values::Continuous(numbers), Values::Discrete { codes, .. }) =
+            (values, &self.columns[target].values)
+        {
+            let points = target_cuts(numbers, self.weights(), codes);
+            self.cut(&name.clone(), &points)?;
+        }
+        Ok(())
     }
 
     fn without_blank_rows(mut self) -> Self {
@@ -352,9 +388,15 @@ impl Typing {
         for (name, asked) in &self.types {
             let column = header.iter().position(|column| composed(column) == composed(name));
             let column = column.ok_or_else(|| TableError::NoColumn(name.clone()))?;
-            if types[column].replace(*asked).is_some_and(|earlier| earlier != *asked) {
-                return Err(TableError::TwoTypes(name.clone()));
-            }
+            types[column] = match (types[column], *asked) {
+                (Some(Type::Target), Type::Discrete) | (Some(Type::Discrete), Type::Target) => {
+                    Some(Type::Target)
+                }
+                (Some(earlier), _) if earlier != *asked => {
+                    return Err(TableError::TwoTypes(name.clone()));
+                }
+                _ => Some(*asked),
+            };
             if matches!(asked, Type::Binned(bins) if !(2..=MAX_STATES).contains(bins)) {
                 return Err(TableError::Bins(name.clone()));
             }

@@ -57,7 +57,7 @@ pub(super) fn values(
         spelling.number.ok_or_else(|| origin.notation.fault(name, spelling.text, line))
     };
     let is_numeric = match asked {
-        Some(asked) => asked != Type::Discrete,
+        Some(asked) => !matches!(asked, Type::Discrete | Type::Target),
         None if numeric == spellings.len() => {
             few_integers(spellings.iter().filter_map(|spelling| spelling.number)).is_none()
         }
@@ -224,7 +224,7 @@ fn of_numbers(
     let present = || numbers.iter().filter(|x| !x.is_nan()).map(|x| x + 0.0);
     let found = match asked {
         None => few_integers(present()),
-        Some(Type::Discrete) => Some(present().collect()),
+        Some(Type::Discrete | Type::Target) => Some(present().collect()),
         Some(_) => None,
     };
     let Some(mut sorted) = found else {

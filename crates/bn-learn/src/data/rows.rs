@@ -78,7 +78,7 @@ impl Column {
         states.iter().map(|state| usize::from(state.wrapping_add(1))).max().unwrap_or(0).max(1)
     }
 
-    fn picked(&self, rows: &[usize]) -> Self {
+    pub(crate) fn picked(&self, rows: &[usize]) -> Self {
         match self {
             Self::Discrete(states) => Self::Discrete(pick(states, rows)),
             Self::Continuous(numbers) => Self::Continuous(pick(numbers, rows)),

@@ -35,7 +35,7 @@ from .errors import (
     UnknownNameError,
 )
 from .graph import Graph, load_graph
-from .learning import Fitted, FittedDynamic, Learned, fit, learn, score
+from .learning import Chosen, Fitted, FittedDynamic, Learned, fit, learn, score
 from .loading import load, loads
 from .model import Model
 from .network import MarkovNetwork, Network
@@ -54,6 +54,7 @@ from .results import (
     Separation,
     Summary,
     Utility,
+    Validation,
 )
 from .strategy import InformationValue, Policy, Strategy, Thresholds
 
@@ -62,6 +63,7 @@ __all__ = [
     "Adjustment",
     "Beliefs",
     "Builder",
+    "Chosen",
     "Comparison",
     "Completion",
     "ConflictError",
@@ -102,6 +104,7 @@ __all__ = [
     "TooLargeError",
     "UnknownNameError",
     "Utility",
+    "Validation",
     "adjust",
     "blanket",
     "compare",

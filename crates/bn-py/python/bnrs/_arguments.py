@@ -136,7 +136,7 @@ class Columns:
         discrete: Names,
         continuous: Names,
         ignore: Names,
-        bins: Mapping[str, int] | None,
+        bins: Mapping[str, int | str] | None,
         sequence: str | bool | None = None,
     ) -> None:
         self.are_steps = sequence is not None and sequence is not False
@@ -157,6 +157,8 @@ class Search:
     bootstrap: int | None
     time_limit: float | None
     seed: int
+    target: str | None = None
+    folds: int | None = None
 
 
 @dataclass

@@ -4,7 +4,8 @@ A table is a pandas, Polars or Arrow table, or the path of a file or a Parquet f
 Categories, words and at most 12 distinct integers are discrete. Other numbers, also
 as text, are continuous.
 `discrete`, `continuous` and `ignore` name columns to treat otherwise, and `bins`
-gives the number of states to cut a column of numbers into.
+gives the number of states to cut a column of numbers into, or the name of a discrete
+column that the cut points should follow.
 `missing` lists the texts that stand for a blank: by default `NA`, `?` and the like in a
 text file, and none elsewhere. `decimal` says which mark comes before a fraction.
 `weights` names a column that says how many cases each row stands for, and `intervened`
@@ -13,7 +14,7 @@ one that names the variables which an experiment forced in that row.
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 from . import _cluster, _core, _frames
 from ._arguments import (
@@ -56,6 +57,27 @@ class Learned(Graph):
     stopped: bool
     conflicts: list[str]
     bootstrap: dict[str, Any] | None = None
+    cross_validation: dict[str, Any] | None = None
+
+
+class Chosen(Graph):
+    """A DAG and cut points that were chosen for predicting `target`. It is not causal.
+
+    `estimate` is what to expect of new rows. `candidates` has the figures that the choice
+    went by, which flatter the winner.
+    """
+
+    target: str
+    causal: bool
+    rows: int
+    structure: str
+    numbers: str | None
+    unused: list[str]
+    folds: int
+    estimate: dict[str, float] | None
+    candidates: list[dict[str, Any]]
+    stopped: bool
+    cross_validation: dict[str, Any] | None = None
 
 
 class Fitted(Network):
@@ -80,10 +102,20 @@ class FittedDynamic(DynamicNetwork):
     em: dict[str, Any] | None = None
 
 
+@overload
 def learn(
+    table: Any, knowledge: Known = None, *, target: str, **options: Any
+) -> Chosen: ...
+@overload
+def learn(
+    table: Any, knowledge: Known = None, *, target: None = None, **options: Any
+) -> Learned: ...
+def learn(  # type: ignore[misc]
     table: Any,
     knowledge: Known = None,
     *,
+    target: str | None = None,
+    folds: int | None = None,
     sequence: str | bool | None = None,
     method: Literal["auto", "pc", "ges", "tabu", "order"] = "auto",
     score: Literal["bic", "bic-dg", "bic-cg", "bdeu"] = "bic",
@@ -99,13 +131,16 @@ def learn(
     discrete: Names = (),
     continuous: Names = (),
     ignore: Names = (),
-    bins: Mapping[str, int] | None = None,
+    bins: Mapping[str, int | str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     missing: Names | None = None,
     decimal: Decimal | None = None,
-) -> Learned:
+) -> Learned | Chosen:
     """Learns a graph from a table, whose columns may be mixed and have blanks.
+
+    With a `target`, it chooses a graph and cut points for predicting that column.
+    `folds` learns everything again without each fold, and scores that fold.
 
     `penalty` scales BIC's, `prior_rows` weighs BDeu's prior, and `alpha` is PC's level.
     `bootstrap` gives the consensus of that many resamplings, with each edge's frequency.
@@ -129,14 +164,33 @@ def learn(
         source,
         columns,
         (score, penalty, prior_rows),
-        Search(method, alpha, restarts, bootstrap, time_limit, seed),
+        Search(method, alpha, restarts, bootstrap, time_limit, seed, target, folds),
         native_knowledge(knowledge),
     )
     for key in "nodes", "directed", "undirected", "discrete", "continuous", "cuts":
         report.pop(key, None)
     if report["stopped"]:
         warn("stopped at the time limit, with the best graph so far")
+    if target is not None:
+        return Chosen._of(native, **report)
     return Learned._of(native, **report)
+
+
+def _graph_for_filling(
+    table: Any,
+    knowledge: Known,
+    *,
+    weights: str | None,
+    discrete: Names,
+    continuous: Names,
+    seed: int,
+) -> Graph:
+    """A graph that a fit takes without cutting any number."""
+    source = _frames.source(table, TableReading(weights=weights))
+    columns = Columns(discrete, continuous, (), None)
+    _declare(columns, source)
+    known = native_knowledge(knowledge)
+    return Graph._of(_core.graph_for_filling(source, columns, seed, known))
 
 
 def score(
@@ -151,7 +205,7 @@ def score(
     intervened: str | None = None,
     discrete: Names = (),
     continuous: Names = (),
-    bins: Mapping[str, int] | None = None,
+    bins: Mapping[str, int | str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     missing: Names | None = None,
@@ -193,7 +247,7 @@ def fit(
     discrete: Names = (),
     continuous: Names = (),
     ignore: Names = (),
-    bins: Mapping[str, int] | None = None,
+    bins: Mapping[str, int | str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     missing: Names | None = None,
@@ -296,7 +350,9 @@ def _loosely(graph: _core.Graph) -> set[str]:
     return nodes | {node[:-2] for node in nodes if node.endswith(("@0", "@1"))}
 
 
-def _declare(columns: Columns, source: Source, graph: _core.Graph | None = None) -> None:
+def _declare(
+    columns: Columns, source: Source, graph: _core.Graph | None = None
+) -> None:
     """Makes each categorical column in use discrete, unless it was given another type."""
     table = source.table
     typed = {*columns.continuous, *columns.ignore, *dict(columns.bins)}

@@ -1,11 +1,13 @@
 """The questions that every kind of network answers."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Literal, TypeAlias
 
 from . import _cluster, _core, _frames
 from ._arguments import (
+    Decimal,
     Drawing,
     FilePath,
     Findings,
@@ -23,7 +25,7 @@ from ._arguments import (
 from .errors import TooLargeError
 from .graph import MOST_SHOWN
 from .predictor import Predictor
-from .results import Beliefs, Explanation, Influences, Information, Picture
+from .results import Beliefs, Explanation, Influences, Information, Picture, Validation
 
 Evidence: TypeAlias = Mapping[str, object] | None
 Likelihoods: TypeAlias = Mapping[str, Iterable[float]] | None
@@ -292,6 +294,45 @@ class Model:
         """
         reading = TableReading(missing=missing, unknown=unknown)
         return self._fill(frame, reading, keep_going, (whole(memory), patience))
+
+    def validate(
+        self,
+        table: Any,
+        targets: Names,
+        *,
+        weights: str | None = None,
+        sequence: str | None = None,
+        memory: int | None = None,
+        patience: float | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        missing: Names | None = None,
+        decimal: Decimal | None = None,
+        unknown: Unknown = "error",
+    ) -> Validation:
+        """How well the `targets` are predicted from the other columns of a table or file.
+
+        Each row stands for as many cases as its cell in the column `weights`. For a
+        dynamic network, a new value in the column `sequence` starts a new sequence.
+        """
+        reading = TableReading(
+            encoding=encoding,
+            sheet=sheet,
+            missing=missing,
+            decimal=decimal,
+            unknown=unknown,
+            weights=weights,
+        )
+        if not isinstance(table, str | os.PathLike):
+            table = self._to_arrow(table, sequence)
+        report, svg = _core.validate(
+            self._native,
+            Source(table, reading),
+            names(targets),
+            (whole(memory), patience),
+            sequence,
+        )
+        return Validation(**report, svg=svg)
 
     def _to_arrow(self, frame: Any, sequence: str | None) -> Any:
         """A level of a pandas index is a column if it is a variable or names the sequences."""

@@ -1,6 +1,6 @@
 """Answers. Their fields are those of the `bn` command's JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeAlias
 
 Marginal: TypeAlias = dict[str, Any]
@@ -183,3 +183,16 @@ class Utility:
     parents: list[str]
     values: list[float]
     weight: float
+
+
+@dataclass
+class Validation:
+    """Each target's metrics. `svg` has their plots, which a notebook shows."""
+
+    rows: float
+    impossible: float
+    targets: dict[str, dict[str, Any]]
+    svg: str = field(repr=False)
+
+    def _repr_svg_(self) -> str:
+        return self.svg

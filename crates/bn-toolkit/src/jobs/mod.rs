@@ -10,3 +10,4 @@ pub(crate) mod sample;
 pub(crate) mod sample_steps;
 pub mod search;
 pub(crate) mod stream;
+pub mod validate;

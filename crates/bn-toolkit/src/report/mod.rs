@@ -77,7 +77,7 @@ enum Either<D, C> {
 }
 
 /// Pairs that serialise as a map without being collected first.
-struct Map<I>(I);
+pub(crate) struct Map<I>(pub(crate) I);
 
 impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Map<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,10 +1,21 @@
 //! A category can have no continuous parent, so the numbers above one are cut into intervals.
 
 use bn_graph::{Dag, Pdag};
+use bn_learn::target::Layout;
 
 /// With fewer intervals a number could not show a middle, and more gain little for their rows.
 pub(super) const FEWEST_INTERVALS: usize = 3;
 const MOST_INTERVALS: usize = 8;
+
+/// What a fit makes of a learned graph, for a search that is cross-validated.
+pub(crate) fn layout(learned: &Pdag, states: &[usize], cases: f64) -> Layout {
+    let is_number = Vec::from_iter(states.iter().map(|&count| count == 0));
+    let (dag, _) = super::source::directed(learned, &is_number, &mut Vec::new())
+        .expect("some DAG fits a learned graph");
+    let cut = numbers_above_categories(&dag, &is_number);
+    let counts = interval_counts(&dag, states, &cut, cases);
+    Layout { dag, intervals: cut.into_iter().zip(counts).collect() }
+}
 
 /// A DAG that the completed `graph` stands for, in which few numbers are ancestors of categories.
 ///

@@ -25,6 +25,7 @@ use bn_learn::fit::{Fitter, Folds};
 use bn_net::{DynamicNetwork, Network};
 
 pub use bn_learn::fit::{Options, Prior};
+pub(crate) use cuts::layout;
 pub use report::{Accuracy, CrossValidation, Em, Note, Report};
 
 use crate::report::some_names;
@@ -129,6 +130,10 @@ pub enum Error {
     FoldsOfSteps,
     #[error("a dynamic network is fitted to its whole table in one process")]
     PartsOfSteps,
+    #[error(
+        "cut points that follow a target would have seen every fold; give the folds to `learn`, which cuts each afresh"
+    )]
+    FoldsOfTargetCuts,
 }
 
 impl Job {
@@ -140,6 +145,9 @@ impl Job {
         open: impl Fn() -> Result<Reader, ReadError>,
         mut watch: impl FnMut(Stage),
     ) -> Result<Report, Error> {
+        if self.folds.is_some() && self.types.iter().any(|(_, own)| *own == Type::BinnedByTarget) {
+            return Err(Error::FoldsOfTargetCuts);
+        }
         let has_steps = match model {
             Model::Dynamic(_) => true,
             _ if self.sequence.is_some() => true,

@@ -92,29 +92,53 @@ pub fn unused_column_notes_but(
     roles: &[Role],
     sequence: Option<&str>,
 ) -> Vec<String> {
-    /// Keeps the search for misspellings under a second, however wide the table.
-    const MAX_COMPARISONS: usize = 1_000_000;
+    UnusedColumns::find(net, header, roles, sequence).notes("Not variables, only copied")
+}
 
-    let mut has_column = vec![false; net.len()];
-    let mut unused = Vec::new();
-    for (name, role) in header.iter().zip(roles) {
-        match role.variable() {
-            Some(variable) => has_column[variable] = true,
-            None if sequence == Some(name) => {}
-            None => unused.push(name),
+/// The columns that name no variable, and the variables that have no column.
+pub(crate) struct UnusedColumns<'a> {
+    columns: Vec<&'a String>,
+    lacking: Vec<&'a str>,
+}
+
+impl<'a> UnusedColumns<'a> {
+    /// The column `in_use` has some other use.
+    pub(crate) fn find(
+        net: &'a Variables,
+        header: &'a [String],
+        roles: &[Role],
+        in_use: Option<&str>,
+    ) -> Self {
+        let mut has_column = vec![false; net.len()];
+        let mut columns = Vec::new();
+        for (name, role) in header.iter().zip(roles) {
+            match role.variable() {
+                Some(variable) => has_column[variable] = true,
+                None if in_use == Some(name) => {}
+                None => columns.push(name),
+            }
         }
+        let lacking = (0..net.len()).filter(|&v| !has_column[v]).map(|v| net.name(v)).collect();
+        Self { columns, lacking }
     }
-    if unused.is_empty() {
-        return Vec::new();
-    }
-    let mut notes = vec![format!("Not variables, only copied: {}", some_names(&unused))];
-    let lacking = Vec::from_iter((0..net.len()).filter(|&v| !has_column[v]).map(|v| net.name(v)));
-    for column in unused.iter().take(MAX_COMPARISONS / lacking.len().max(1)) {
-        if let Some(variable) = misspelt(column, &lacking) {
-            notes.push(format!("The column `{column}` is not used; did you mean `{variable}`?"));
+
+    /// Their list after a `title`, and the likely misspellings.
+    pub(crate) fn notes(&self, title: &str) -> Vec<String> {
+        /// Keeps the search for misspellings under a second, however wide the table.
+        const MAX_COMPARISONS: usize = 1_000_000;
+
+        if self.columns.is_empty() {
+            return Vec::new();
         }
+        let mut notes = vec![format!("{title}: {}", some_names(&self.columns))];
+        for column in self.columns.iter().take(MAX_COMPARISONS / self.lacking.len().max(1)) {
+            if let Some(variable) = misspelt(column, &self.lacking) {
+                notes
+                    .push(format!("The column `{column}` is not used; did you mean `{variable}`?"));
+            }
+        }
+        notes
     }
-    notes
 }
 
 /// The variable that `column` most resembles, if it is close enough to be a slip.

@@ -23,6 +23,7 @@
 //! ```
 
 mod advise;
+mod answered;
 mod columns;
 mod engine;
 mod error;
@@ -51,8 +52,8 @@ use crate::jobs::stream::block_rows;
 use crate::report::{log_total_name, reported};
 use crate::values::component_names;
 pub use advise::{Advice, Adviser};
-pub(crate) use columns::roles;
 pub use columns::{Role, unused_column_notes, unused_column_notes_but};
+pub(crate) use columns::{UnusedColumns, roles};
 use engine::Engine;
 pub use error::Error;
 pub(crate) use file::for_each_block;

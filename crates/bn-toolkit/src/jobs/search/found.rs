@@ -5,7 +5,7 @@ use std::fmt;
 use bn_learn::{Criterion, Data, Method, Options, Pdag, Resolution, Strength};
 use serde::{Serialize, Serializer};
 
-use super::{Error, Prepared};
+use super::{Error, Prepared, Relearned};
 use crate::report::GraphReport;
 
 /// A score, and what it was computed on.
@@ -103,6 +103,8 @@ pub struct Found {
     pub samples: usize,
     /// Every pair that some sample joined, the most frequent first.
     pub strengths: Vec<Strength>,
+    /// What [`Uncut::cross_validate`](super::Uncut::cross_validate) gave, if the caller ran it.
+    pub cross_validation: Option<Relearned>,
 }
 
 impl Found {
@@ -123,6 +125,7 @@ impl Found {
             None => {}
         }
         choices.extend(self.scored.choices());
+        choices.extend(self.cross_validation.map(|relearned| relearned.to_string()));
         choices
     }
 }
@@ -166,6 +169,7 @@ impl Prepared {
             conflicts: Vec::new(),
             samples: 0,
             strengths: Vec::new(),
+            cross_validation: None,
         }
     }
 }
@@ -184,6 +188,8 @@ struct Fields<'a> {
     conflicts: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bootstrap: Option<Bootstrap<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cross_validation: Option<Relearned>,
 }
 
 #[derive(Serialize)]
@@ -217,6 +223,7 @@ impl Serialize for Found {
             stopped: self.was_stopped,
             conflicts: self.conflicts.iter().map(|c| c.display(names).to_string()).collect(),
             bootstrap: (samples > 0).then(|| Bootstrap { samples, edges: edges.collect() }),
+            cross_validation: self.cross_validation,
         };
         fields.serialize(serializer)
     }

@@ -26,6 +26,12 @@ pub enum Error {
     Table(#[from] table::TableError),
     #[error(transparent)]
     Search(#[from] bn_learn::Error),
+    #[error("the target `{0}` was left out, or holds text too varied to be states")]
+    UnusableTarget(String),
+    #[error("the table has no column to predict `{0}` from")]
+    OnlyTarget(String),
+    #[error(transparent)]
+    Target(#[from] bn_learn::target::Error),
 }
 
 /// Something that was done to a table, or noticed in it.

@@ -13,18 +13,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod filling;
 mod found;
 mod messages;
 mod redundant;
 mod steps;
+mod target;
 
 use bn_data::Reader;
 use bn_data::table::{Column, Table, TableError, Type, Typing, Values};
 use bn_graph::{CutPoints, Measure};
 pub use bn_learn::{Criterion, Method, Options};
 use bn_learn::{Data, Names, Pdag};
+pub use filling::graph_for_filling;
 pub use found::{Found, Scored};
 pub use messages::{Error, Note};
+pub use target::{Choice, Relearned, Uncut};
 
 use super::declared::Declared;
 
@@ -189,14 +193,18 @@ fn leave_out(table: &mut Table, columns: Vec<(String, Note)>, notes: &mut Vec<No
     notes.extend(columns.into_iter().map(|(_, note)| note));
 }
 
+fn learning_column(values: &Values) -> bn_learn::Column {
+    match values {
+        Values::Discrete { codes, .. } => bn_learn::Column::Discrete(codes.clone()),
+        Values::Continuous(numbers) => bn_learn::Column::Continuous(numbers.clone()),
+    }
+}
+
 fn data_of(table: &Table) -> Result<Data, Error> {
     let mut columns = Vec::new();
     let mut forced = Vec::new();
     for Column { name, values } in table.columns() {
-        columns.push(match values {
-            Values::Discrete { codes, .. } => bn_learn::Column::Discrete(codes.clone()),
-            Values::Continuous(numbers) => bn_learn::Column::Continuous(numbers.clone()),
-        });
+        columns.push(learning_column(values));
         let is_forced = table.forced(name).unwrap_or_default();
         forced.push(Vec::from_iter((0..is_forced.len()).filter(|&row| is_forced[row])));
     }

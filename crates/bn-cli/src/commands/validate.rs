@@ -1,0 +1,187 @@
+//! `bn validate`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use bn_toolkit::io::write_file;
+use bn_toolkit::predict::Options;
+use bn_toolkit::validate::{DiscreteMetrics, Error, GaussianMetrics, Metrics, Report, validate};
+
+use super::predict::{check_plot, failure};
+use crate::engine::Limits;
+use crate::failure::{Failure, printable};
+use crate::input::{NetworkFile, targets};
+use crate::output::{Output, notes};
+use crate::style::Palette;
+use crate::table_input::{CaseReading, open_table, table_name};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Cases that the network was not fitted to: CSV, gzipped or not, or Parquet; - is standard input
+    #[arg(index = 2)]
+    cases: PathBuf,
+
+    /// A variable to predict, whose column holds the truth and is not evidence; repeat for more
+    #[arg(short, long = "target", value_name = "VAR", required = true)]
+    targets: Vec<String>,
+
+    /// Also plot ROC and calibration curves, or a Gaussian's coverage, as an .svg file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+
+    /// A dynamic network's rows are steps, and a new value in this column starts a new sequence
+    /// [default: the table is one sequence]
+    #[arg(long, value_name = "COL", help_heading = "Time", conflicts_with = "slices")]
+    sequence: Option<String>,
+
+    #[command(flatten)]
+    file: NetworkFile,
+
+    #[command(flatten)]
+    table: CaseReading,
+
+    #[command(flatten)]
+    limits: Limits,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let printer = args.output.printer()?;
+    check_plot(args.plot.as_deref())?;
+    let net = args.file.read_for_table()?;
+    let options = Options {
+        targets: targets(&net, &args.targets)?,
+        memory: args.limits.bytes(),
+        patience: args.limits.patience,
+        sequence: args.sequence.clone(),
+        ..Options::default()
+    };
+    let file = table_name(&args.cases);
+    let reading = args.table.options(args.file.reading.options().encoding);
+    let reader = open_table(&args.cases, &reading).map_err(|error| failure(file, error.into()))?;
+    let report = validate(&net, reader, &options).map_err(|error| {
+        use bn_toolkit::predict::Error::{Inference, UnknownState};
+        let in_file = Failure::new(format!("{}: {error}", file.display()));
+        match error {
+            Error::Predict(UnknownState { .. }) => in_file.with_help(
+                "correct the cell, or pass --unknown blank to take such cells as unobserved",
+            ),
+            Error::Predict(Inference(error)) => error.into(),
+            Error::Diagram => error.into(),
+            _ => in_file,
+        }
+    })?;
+    if let Some(path) = &args.plot {
+        write_file(path, |out| out.write_all(report.plot().svg().as_bytes()))?;
+    }
+    printer.print(&report, |out, palette| write_text(out, &report, palette))?;
+    notes(report.notes.iter().map(|note| printable(note)));
+    Ok(())
+}
+
+fn write_text(out: &mut impl Write, report: &Report, palette: Palette) -> io::Result<()> {
+    let accent = palette.accent;
+    for (index, target) in report.targets.iter().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        let rows = target.metrics.rows();
+        let noun = if rows.0 == 1.0 { "row" } else { "rows" };
+        writeln!(out, "{accent}{}{accent:#}, on {rows} {noun}", printable(&target.name))?;
+        match &target.metrics {
+            _ if rows.0 == 0.0 => {}
+            Metrics::Discrete(metrics) => write_discrete(out, metrics)?,
+            Metrics::Gaussian(metrics) => write_gaussian(out, metrics)?,
+        }
+    }
+    Ok(())
+}
+
+/// Four decimals, or an exponent where those would hide the number.
+fn figure(value: Option<f64>) -> String {
+    match value {
+        None => "-".into(),
+        Some(x) if x != 0.0 && !(1e-3..1e9).contains(&x.abs()) => format!("{x:.2e}"),
+        Some(x) => format!("{x:.4}"),
+    }
+}
+
+fn write_discrete(out: &mut impl Write, metrics: &DiscreteMetrics) -> io::Result<()> {
+    let log_loss = figure(metrics.log_loss.or(Some(f64::INFINITY)));
+    write_table(
+        out,
+        &[
+            vec![String::new(), "network".into(), "baseline".into()],
+            vec!["Accuracy".into(), figure(metrics.accuracy), figure(metrics.baseline_accuracy)],
+            vec!["Log loss".into(), log_loss, figure(metrics.baseline_log_loss)],
+            vec!["Brier score".into(), figure(metrics.brier)],
+            vec!["Calibration error".into(), figure(metrics.calibration_error)],
+        ],
+    )?;
+
+    let mut header = vec!["True \\ predicted".to_owned()];
+    header.extend(metrics.states.iter().map(|state| printable(&state.name)));
+    header.push("AUC".into());
+    let mut confusion = vec![header];
+    for state in &metrics.states {
+        let mut row = vec![printable(&state.name)];
+        row.extend(state.predicted_as.iter().map(ToString::to_string));
+        row.push(figure(state.auc));
+        confusion.push(row);
+    }
+    write_table(out, &confusion)?;
+
+    let mut bins = vec![["Confidence", "rows", "predicted", "right"].map(String::from).to_vec()];
+    for bin in &metrics.confidence {
+        bins.push(vec![
+            format!("{:.1} to {:.1}", bin.low, bin.high),
+            bin.rows.to_string(),
+            figure(Some(bin.predicted)),
+            figure(Some(bin.observed)),
+        ]);
+    }
+    write_table(out, &bins)
+}
+
+fn write_gaussian(out: &mut impl Write, metrics: &GaussianMetrics) -> io::Result<()> {
+    write_table(
+        out,
+        &[
+            vec![String::new(), "network".into(), "baseline".into()],
+            vec!["RMS error".into(), figure(metrics.rmse), figure(metrics.baseline_rmse)],
+            vec!["Absolute error".into(), figure(metrics.mae)],
+            vec!["Bias".into(), figure(metrics.bias)],
+            vec!["R squared".into(), figure(metrics.r_squared)],
+        ],
+    )?;
+    let mut intervals = vec![["Interval", "if normal", "covered"].map(String::from).to_vec()];
+    for interval in &metrics.coverage {
+        intervals.push(vec![
+            format!("mean ± {:.2} sd", interval.deviations),
+            figure(Some(interval.level)),
+            figure(Some(interval.observed)),
+        ]);
+    }
+    write_table(out, &intervals)
+}
+
+/// A blank line, and then the rows, with the first column to the left and the rest to the right.
+fn write_table(out: &mut impl Write, rows: &[Vec<String>]) -> io::Result<()> {
+    let mut widths = vec![0; rows[0].len()];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    writeln!(out)?;
+    for row in rows {
+        write!(out, "  {:1$}", row[0], widths[0])?;
+        for (cell, width) in row.iter().zip(&widths).skip(1) {
+            write!(out, "  {cell:>width$}")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
