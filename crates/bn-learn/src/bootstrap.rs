@@ -47,36 +47,20 @@ pub struct Strength {
 pub fn bootstrap(data: &Data, options: &Options<'_>, samples: usize) -> Result<Bootstrap, Error> {
     let constraints =
         Constraints::new(data.names(), options.knowledge.unwrap_or(&Knowledge::default()))?;
-    if !(1..=1_000_000).contains(&samples) {
-        return Err(Error::Setting("the bootstrap takes between 1 and a million samples"));
-    }
-    let watch = Watch::new(options.time_limit, options.watcher);
-    let done = AtomicUsize::new(0);
-    let each = Options { restarts: options.restarts.or(Some(0)), ..options.clone() };
-    let mut results = Vec::from_iter((0..samples).map(|_| None));
-    Threads::Pool.for_each((0_u64..).zip(&mut results), |(sample, result)| {
-        // One sample is always finished, so that there is an answer.
-        if sample == 0 || watch.report("samples", done.load(Ordering::Relaxed), Some(samples)) {
-            let mut rng = Xoshiro256PlusPlus::seed_from_u64(
-                options.seed.wrapping_mul(1 << 32 | 1).wrapping_add(sample),
-            );
-            let resampled = data.with_table(data.table.resampled(&mut rng));
-            let learned = learn_watched(&resampled, &each, &Watch::new(options.time_limit, None));
-            *result = Some(learned.map(|learned| Vec::from_iter(learned.graph.edges())));
-            done.fetch_add(1, Ordering::Relaxed);
-        }
-    });
+    let graphs = on_resamplings(data, options, samples, |data, options, watch| {
+        Ok(Vec::from_iter(learn_watched(data, options, watch)?.graph.edges()))
+    })?;
+    let samples = graphs.len();
     // By ascending pair: in halves, how often it pointed each way.
     let mut votes: BTreeMap<(usize, usize), [f64; 2]> = BTreeMap::new();
-    for edges in results.into_iter().flatten() {
-        for edge in edges? {
+    for edges in graphs {
+        for edge in edges {
             let ((a, b), share) = (edge.ends(), if edge.is_directed() { 1.0 } else { 0.5 });
             let votes = votes.entry((a.min(b), a.max(b))).or_default();
             votes[usize::from(a > b)] += share;
             votes[usize::from(a < b)] += 1.0 - share;
         }
     }
-    let samples = done.into_inner();
     let mut strengths = Vec::from_iter(votes.into_iter().map(|((a, b), [up, down])| {
         let (from, to) = if up >= down { (a, b) } else { (b, a) };
         Strength {
@@ -93,6 +77,34 @@ pub fn bootstrap(data: &Data, options: &Options<'_>, samples: usize) -> Result<B
     let graph = constraints.narrowed_class_of(&consensus, |a, b| data.tells_apart(a, b));
     let score = score(data, &consensus, options.criterion)?;
     Ok(Bootstrap { strengths, consensus, graph, score, samples })
+}
+
+/// What `learn` gives on each resampling, as far as the time allows.
+pub(crate) fn on_resamplings<T: Send>(
+    data: &Data,
+    options: &Options<'_>,
+    samples: usize,
+    learn: impl Fn(&Data, &Options<'_>, &Watch<'_>) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    if !(1..=1_000_000).contains(&samples) {
+        return Err(Error::Setting("the bootstrap takes between 1 and a million samples"));
+    }
+    let watch = Watch::new(options.time_limit, options.watcher);
+    let done = AtomicUsize::new(0);
+    let each = Options { restarts: options.restarts.or(Some(0)), ..options.clone() };
+    let mut results = Vec::from_iter((0..samples).map(|_| None));
+    Threads::Pool.for_each((0_u64..).zip(&mut results), |(sample, result)| {
+        // One sample is always finished, so that there is an answer.
+        if sample == 0 || watch.report("samples", done.load(Ordering::Relaxed), Some(samples)) {
+            let mut rng = Xoshiro256PlusPlus::seed_from_u64(
+                options.seed.wrapping_mul(1 << 32 | 1).wrapping_add(sample),
+            );
+            let resampled = data.with_table(data.table.resampled(&mut rng));
+            *result = Some(learn(&resampled, &each, &Watch::new(options.time_limit, None)));
+            done.fetch_add(1, Ordering::Relaxed);
+        }
+    });
+    results.into_iter().flatten().collect()
 }
 
 fn consensus(strengths: &[Strength], constraints: &Constraints) -> Dag {

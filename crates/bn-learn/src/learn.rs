@@ -118,6 +118,43 @@ pub(crate) fn learn_watched(
     options: &Options<'_>,
     watch: &Watch<'_>,
 ) -> Result<Learned, Error> {
+    let Found { dag, completed, is_optimal, resolutions } = search(data, options, watch)?;
+    let mut interactions = Vec::new();
+    if data.is_mixed() {
+        interactions = interacting(completed.as_ref().unwrap_or(data), &dag, options.criterion)?;
+    }
+    let dag = data.unsorted(&dag);
+    let no_knowledge = Knowledge::default();
+    let knowledge = options.knowledge.unwrap_or(&no_knowledge);
+    let constraints = Constraints::for_table(data.names(), knowledge, |v| data.is_constant(v))?;
+    let graph = constraints.narrowed_class_of(&dag, |a, b| data.tells_apart(a, b));
+    let score = score(data, &dag, options.criterion)?;
+    Ok(Learned {
+        graph,
+        dag,
+        score,
+        is_optimal,
+        was_stopped: watch.has_stopped(),
+        resolutions,
+        interactions,
+    })
+}
+
+/// What a method found.
+pub(crate) struct Found {
+    /// Over the columns in the searches' order.
+    pub(crate) dag: Dag,
+    /// The table that it was found on, if blanks had to be drawn.
+    pub(crate) completed: Option<Data>,
+    is_optimal: bool,
+    resolutions: Vec<Resolution>,
+}
+
+pub(crate) fn search(
+    data: &Data,
+    options: &Options<'_>,
+    watch: &Watch<'_>,
+) -> Result<Found, Error> {
     if !(options.alpha > 0.0 && options.alpha < 1.0) {
         return Err(Error::Setting("the significance level must lie between 0 and 1"));
     }
@@ -139,7 +176,7 @@ pub(crate) fn learn_watched(
     let completed = completion.as_ref().map_or(data, |completion| &completion.data);
     let mut is_optimal = false;
     let mut resolutions = Vec::new();
-    let found = if options.method == Method::Pc {
+    let dag = if options.method == Method::Pc {
         let found =
             pc::run(&*test_for(&completed.summary()?.shared, options.alpha), &constraints, watch);
         resolutions = found
@@ -162,23 +199,8 @@ pub(crate) fn learn_watched(
             optimum.unwrap_or_else(|| local_search(&scores, families, start, options, watch));
         to_dag(&data.sorted_names, &structure)
     };
-    let mut interactions = Vec::new();
-    if data.is_mixed() {
-        interactions = interacting(completed, &found, options.criterion)?;
-    }
-    let dag = data.unsorted(&found);
-    let constraints = Constraints::for_table(data.names(), knowledge, |v| data.is_constant(v))?;
-    let graph = constraints.narrowed_class_of(&dag, |a, b| data.tells_apart(a, b));
-    let score = score(data, &dag, options.criterion)?;
-    Ok(Learned {
-        graph,
-        dag,
-        score,
-        is_optimal,
-        was_stopped: watch.has_stopped(),
-        resolutions,
-        interactions,
-    })
+    let completed = completion.map(|completion| completion.data);
+    Ok(Found { dag, completed, is_optimal, resolutions })
 }
 
 /// `start` is a graph that an earlier search found.

@@ -27,6 +27,7 @@ mod constraints;
 mod data;
 mod error;
 pub mod fit;
+mod hidden;
 mod judge;
 mod learn;
 mod pc;
@@ -37,11 +38,13 @@ pub mod target;
 mod watch;
 
 pub use bn_structure::{
-    Cycle, Dag, Edge, EdgeError, Knowledge, KnowledgeConflict, Names, Pdag, Tier,
+    Cycle, Dag, Edge, EdgeError, Knowledge, KnowledgeConflict, Mark, MixedEdge, MixedGraph, Names,
+    Pdag, Tier,
 };
 pub use bootstrap::{Bootstrap, Strength, bootstrap};
 pub use data::{BLANK, Column, Data};
 pub use error::Error;
+pub use hidden::{LearnedPag, PagBootstrap, PagStrength, bootstrap_pag, learn_pag};
 pub use judge::{score, score_class};
 pub use learn::{Learned, Method, Options, learn};
 pub use pc::{IndependenceTest, PcResult, Resolution, pc};

@@ -34,6 +34,7 @@
 //! ```
 
 mod adjustment;
+mod ancestral;
 mod best_effort;
 pub mod bnt;
 mod chordless;
@@ -51,9 +52,14 @@ mod step;
 mod worklist;
 
 pub use adjustment::{Adjustment, Obstacle, ObstacleKind, display_path};
+pub use ancestral::{
+    AncestralError, Colliders, Orientation, PagRule, PagStep, latent_projection, mag, mag_in,
+    orient_pag, pag,
+};
 pub use best_effort::{BestEffort, complete_best_effort};
 pub use bn_graph::{
-    Block, CutPoints, Cycle, Dag, Edge, EdgeError, Measure, Names, Pdag, Role, Roles, Row,
+    Block, CutPoints, Cycle, Dag, Edge, EdgeError, End, Mark, Measure, MixedEdge, MixedGraph,
+    Names, Pdag, Role, Roles, Row,
 };
 pub use class::{DagSampler, TooHard};
 pub use comparison::{Comparison, Overlap, compare, compare_as_drawn};

@@ -133,6 +133,14 @@ impl Data {
         }
     }
 
+    /// The rows in which nothing was forced, if there are experiments.
+    pub(crate) fn without_experiments(&self) -> Option<Self> {
+        let table = &self.table;
+        let is_watched = |&row: &usize| (0..table.columns.len()).all(|v| table.is_natural(v, row));
+        let watched = || Vec::from_iter((0..table.len()).filter(is_watched));
+        table.has_experiments().then(|| self.with_table(table.picked(&watched())))
+    }
+
     /// What scores read. The table must have no blanks.
     pub(crate) fn summary(&self) -> Result<&Summary, Error> {
         if let Some(summary) = self.summary.get() {

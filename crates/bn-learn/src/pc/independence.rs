@@ -84,29 +84,79 @@ impl IndependenceTest for GSquared<'_> {
     }
 
     fn independent_of(&self, x: usize, others: &[usize], given: &[usize]) -> Vec<usize> {
-        let entropy = |counts: &[u32]| self.entropies.of(counts);
-        SCRATCH.with_borrow_mut(|Scratch { strata, counts, merged: totals, .. }| {
-            self.counter.stratify(given, strata);
-            let whole = entropy(strata.sizes());
-            self.counter.split(strata, x);
-            let margins = whole - entropy(strata.sizes());
-            let is_independent = |&y: &usize| {
-                let states = self.counter.states(y);
-                self.counter.cross(strata, y, counts);
-                strata.merge(counts, states, totals);
-                let tables =
-                    strata.origins().chunk_by(|a, b| a == b).zip(totals.chunks_exact(states));
-                let freedom = tables.map(|(rows, columns)| {
-                    (rows.len() - 1) * (columns.iter().filter(|&&n| n > 0).count() - 1)
+        let mut independent = Vec::new();
+        g_squared(self.counter, &self.entropies, x, others, given, |y, statistic, freedom| {
+            if freedom == 0 || self.accepts(statistic, freedom) {
+                independent.push(y);
+            }
+        });
+        independent
+    }
+}
+
+/// Gives `visit` each of `others`, with its G² against `x` and the degrees of freedom.
+fn g_squared(
+    counter: &Counter,
+    entropies: &Entropies,
+    x: usize,
+    others: &[usize],
+    given: &[usize],
+    mut visit: impl FnMut(usize, f64, usize),
+) {
+    SCRATCH.with_borrow_mut(|Scratch { strata, counts, merged: totals, .. }| {
+        counter.stratify(given, strata);
+        let whole = entropies.of(strata.sizes());
+        counter.split(strata, x);
+        let margins = whole - entropies.of(strata.sizes());
+        for &y in others {
+            let states = counter.states(y);
+            counter.cross(strata, y, counts);
+            strata.merge(counts, states, totals);
+            let mut freedom = 0;
+            for (rows, columns) in
+                strata.origins().chunk_by(|a, b| a == b).zip(totals.chunks_exact(states))
+            {
+                freedom += (rows.len() - 1) * (columns.iter().filter(|&&n| n > 0).count() - 1);
+            }
+            visit(y, 2.0 * (margins + entropies.of(counts) - entropies.of(totals)), freedom);
+        }
+    });
+}
+
+/// The same tests one at a time, for their p-values.
+pub(crate) struct PValues<'d> {
+    statistics: &'d Statistics,
+    entropies: Entropies,
+}
+
+impl<'d> PValues<'d> {
+    pub(crate) fn new(statistics: &'d Statistics) -> Self {
+        let rows = if let Statistics::Discrete(counter) = statistics { counter.rows() } else { 0 };
+        Self { statistics, entropies: Entropies::new(rows) }
+    }
+
+    /// That of the independence of `x` and `y`, unless the data has nothing to test it with.
+    pub(crate) fn of(&self, x: usize, y: usize, given: &[usize]) -> Option<f64> {
+        let mut chi_squared = (0.0, 0);
+        match self.statistics {
+            Statistics::Discrete(counter) => {
+                g_squared(counter, &self.entropies, x, &[y], given, |_, statistic, freedom| {
+                    chi_squared = (statistic, freedom);
                 });
-                let freedom: usize = freedom.sum();
-                if freedom == 0 {
-                    return true;
-                }
-                self.accepts(2.0 * (margins + entropy(counts) - entropy(totals)), freedom)
-            };
-            others.iter().copied().filter(is_independent).collect()
-        })
+            }
+            Statistics::Mixed(table) => {
+                let (statistic, freedom) = table.likelihood_ratio(x, y, given);
+                chi_squared = (statistic, freedom.round() as usize);
+            }
+            Statistics::Gaussian(correlations) => {
+                let squared = squared_partial_correlations(correlations, x, &[y], given)[0]?;
+                let freedom = fisher_freedom(correlations, given);
+                let z = squared.sqrt().min(1.0 - f64::EPSILON).atanh();
+                chi_squared = (freedom * z * z, usize::from(freedom > 0.0));
+            }
+        }
+        let (statistic, freedom) = chi_squared;
+        (freedom > 0).then(|| chi_squared_tail(statistic, freedom))
     }
 }
 
@@ -133,16 +183,13 @@ impl IndependenceTest for FisherZ<'_> {
     }
 
     fn independent_of(&self, x: usize, others: &[usize], given: &[usize]) -> Vec<usize> {
-        let freedom = (self.correlations.cases() - (given.len() + 3) as f64).max(0.0);
         // The test is turned into a limit on the squared partial correlation.
-        let limit = (self.critical / freedom.sqrt()).tanh().powi(2);
-        let columns = [given, &[x], others].concat();
-        let mut residuals = Residuals::new(self.correlations, &columns);
-        for _ in given {
-            residuals.advance();
-        }
+        let limit =
+            (self.critical / fisher_freedom(self.correlations, given).sqrt()).tanh().powi(2);
         let mut independent = Vec::new();
-        for (squared, &y) in residuals.squared_correlations().zip(others) {
+        for (squared, &y) in
+            squared_partial_correlations(self.correlations, x, others, given).iter().zip(others)
+        {
             // A variable that the conditions determine has nothing left to depend with.
             if squared.is_none_or(|squared| squared <= limit) {
                 independent.push(y);
@@ -150,6 +197,25 @@ impl IndependenceTest for FisherZ<'_> {
         }
         independent
     }
+}
+
+fn fisher_freedom(correlations: &Correlations, given: &[usize]) -> f64 {
+    (correlations.cases() - (given.len() + 3) as f64).max(0.0)
+}
+
+/// Of `x` with each of `others`, where there is one.
+fn squared_partial_correlations(
+    correlations: &Correlations,
+    x: usize,
+    others: &[usize],
+    given: &[usize],
+) -> Vec<Option<f64>> {
+    let columns = [given, &[x], others].concat();
+    let mut residuals = Residuals::new(correlations, &columns);
+    for _ in given {
+        residuals.advance();
+    }
+    residuals.squared_correlations().collect()
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod counting;
 mod discrete;
+mod hidden_causes;
 mod interruption;
 mod other_tools;
 mod real_tables;

@@ -1,5 +1,6 @@
 //! Completion against brute force, on named examples and on large graphs.
 
+mod ancestral;
 mod brute_force;
 mod class;
 mod examples;
