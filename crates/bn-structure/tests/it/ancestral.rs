@@ -84,60 +84,70 @@ fn a_mag_has_its_diagram_s_independences_and_ancestors() {
     }
 }
 
+/// Lists every MAG with the same independences, and puts a circle wherever they differ.
+fn common_marks(own: &MixedGraph) -> MixedGraph {
+    const MARKS: [[Mark; 2]; 3] =
+        [[Mark::Tail, Mark::Arrow], [Mark::Arrow, Mark::Tail], [Mark::Arrow; 2]];
+    let shared = colliders(own);
+    let is_collider =
+        |node, other| shared.iter().any(|&[a, v, b]| v == node && (a == other || b == other));
+    let mut candidates = vec![Vec::new()];
+    for MixedEdge { nodes: [a, b], .. } in own.edges() {
+        let keeps_colliders = |marks: &[Mark; 2]| {
+            (marks[0] == Mark::Arrow || !is_collider(a, b))
+                && (marks[1] == Mark::Arrow || !is_collider(b, a))
+        };
+        let mut longer = Vec::new();
+        for marks in MARKS.into_iter().filter(keeps_colliders) {
+            let edge = [MixedEdge { nodes: [a, b], marks }];
+            longer.extend(candidates.iter().map(|edges| [edges, &edge[..]].concat()));
+        }
+        candidates = longer;
+    }
+    let separated = independences(own, own.names());
+    let mut common = Vec::from_iter(own.edges());
+    for edges in candidates {
+        let other = own.with_edges(&edges, false).unwrap();
+        if colliders(&other) == shared
+            && is_ancestral(&other)
+            && independences(&other, own.names()) == separated
+        {
+            for (common, other) in common.iter_mut().zip(&edges) {
+                common.marks = [0, 1].map(|side| {
+                    if common.marks[side] == other.marks[side] {
+                        other.marks[side]
+                    } else {
+                        Mark::Circle
+                    }
+                });
+            }
+        }
+    }
+    own.with_edges(&common, true).unwrap()
+}
+
 #[test]
 fn a_pag_has_the_marks_common_to_all_equivalent_mags() {
     let mut rules = HashSet::new();
-    for seed in 0..6000 {
-        let diagram = diagram(5 + seed as usize % 2, seed);
+    let small = (0..3000).map(|seed| (5 + seed as usize % 2, seed));
+    // Hardly any small graph needs R8.
+    for (observed, seed) in small.chain([(8, 11103)]) {
+        let diagram = diagram(observed, seed);
         let own = mag(&diagram).unwrap();
-        let edges = Vec::from_iter(own.edges());
-        if edges.len() > 8 {
+        if observed < 8 && own.edges().count() > 8 {
             continue;
         }
         // Listing the MAGs is slow, so most graphs are tried only if they need a rare rule.
         let found = pag(&diagram).unwrap();
         let known = rules.len();
-        rules.extend(found.steps().iter().map(|step| (step.rule, seed / 2000)));
-        if rules.len() == known && seed > 40 {
-            continue;
+        rules.extend(found.steps().iter().map(|step| (step.rule, seed / 1000)));
+        if rules.len() > known || seed < 40 {
+            assert_eq!(found.graph(), &common_marks(&own), "seed {seed}");
         }
-        let separated = independences(&own, own.names());
-        let mut common = edges.clone();
-        for code in 0..3_usize.pow(edges.len() as u32) {
-            const MARKS: [[Mark; 2]; 3] =
-                [[Mark::Tail, Mark::Arrow], [Mark::Arrow, Mark::Tail], [Mark::Arrow; 2]];
-            let turned = |(at, edge): (u32, &MixedEdge)| MixedEdge {
-                marks: MARKS[code / 3_usize.pow(at) % 3],
-                ..*edge
-            };
-            let others = Vec::from_iter((0..).zip(&edges).map(turned));
-            let other = own.with_edges(&others, false).unwrap();
-            if colliders(&other) == colliders(&own)
-                && is_ancestral(&other)
-                && independences(&other, own.names()) == separated
-            {
-                for (common, other) in common.iter_mut().zip(&others) {
-                    for side in (0..2)
-                        .filter(|&side| common.marks[side] != other.marks[side])
-                        .collect::<Vec<_>>()
-                    {
-                        common.marks[side] = Mark::Circle;
-                    }
-                }
-            }
-        }
-        assert_eq!(found.graph(), &own.with_edges(&common, true).unwrap(), "seed {seed}");
     }
-    for rule in [
-        PagRule::R1,
-        PagRule::R2,
-        PagRule::R3,
-        PagRule::R4,
-        PagRule::R4Collider,
-        PagRule::R8,
-        PagRule::R9,
-        PagRule::R10,
-    ] {
+    let rare =
+        [PagRule::R3, PagRule::R4, PagRule::R4Collider, PagRule::R8, PagRule::R9, PagRule::R10];
+    for rule in rare {
         assert!(rules.iter().any(|&(seen, _)| seen == rule), "{rule:?} was never tried");
     }
 }
