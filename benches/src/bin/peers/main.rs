@@ -71,7 +71,7 @@ fn run() -> Result {
     let lines = results.lines(&rows::all(true));
     print!("{}", report::text(&lines));
     if has("--write") {
-        report::write_docs(&lines)?;
+        report::write_docs(&results.publish()?.lines(&rows::all(true)))?;
     }
     if failed.is_empty() { Ok(()) } else { Err(format!("no result for {failed:?}").into()) }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
+use std::path::Path;
 
 use crate::measure::Outcome;
 use crate::model::STANDARD;
@@ -21,7 +22,28 @@ pub(crate) struct Line {
 
 impl Results {
     pub(crate) fn load() -> Result<Self> {
-        match std::fs::read(scratch("results.json")?) {
+        Self::read(&scratch("results.json")?)
+    }
+
+    /// Merges these into the results behind the docs, where the rows that were not run stay.
+    pub(crate) fn publish(self) -> Result<Self> {
+        const PUBLISHED: &str = "docs/performance.json";
+        let mut all = Self::read(Path::new(PUBLISHED))?;
+        all.0.extend(self.0);
+        let mut lines = Vec::new();
+        for (name, outcome) in &all.0 {
+            lines.push(format!(
+                "{}: {}",
+                serde_json::to_string(name)?,
+                serde_json::to_string(outcome)?
+            ));
+        }
+        std::fs::write(PUBLISHED, format!("{{\n{}\n}}\n", lines.join(",\n")))?;
+        Ok(all)
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        match std::fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self(BTreeMap::new())),
             bytes => Ok(Self(serde_json::from_slice(&bytes?)?)),
         }
