@@ -28,6 +28,7 @@ __all__ = [
     "build_markov",
     "fill",
     "learn",
+    "plot",
     "score",
     "set_threads",
     "spell",
