@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::load::Loaded;
-use super::{Cells, Table};
+use super::{Cells, Table, TableError};
 use crate::{Design, ReadError};
 
 /// What the columns of a [`Design`] say of each row.
@@ -87,6 +87,22 @@ fn read_cells<T: Clone>(
 }
 
 impl Table {
+    /// Gives the rows their weights, and says by a column's name whether each row forced it.
+    #[doc(hidden)]
+    pub fn with_design(
+        self,
+        weights: Option<Vec<f64>>,
+        forced: BTreeMap<String, Vec<bool>>,
+    ) -> Result<Self, TableError> {
+        let lengths = forced.iter().map(|(name, rows)| (name.as_str(), rows.len()));
+        for (name, found) in lengths.chain(weights.iter().map(|all| ("weights", all.len()))) {
+            if found != self.rows() {
+                return Err(TableError::Length { name: name.into(), expected: self.rows(), found });
+            }
+        }
+        Ok(Self { gathering: Gathering { weights, forced }, ..self })
+    }
+
     /// How many cases each row stands for, if the table was read with
     /// [weights](crate::ReadOptions::weights). Rows that weigh nothing have been left out.
     pub fn weights(&self) -> Option<&[f64]> {

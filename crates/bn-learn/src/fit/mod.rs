@@ -36,6 +36,7 @@ pub use bn_net::{Builder, Cases, DynamicNetwork, Error as NetworkError, Network}
 pub use bn_pearl::{Error as InferenceError, Interrupt};
 pub use folds::{Folds, Validation, Validator};
 pub use prior::Prior;
+pub use scatter::stand_ins;
 pub use sequences::{FittedSequences, SequenceFitter};
 pub use statistics::Statistics;
 pub use template::{annotated, template};

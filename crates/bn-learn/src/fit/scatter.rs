@@ -246,6 +246,28 @@ impl From<Stored> for Scatter {
     }
 }
 
+/// Twice as many points as `columns`, back to back, that have the mean and covariance of some
+/// weighted `rows` when they weigh the same. Along each row of the root, two lie opposite.
+#[doc(hidden)]
+pub fn stand_ins(columns: &[&[f64]], weights: &[f64], rows: &[usize]) -> Vec<f64> {
+    let width = columns.len();
+    let mut points = Vec::new();
+    if width == 0 {
+        return points;
+    }
+    let mut scatter = Scatter::new(width);
+    for &row in rows {
+        scatter.add(&Row::from_iter(columns.iter().map(|column| column[row])), weights[row]);
+    }
+    for i in 0..width {
+        let length = (scatter.diagonal(i) / scatter.count * width as f64).sqrt();
+        for step in [length, -length] {
+            points.extend((0..width).map(|j| scatter.mean[j] + step * scatter.upper(i, j)));
+        }
+    }
+    points
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -22,6 +22,18 @@ pub enum Error {
     NoValues(String),
     #[error("no DAG fits the graph: {0}")]
     NoDag(Box<Conflict>),
+    #[error("{0} need the whole table in one process")]
+    NeedsWholeTable(&'static str),
+    #[error(
+        "the bootstrap resamples rows, but the partitions send only the means and covariances of numbers such as `{0}`; ignore those columns, or collect a sample"
+    )]
+    BootstrapOfParts(String),
+    #[error(
+        "the partitions' statistics would pass {0} cells, because too many rows have a blank or a combination of states of their own; use fewer columns, or a sample of the rows"
+    )]
+    LargeDigest(usize),
+    #[error("the partitions do not have the same columns")]
+    OtherColumns,
     #[error(transparent)]
     Table(#[from] table::TableError),
     #[error(transparent)]
@@ -45,6 +57,8 @@ pub enum Note {
     Table(table::Note),
     /// This column is wholly blank, and was left out.
     Blank(String),
+    /// This column has too many different texts among the parts of a table, and was left out.
+    FreeText(String),
     /// This column numbers the rows, and was left out.
     Id(String),
     /// This column of numbers is an exact function of others, and was left out.
@@ -60,6 +74,9 @@ impl fmt::Display for Note {
         match self {
             Self::Table(note) => note.fmt(f),
             Self::Blank(name) => write!(f, "left out the column `{name}`, which is all blank"),
+            Self::FreeText(name) => {
+                write!(f, "left out `{name}`, which has too many different texts to be states")
+            }
             Self::Id(name) => write!(
                 f,
                 "left out `{name}`, which looks like an id; to use it, name it as continuous"

@@ -14,8 +14,10 @@
 //! ```
 
 mod filling;
+mod digest;
 mod found;
 mod messages;
+mod parts;
 mod redundant;
 mod steps;
 mod target;
@@ -29,6 +31,8 @@ pub use filling::graph_for_filling;
 pub use found::{Found, Scored};
 pub use messages::{Error, Note};
 pub use target::{Choice, Relearned, Uncut};
+pub use digest::Digest;
+pub use parts::Outline;
 
 use super::declared::Declared;
 

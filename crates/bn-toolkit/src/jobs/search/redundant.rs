@@ -17,7 +17,7 @@ pub(super) fn find(table: &Table, is_asked_for: impl Fn(&str) -> bool) -> Vec<(S
     let mut found = Vec::new();
     for (v, Column { name, values }) in table.columns().iter().enumerate() {
         let Values::Continuous(numbers) = values else { continue };
-        if !has_repeats && !is_asked_for(name) && is_id(table, v, numbers) {
+        if !has_repeats && !is_asked_for(name) && ties_avoided(numbers).is_some_and(|ties| is_id(table, v, ties)) {
             found.push((name.clone(), Note::Id(name.clone())));
         } else if let Some(category) = categories.iter().find(|own| own.determines(numbers, table))
         {
@@ -79,23 +79,27 @@ fn squared_correlation(table: &Table, a: usize, b: usize) -> f64 {
         / total(&|row| (b[row] - mean_b).powi(2))
 }
 
-/// Whether whole numbers never repeat, and either their name says why or measurements would have.
-fn is_id(table: &Table, v: usize, numbers: &[f64]) -> bool {
-    /// Numbers that explain this share of another column's variance are a dose or a year.
-    const TREND: f64 = 0.25;
-    let name = &table.columns()[v].name;
+/// If these are whole numbers that never repeat: how many ties measurements would have had.
+pub(super) fn ties_avoided(numbers: &[f64]) -> Option<f64> {
     if numbers.iter().any(|x| x.fract() != 0.0) {
-        return false;
+        return None;
     }
     let mut sorted = numbers.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     if !sorted.is_sorted_by(|a, b| a < b) {
-        return false;
+        return None;
     }
     // The middle half, since ids often come in distant blocks.
     let middle = &sorted[sorted.len() / 4..sorted.len() - sorted.len() / 4];
-    let range = middle[middle.len() - 1] - middle[0] + 1.0;
-    let expected_ties = (middle.len() * sorted.len()) as f64 / range / 2.0;
+    let range = middle.last()? - middle.first()? + 1.0;
+    Some((middle.len() * sorted.len()) as f64 / range / 2.0)
+}
+
+/// Whether its name says why a column never repeats, or measurements would have.
+pub(super) fn is_id(table: &Table, v: usize, ties_avoided: f64) -> bool {
+    /// Numbers that explain this share of another column's variance are a dose or a year.
+    const TREND: f64 = 0.25;
+    let name = &table.columns()[v].name;
     let last_word = name.rsplit(['_', ' ', '.']).next().unwrap_or(name);
     let is_named_so = last_word.eq_ignore_ascii_case("id") || name.ends_with("Id");
     // A counter's own next step is no trend.
@@ -103,7 +107,7 @@ fn is_id(table: &Table, v: usize, numbers: &[f64]) -> bool {
         let squared = squared_correlation(table, v, other);
         (TREND..1.0 - 1e-9).contains(&squared)
     };
-    is_named_so || (expected_ties >= COINCIDENCES && !(0..table.columns().len()).any(sets_trend))
+    is_named_so || (ties_avoided >= COINCIDENCES && !(0..table.columns().len()).any(sets_trend))
 }
 
 /// A discrete column that varies.
