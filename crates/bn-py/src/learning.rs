@@ -1,6 +1,7 @@
 //! Learning a graph, and fitting its parameters.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bn_toolkit::data::table::Type;
@@ -11,8 +12,8 @@ use bn_toolkit::pearl::Interrupt;
 use bn_toolkit::picture::AnnotatedGraph;
 use bn_toolkit::search::{self, Criterion, Options, Prepared, Uncut};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 
+use crate::cluster::{Merged, answers, from_bytes, to_bytes};
 use crate::fault::{Fault, Result, warn};
 use crate::graph::{Graph, Knowledge};
 use crate::network::Network;
@@ -40,7 +41,7 @@ enum Bins {
 }
 
 impl Columns {
-    fn types(self) -> Vec<(String, Type)> {
+    pub(crate) fn types(self) -> Vec<(String, Type)> {
         let plain = [
             (self.discrete, Type::Discrete),
             (self.continuous, Type::Continuous),
@@ -130,7 +131,10 @@ pub(crate) fn learn(
         let choice = run_search(py, options, |options| uncut.choose(options, search.folds))?;
         return Ok((choice.graph.clone().into(), plain(py, &choice)?));
     }
-    let prepared = columns.prepare(table, None)?;
+    let prepared = match table.cast::<Merged>() {
+        Ok(merged) => merged.get().0.clone(),
+        Err(_) => Arc::new(columns.prepare(table, None)?),
+    };
     let knowledge = knowledge.map(|known| known.about(py, prepared.data().names())).transpose()?;
     let found = run_search(py, Options { knowledge, ..options }, |options| {
         let mut found = match search.bootstrap {
@@ -292,25 +296,43 @@ impl Fit {
             let job = self.job(interrupt);
             let (part, notes) = job.tally_with_notes(template.bayesian()?, || table.open())?;
             let notes = notes.iter().map(ToString::to_string).collect();
-            Ok((postcard::to_stdvec(&part).map_err(Fault::value)?, notes))
+            Ok((to_bytes(&part)?, notes))
         })
     }
 
-    /// Merges what [`Self::tally`] gave, one part at a time, and fits it.
-    fn finish(
+    /// What the `part` that [`Self::tally`] gave, which has this `number`, says to a question.
+    fn answer(
         &self,
         py: Python<'_>,
-        template: &Network,
-        parts: &Bound<'_, PyAny>,
-    ) -> Result<(Network, Py<PyAny>)> {
-        let mut whole = Fitter::new(template.bayesian()?)?;
-        for part in parts.try_iter()? {
-            let part = part?.extract::<PyBackedBytes>().map_err(PyErr::from)?;
-            whole.merge(&postcard::from_bytes(&part).map_err(Fault::value)?)?;
+        part: &[u8],
+        number: usize,
+        question: &[u8],
+    ) -> Result<Vec<u8>> {
+        run(py, |interrupt| {
+            let fitter: Fitter = from_bytes(part)?;
+            to_bytes(&fitter.answer(
+                number,
+                &from_bytes(question)?,
+                &self.job(interrupt).options,
+            )?)
+        })
+    }
+
+    /// Fits the parts, each of whose answers `ask` gets. It stays off the pool, since workers in
+    /// this process need that.
+    fn finish(&self, template: &Network, ask: &Bound<'_, PyAny>) -> Result<(Network, Py<PyAny>)> {
+        let mut fault = None;
+        let report =
+            self.0.finish_apart(template.bayesian()?, |question| match answers(ask, question) {
+                Ok(answers) => Some(answers),
+                Err(cause) => {
+                    fault = Some(cause);
+                    None
+                }
+            });
+        match fault {
+            Some(fault) => Err(fault),
+            None => fitted(ask.py(), report?),
         }
-        fitted(
-            py,
-            run(py, |interrupt| Ok(self.job(interrupt).finish(template.bayesian()?, &whole)?))?,
-        )
     }
 }

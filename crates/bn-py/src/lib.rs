@@ -5,6 +5,7 @@
 
 mod asking;
 mod builder;
+mod cluster;
 mod decision;
 mod fault;
 mod filter;
@@ -27,6 +28,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _core {
     #[pymodule_export]
     use crate::builder::{build, build_markov};
+    #[pymodule_export]
+    use crate::cluster::{Merged, Outline, digest};
     #[pymodule_export]
     use crate::decision::{Strategy, advise, thresholds, value_of_information};
     #[pymodule_export]

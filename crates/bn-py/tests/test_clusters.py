@@ -4,6 +4,7 @@ import os
 import sys
 
 import bnrs
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -75,6 +76,72 @@ def test_fits_equal_those_of_one_process(cluster, net, gappy, examples):
                 np.testing.assert_allclose(
                     parts.parameters(name), one.parameters(name), 1e-9
                 )
+
+
+def messy(rows):
+    """Categories and numbers that interact, with an id, free text and a total."""
+    rng = np.random.default_rng(3)
+    site = rng.integers(0, 3, rows)
+    treated = rng.random(rows) < 0.3 + 0.2 * site
+    age = rng.integers(20, 80, rows)
+    dose = rng.normal(1e6 + site + age / 20)
+    gain = rng.normal((dose - 1e6) * np.where(treated, 1, -1))
+    columns = {"site": site, "treated": np.where(treated, "yes", "no"), "age": age}
+    columns |= {"dose": dose, "gain": gain, "total": age + gain}
+    columns |= {"id": np.arange(rows), "remark": [f"r{row}" for row in range(rows)]}
+    columns |= {"n": rng.integers(0, 4, rows), "set": rng.choice(["", "dose"], rows)}
+    return pd.DataFrame(columns).sort_values("site", ignore_index=True)
+
+
+def test_searches_equal_those_of_one_process(cluster, net):
+    table = messy(3000)
+    plain = table.drop(columns=["n", "set"])
+    for frame, options in (
+        (net.sample(3000, seed=2).astype(str), {"score": "bdeu"}),
+        (plain[["age", "dose", "gain"]], {}),
+        (plain, {}),
+        (table.drop(columns="id"), {"weights": "n", "intervened": "set"}),
+    ):
+        parts = bnrs.learn(cluster[0](frame), **options)
+        one = bnrs.learn(frame, **options)
+        assert parts == one
+        assert (parts.rows, parts.interactions) == (one.rows, one.interactions)
+        assert parts.score == pytest.approx(one.score, rel=1e-7)
+
+
+def test_weighted_fits_equal_those_of_one_process(cluster, net, gappy):
+    frame = gappy.assign(n=gappy["id"] % 4 / 2)
+    options = {"weights": "n", "max_iterations": 2}
+    parts = bnrs.fit(net.graph, cluster[0](frame), **options)
+    one = bnrs.fit(net.graph, frame, **options)
+    assert (parts.rows, parts.incomplete_rows) == (one.rows, one.incomplete_rows)
+    assert parts.log_likelihood == pytest.approx(one.log_likelihood, rel=1e-10)
+
+
+def test_a_mixture_starts_as_in_one_process():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({"x": rng.normal(rng.choice([0, 4, 9], 5000))})
+    graph, hidden = bnrs.Graph([("kind", "x")]), {"kind": ["a", "b", "c"]}
+    with dask.config.set(scheduler="sync"):
+        parts = bnrs.fit(graph, dd.from_pandas(frame, npartitions=3), hidden=hidden)
+    one = bnrs.fit(graph, frame, hidden=hidden)
+    np.testing.assert_allclose(parts.parameters("kind"), one.parameters("kind"), 1e-8)
+
+
+def test_a_search_keeps_rows_with_blanks_and_refuses_what_needs_all_rows():
+    frame = messy(3000)[["site", "treated", "dose", "gain"]]
+    frame.loc[::9, "gain"] = None
+    parts = dd.from_pandas(frame, npartitions=3)
+    with dask.config.set(scheduler="sync"):
+        found, one = bnrs.learn(parts), bnrs.learn(frame)
+        assert (found, found.rows, found.blanks) == (one, one.rows, one.blanks)
+        assert found.score == pytest.approx(one.score, rel=0.01)
+        resampled = bnrs.learn(parts, ignore=["dose", "gain"], bootstrap=5)
+        assert resampled.bootstrap["samples"] == 5
+        with pytest.raises(ValueError, match="covariances of numbers such as `dose`"):
+            bnrs.learn(parts, bootstrap=5)
+        with pytest.raises(ValueError, match="bins need the whole table"):
+            bnrs.learn(parts, bins={"dose": 3})
 
 
 def test_each_worker_prepares_once(client, net, gappy):

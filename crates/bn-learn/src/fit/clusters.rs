@@ -9,11 +9,9 @@ use bn_net::{Network, Regression};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::Fitter;
 use super::rows::Block;
+use super::survey::Survey;
 
-/// So many rows, spread over the table, show its clusters well enough for a start.
-const ROWS: usize = 2000;
 /// The best of this many runs is kept.
 const RUNS: usize = 8;
 /// A start need not have converged.
@@ -26,7 +24,7 @@ type Point = Vec<f64>;
 
 impl Clusters {
     /// Clusters the children of each discrete variable that `is_symmetric`.
-    pub(super) fn new(data: &Fitter, is_symmetric: &[bool], rng: &mut Xoshiro256PlusPlus) -> Self {
+    pub(super) fn new(data: &Survey, is_symmetric: &[bool], rng: &mut Xoshiro256PlusPlus) -> Self {
         let net = &data.template;
         let mut offsets = BTreeMap::new();
         for hidden in net.discrete().filter(|&v| is_symmetric[v]) {
@@ -75,13 +73,12 @@ impl Clusters {
 }
 
 /// Some rows' values of `children`, with NaN for a blank. There is at least one row.
-fn points(data: &Fitter, children: &[usize]) -> Vec<Point> {
+fn points(data: &Survey, children: &[usize]) -> Vec<Point> {
     let net = &data.template;
-    let step = data.incomplete.len().div_ceil(ROWS);
     let mut points = Vec::new();
-    for cases in data.incomplete.blocks() {
+    for cases in data.sample.blocks() {
         let columns = Block::new(net, &cases);
-        for row in (0..cases.len()).step_by(step) {
+        for row in 0..cases.len() {
             let mut point = Vec::new();
             for &child in children {
                 let end = point.len() + net.dimension(child);

@@ -11,6 +11,7 @@ use super::prior::Pseudocounts;
 use super::rows::{Design, Held};
 use super::start::{UNLIKELY, start};
 use super::statistics::whole_cases;
+use super::survey::Survey;
 use super::{Error, Fitted, Fitter, Options, Statistics};
 
 /// The rows that could not simply be counted: independent cases, or sequences.
@@ -30,7 +31,7 @@ pub(super) trait Incomplete {
 }
 
 pub(super) fn run(
-    data: &Fitter,
+    data: &Survey,
     mut incomplete: impl Incomplete,
     options: &Options,
     prior: &Pseudocounts,
@@ -56,7 +57,7 @@ pub(super) fn run(
                 network,
                 log_likelihood,
                 rows: data.rows(),
-                incomplete_rows: whole_cases(data.incomplete.total_weight()),
+                incomplete_rows: whole_cases(data.incomplete_cases),
                 objective,
                 converged,
                 pooled,
@@ -69,7 +70,7 @@ pub(super) fn run(
 
 /// The expected statistics under `net`, and its log-likelihood.
 fn expect(
-    data: &Fitter,
+    data: &Survey,
     net: &Network,
     options: &Options,
     incomplete: &mut impl Incomplete,

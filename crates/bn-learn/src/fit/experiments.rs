@@ -58,12 +58,7 @@ impl Held {
     pub(super) fn scatter(&self, net: &Network, v: usize) -> Scatter {
         let mut own = Scatter::new(net.dimension(v));
         for cases in self.blocks() {
-            let columns = Block::new(net, &cases);
-            for row in 0..cases.len() {
-                if let Some(value) = columns.value(v, row) {
-                    own.add(value, cases.weight(row));
-                }
-            }
+            Block::new(net, &cases).add_values(v, &mut own);
         }
         own
     }

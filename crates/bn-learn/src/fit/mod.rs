@@ -22,12 +22,14 @@ mod count;
 mod em;
 mod experiments;
 mod folds;
+mod parts;
 mod prior;
 mod rows;
 mod scatter;
 mod sequences;
 mod start;
 mod statistics;
+mod survey;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -35,6 +37,7 @@ mod tests;
 pub use bn_net::{Builder, Cases, DynamicNetwork, Error as NetworkError, Network};
 pub use bn_pearl::{Error as InferenceError, Interrupt};
 pub use folds::{Folds, Validation, Validator};
+pub use parts::{Answer, Question, fit_parts};
 pub use prior::Prior;
 pub use scatter::stand_ins;
 pub use sequences::{FittedSequences, SequenceFitter};
@@ -45,6 +48,7 @@ use std::time::Duration;
 
 use prior::Pseudocounts;
 use rows::{Block, Held};
+use survey::Survey;
 
 /// How to fit.
 #[derive(Clone, Debug, PartialEq)]
@@ -155,6 +159,8 @@ pub enum Error {
     Overflow(String),
     #[error("the statistics were taken for a different network")]
     OtherNetwork,
+    #[error("a part of the table did not answer")]
+    Unanswered,
     #[error("{folds} folds need as many rows, but the table has {rows}")]
     FewerRowsThanFolds { folds: usize, rows: u64 },
     #[error("`{0}` has one value for all time, but changes within a sequence")]
@@ -238,37 +244,52 @@ impl Fitter {
         options: &Options,
         mut watch: impl FnMut(usize, f64),
     ) -> Result<Fitted, Error> {
-        let prior = self.prior(options)?;
+        let prior = prior(&self.template, self.rows(), options)?;
         if self.incomplete.len() == 0 {
-            return self.fit_complete(&prior);
+            return fit_complete(&self.template, &self.complete, &prior);
         }
-        let fitted = em::run(self, em::Rows::new(self), options, &prior, &mut watch)?;
-        let mut hidden = (0..self.template.len()).filter(|&v| self.is_hidden(v));
-        let network = annotated(&fitted.network, |net| hidden.try_for_each(|v| net.set_hidden(v)))?;
-        Ok(Fitted { network, ..fitted })
+        fit_incomplete(&Survey::new(self)?, em::Rows::new(self), options, &prior, &mut watch)
     }
+}
 
-    /// The prior that the options ask for, if they are sound and there is anything to fit.
-    fn prior(&self, options: &Options) -> Result<Pseudocounts, Error> {
-        let prior = Pseudocounts::new(&self.template, options.prior, options.pseudocount)?;
-        if !(0.0..=f64::MAX).contains(&options.tolerance) {
-            return Err(Error::Setting("the tolerance must be finite and not negative"));
-        } else if self.rows() == 0 {
-            return Err(Error::NoRows);
-        }
-        Ok(prior)
+/// The prior that the options ask for, if they are sound and there are any `rows` to fit.
+fn prior(template: &Network, rows: u64, options: &Options) -> Result<Pseudocounts, Error> {
+    let prior = Pseudocounts::new(template, options.prior, options.pseudocount)?;
+    if !(0.0..=f64::MAX).contains(&options.tolerance) {
+        return Err(Error::Setting("the tolerance must be finite and not negative"));
+    } else if rows == 0 {
+        return Err(Error::NoRows);
     }
+    Ok(prior)
+}
 
-    fn fit_complete(&self, prior: &Pseudocounts) -> Result<Fitted, Error> {
-        let (network, pooled) = self.complete.maximise(&self.template, prior)?;
-        Ok(Fitted {
-            log_likelihood: self.complete.log_likelihood(&network)?,
-            network,
-            rows: self.rows(),
-            incomplete_rows: 0,
-            objective: Vec::new(),
-            converged: true,
-            pooled,
-        })
-    }
+fn fit_complete(
+    template: &Network,
+    rows: &Statistics,
+    prior: &Pseudocounts,
+) -> Result<Fitted, Error> {
+    let (network, pooled) = rows.maximise(template, prior)?;
+    Ok(Fitted {
+        log_likelihood: rows.log_likelihood(&network)?,
+        network,
+        rows: rows.rows(),
+        incomplete_rows: 0,
+        objective: Vec::new(),
+        converged: true,
+        pooled,
+    })
+}
+
+/// Runs EM, and marks the variables that no row observes.
+fn fit_incomplete(
+    data: &Survey,
+    rows: impl em::Incomplete,
+    options: &Options,
+    prior: &Pseudocounts,
+    watch: &mut dyn FnMut(usize, f64),
+) -> Result<Fitted, Error> {
+    let fitted = em::run(data, rows, options, prior, watch)?;
+    let mut hidden = (0..data.template.len()).filter(|&v| data.is_hidden(v));
+    let network = annotated(&fitted.network, |net| hidden.try_for_each(|v| net.set_hidden(v)))?;
+    Ok(Fitted { network, ..fitted })
 }

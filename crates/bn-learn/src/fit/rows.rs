@@ -6,6 +6,7 @@ use std::ops::{Deref, Range};
 use bn_net::{Cases, Columns, Network};
 
 use super::Error;
+use super::scatter::Scatter;
 
 /// Cases by variable, with the network that they are for. A column that they lack is empty.
 pub(super) struct Block<'a> {
@@ -43,6 +44,15 @@ impl<'a> Block<'a> {
     /// How many cases the rows stand for.
     pub(super) fn total_weight(&self) -> f64 {
         self.cases.weights().map_or(self.len as f64, |weights| weights.iter().sum())
+    }
+
+    /// Adds the values that a continuous variable has to their moments.
+    pub(super) fn add_values(&self, v: usize, moments: &mut Scatter) {
+        for row in 0..self.len {
+            if let Some(value) = self.value(v, row) {
+                moments.add(value, self.cases.weight(row));
+            }
+        }
     }
 
     pub(super) fn is_blank(&self, v: usize, row: usize) -> bool {

@@ -11,6 +11,7 @@ use bn_pearl::Smoother;
 use super::em::{self, Incomplete};
 use super::prior::{Pseudocounts, is_placeholder};
 use super::rows::{Block, family};
+use super::survey::Survey;
 use super::template::refill;
 use super::{Error, Fitted, Fitter, Options, Statistics, annotated};
 
@@ -226,7 +227,7 @@ impl SequenceFitter {
         mut watch: impl FnMut(usize, f64),
     ) -> Result<FittedSequences, Error> {
         let two = &self.pairs.template;
-        let mut prior = self.pairs.prior(options)?;
+        let mut prior = super::prior(two, self.rows(), options)?;
         let mut kept = Vec::new();
         let mut widened = Vec::new();
         for copy in (0..two.len()).filter(|&copy| self.lacks_data(copy)) {
@@ -244,10 +245,10 @@ impl SequenceFitter {
             prior.fix(two, copy, cpd);
         }
         let fitted = if self.starts.is_empty() {
-            self.pairs.fit_complete(&prior)?
+            super::fit_complete(two, &self.pairs.complete, &prior)?
         } else {
             let steps = Steps { fitter: self, prior: &prior };
-            em::run(&self.pairs, steps, options, &prior, &mut watch)?
+            em::run(&Survey::new(&self.pairs)?, steps, options, &prior, &mut watch)?
         };
         if fitted.log_likelihood == f64::NEG_INFINITY {
             return Err(Error::ImpossibleSequence);

@@ -11,8 +11,9 @@ use super::clusters::Clusters;
 use super::experiments::standard_normal;
 use super::prior::{Prior, Pseudocounts, is_placeholder, is_uniform, probabilities};
 use super::rows::family;
+use super::survey::Survey;
 use super::template::{gaussian_like, refill, table_like};
-use super::{Error, Fitter, Options};
+use super::{Error, Options};
 
 /// The most imaginary cases that chance adds to a cell, to tell hidden states apart.
 const RANDOM_CASES: f64 = 8.0;
@@ -21,12 +22,9 @@ const RANDOM_CASES: f64 = 8.0;
 pub(super) const UNLIKELY: f64 = 1e-3;
 
 /// The starting network. No probability that the template brings starts below `least`.
-pub(super) fn start(data: &Fitter, options: &Options, least: f64) -> Result<Network, Error> {
+pub(super) fn start(data: &Survey, options: &Options, least: f64) -> Result<Network, Error> {
     let net = &data.template;
-    let mut present = data.complete.clone();
-    for cases in data.incomplete.blocks() {
-        present.add(net, &cases)?;
-    }
+    let mut present = data.present.clone();
     // EM cannot part states that start alike, so chance must.
     let mut is_symmetric = vec![false; net.len()];
     for v in (0..net.len()).filter(|&v| data.is_hidden(v)) {
@@ -103,7 +101,7 @@ fn parameters(regression: &Regression) -> Vec<f64> {
 /// A start for a Gaussian whose family is never whole: its own mean and variance, and some
 /// dependence on its hidden parents, which start as standard normals or as clusters.
 fn guess(
-    data: &Fitter,
+    data: &Survey,
     v: usize,
     shape: &Gaussian,
     clusters: &Clusters,
@@ -111,7 +109,7 @@ fn guess(
 ) -> Result<Cpd, Error> {
     let net = &data.template;
     let n = shape.dimension();
-    let own = data.incomplete.scatter(net, v);
+    let own = &data.spreads[v];
     let mut start = if data.is_hidden(v) {
         standard_normal(n)
     } else {

@@ -172,7 +172,7 @@ impl Statistics {
     }
 
     /// Statistics may come from a file, so nothing about them is taken on trust.
-    fn check(&self, net: &Network) -> Result<(), Error> {
+    pub(super) fn check(&self, net: &Network) -> Result<(), Error> {
         if self.places.len() != net.len() || self.families.len() != net.cpds().len() {
             return Err(Error::OtherNetwork);
         }

@@ -381,3 +381,29 @@ fn the_first_stored_form_of_statistics_still_opens() {
     let scatter: scatter::Scatter = serde_json::from_str(stored).unwrap();
     assert_eq!(scatter.regress(1).unwrap(), Regression::scalar(0.0, &[2.0], 1.0));
 }
+
+#[test]
+fn parts_that_stay_apart_fit_as_their_whole_does() {
+    let mut rng = ChaCha8Rng::seed_from_u64(5);
+    let net = random_network(&mut rng, 7);
+    // The first variable is hidden, and the second part is empty.
+    let cases = draw(&net, 300, |v| if v == 0 { 1.0 } else { 0.2 });
+    let parts = [0..110, 110..110, 110..300].map(|rows| {
+        let mut fitter = Fitter::new(&net).unwrap();
+        fitter.add(&select(&cases, &Vec::from_iter(rows))).unwrap();
+        fitter
+    });
+    let ask = |question: &Question| {
+        parts.iter().enumerate().map(|(at, part)| part.answer(at, question, &PLAIN).ok()).collect()
+    };
+    let apart = fit_parts(&net, &PLAIN, ask).unwrap();
+    let whole = fit(&net, &cases, &PLAIN).unwrap();
+    assert_eq!((apart.rows, apart.incomplete_rows), (whole.rows, whole.incomplete_rows));
+    assert!((apart.log_likelihood - whole.log_likelihood).abs() < 1e-8);
+    for v in 0..net.len() {
+        for (own, theirs) in table(&apart.network, v).iter().zip(table(&whole.network, v)) {
+            assert!((own - theirs).abs() < 1e-9);
+        }
+    }
+    assert!(matches!(fit_parts(&net, &PLAIN, |_| None), Err(Error::Unanswered)));
+}

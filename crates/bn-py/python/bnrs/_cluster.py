@@ -1,9 +1,10 @@
-"""Scoring and fitting over the partitions of a Dask or Spark table."""
+"""Running work on the partitions of a Dask or Spark table."""
 
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from typing import Any, Generic, TypeVar
 
 from . import _core, _frames
 from ._arguments import Source, TableReading
@@ -11,6 +12,7 @@ from .predictor import Predictor
 
 Shared = TypeVar("Shared")
 Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 # A worker plans for this many rows, and again only when it has seen eight times as many.
 ROWS_PLANNED = 1_000_000
@@ -58,76 +60,155 @@ def _predict_part(part: Any, predictor: Predictor) -> Any:
     return predictor.predict(part)
 
 
-def gather(
+class DaskParts(Generic[Part]):
+    """What some work made of each partition, kept on the workers until it is closed."""
+
+    def __init__(
+        self, frame: Any, work: Callable[[Shared, Any], Part], shared: Shared
+    ) -> None:
+        import dask
+
+        sent, task = _once(shared), dask.delayed(_work_on)
+        tasks = [task(work, sent, part) for part in frame.to_delayed()]
+        self._parts: list[Any] = list(dask.persist(*tasks))
+
+    def fetch(self) -> Iterator[Part]:
+        """One at a time, in order."""
+        return (part.compute() for part in self._parts)
+
+    def map(
+        self, work: Callable[[Shared, int, Part], Result], shared: Shared
+    ) -> list[Result]:
+        """What `work` makes of each part and its number, in order."""
+        import dask
+
+        sent, task = (
+            dask.delayed(pickle.loads)(pickle.dumps(shared)),
+            dask.delayed(work),
+        )
+        tasks = [task(sent, number, part) for number, part in enumerate(self._parts)]
+        return list(dask.compute(*tasks))
+
+    def close(self) -> None:
+        self._parts.clear()
+
+
+class SparkParts(Generic[Part]):
+    """The same as `DaskParts`. A partition without rows has no part."""
+
+    def __init__(
+        self, frame: Any, work: Callable[[Shared, Any], Part], shared: Shared
+    ) -> None:
+        import pyarrow as pa
+        from pyspark import StorageLevel
+
+        self._context = frame.sparkSession.sparkContext
+        sent = self._context.broadcast(shared)
+
+        def on_partition(batches: Iterator[Any]) -> Iterator[Any]:
+            if whole := list(batches):
+                done = pickle.dumps(work(sent.value, pa.Table.from_batches(whole)))
+                yield pa.record_batch({"part": pa.array([done], pa.binary())})
+
+        rows = frame.mapInArrow(on_partition, "part binary").rdd
+        self._parts = rows.map(lambda row: pickle.loads(row.part))
+        self._parts.persist(StorageLevel.MEMORY_AND_DISK)
+        self._numbered = self._parts.zipWithIndex()
+
+    def fetch(self) -> Iterator[Part]:
+        return iter(self._parts.toLocalIterator())
+
+    def map(
+        self, work: Callable[[Shared, int, Part], Result], shared: Shared
+    ) -> list[Result]:
+        sent = self._context.broadcast(shared)
+        results = self._numbered.map(lambda each: work(sent.value, each[1], each[0]))
+        try:
+            return list(results.collect())
+        finally:
+            sent.destroy()
+
+    def close(self) -> None:
+        self._parts.unpersist()
+
+
+def keep(
     frame: Any, work: Callable[[Shared, Any], Part], shared: Shared
-) -> Iterator[Part]:
-    """What `work` makes of each partition, as an Arrow table, in their order."""
+) -> DaskParts[Part] | SparkParts[Part]:
+    """Runs `work` on each partition, as an Arrow table."""
     if _frames.library(frame) == "dask":
-        from dask.base import compute
-        from dask.delayed import delayed
-
-        sent, task = _once(shared), delayed(_work_on)
-        parts: list[Part] = compute(
-            [task(work, sent, part) for part in frame.to_delayed()]
-        )[0]  # type: ignore[no-untyped-call]
-        return iter(parts)
-
-    import pyarrow as pa
-
-    broadcast = frame.sparkSession.sparkContext.broadcast(shared)
-
-    def on_partition(batches: Iterator[Any]) -> Iterator[Any]:
-        if whole := list(batches):
-            done = work(broadcast.value, pa.Table.from_batches(whole))
-            yield pa.record_batch({"part": pa.array([pickle.dumps(done)], pa.binary())})
-
-    rows = frame.mapInArrow(on_partition, "part binary").collect()
-    return (pickle.loads(row.part) for row in rows)
+        return DaskParts(frame, work, shared)
+    return SparkParts(frame, work, shared)
 
 
 def _work_on(work: Callable[[Shared, Any], Part], shared: Shared, part: Any) -> Part:
     return work(shared, _frames.to_arrow(part))
 
 
-def miniature(frame: Any, wanted: set[str]) -> Any:
-    """A small table with the values of the `wanted` (lower-case) columns, in about their shares.
+def miniature(frame: Any, wanted: Iterable[str], reading: TableReading) -> Any:
+    """A small table with the values of the `wanted` columns, in about their shares.
 
     It has the same types and states as the whole, so the usual typing can read it.
+    Each of its rows is one observed case.
     """
     import pyarrow as pa
 
     rows = 10_000
+    design = {_frames.loosely(n) for n in (reading.weights, reading.intervened) if n}
+    counted = set(map(_frames.loosely, wanted)) - design
+    weights = reading.weights and _frames.loosely(reading.weights)
     counts: dict[str, Counter[str]] = {str(name): Counter() for name in frame.columns}
-    for part in gather(frame, _count_values, wanted):
-        for name, own in part.items():
-            counts.setdefault(name, Counter()).update(own)
-    columns = []
-    for own in counts.values():
+    nested = set()
+    with closing(keep(frame, _count_values, (counted, weights))) as parts:
+        for part in parts.fetch():
+            for name, found in part.items():
+                counts.setdefault(name, Counter()).update(found)
+                if found is None:
+                    nested.add(name)
+    values: dict[str, list[str]] = {}
+    for name, own in counts.items():
         scale = max(own.total(), rows)
-        columns.append(
-            [v for v, n in own.most_common(rows) for _ in range(-(-n * rows // scale))]
-        )
-    height = max(map(len, columns), default=0)
-    padded = [
-        pa.array(each + [None] * (height - len(each)), pa.string()) for each in columns
-    ]
-    return pa.table(padded, names=list(counts))
+        common = own.most_common(rows)
+        values[name] = [v for v, n in common for _ in range(-(-n * rows // scale))]
+    height = max(map(len, values.values()), default=0)
+    columns = {}
+    for name, each in values.items():
+        if _frames.loosely(name) == weights:
+            columns[name] = pa.repeat(1, height)
+        elif name in nested:
+            columns[name] = pa.nulls(height, pa.list_(pa.int8()))
+        else:
+            columns[name] = pa.array(each + [None] * (height - len(each)), pa.string())
+    return pa.table(columns)
 
 
-def _count_values(wanted: set[str], table: Any) -> dict[str, Counter[str]]:
+def _count_values(
+    shared: tuple[set[str], str | None], table: Any
+) -> dict[str, Counter[str] | None]:
+    """A column of lists or records has no counts."""
     import pyarrow as pa
 
+    wanted, weights = shared
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        is_numeric = pa.types.is_integer(column.type) or pa.types.is_floating(
+            column.type
+        )
+        if _frames.loosely(name) == weights and is_numeric:
+            # A row that weighs nothing shows no state.
+            table = table.filter(column.to_numpy() != 0)
     # A column with more values than this cannot be states.
     enough = 4096
-    found: dict[str, Counter[str]] = {}
+    found: dict[str, Counter[str] | None] = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if _frames.loosely(name) in wanted and table.num_rows:
-            values, counts = column.drop_null().value_counts()[:enough].flatten()
-            found[name] = Counter()
-            for text, n in zip(
-                _core.spell(Source(pa.table({name: values}), TableReading())),
-                counts.to_pylist(),
-                strict=True,
-            ):
-                found[name][text] += n
+        if _frames.loosely(name) not in wanted or not table.num_rows:
+            continue
+        if pa.types.is_nested(column.type):
+            found[name] = None
+            continue
+        values, counts = column.drop_null().value_counts()[:enough].flatten()
+        texts = _core.spell(Source(pa.table({name: values}), TableReading()))
+        own: Counter[str] = Counter()
+        for text, count in zip(texts, counts.to_pylist(), strict=True):
+            own[text] += count
+        found[name] = own
     return found

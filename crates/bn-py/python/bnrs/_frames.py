@@ -24,7 +24,9 @@ def to_arrow(frame: Any, variables: Iterable[str] | None = None) -> Any:
     if library(frame) == "pandas" and frame.ndim == 2:
         return _from_pandas(frame, variables)
     if library(frame) in ("dask", "pyspark"):
-        raise TypeError("only `predict` and `fit` run on a cluster; collect a sample")
+        raise TypeError(
+            "only `predict`, `learn` and `fit` run on a cluster; collect a sample"
+        )
     is_series = type(frame).__name__ == "Series"
     if is_series or not (
         hasattr(frame, "__arrow_c_stream__") or isinstance(frame, dict)

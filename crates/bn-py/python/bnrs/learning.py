@@ -13,10 +13,10 @@ one that names the variables which an experiment forced in that row.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal, overload
 
-from . import _cluster, _core, _frames
+from . import _cluster, _core, _frames, _partitioned
 from ._arguments import (
     Columns,
     Decimal,
@@ -138,6 +138,7 @@ def learn(  # type: ignore[misc]
     decimal: Decimal | None = None,
 ) -> Learned | Chosen:
     """Learns a graph from a table, whose columns may be mixed and have blanks.
+    It may be on Dask or Spark.
 
     With a `target`, it chooses a graph and cut points for predicting that column.
     `folds` learns everything again without each fold, and scores that fold.
@@ -157,9 +158,16 @@ def learn(  # type: ignore[misc]
         weights=weights,
         intervened=intervened,
     )
-    source = _frames.source(table, reading)
     columns = Columns(discrete, continuous, ignore, bins, sequence)
-    _declare(columns, source)
+    source: Source | _core.Merged
+    if _cluster.is_distributed(table):
+        if target is not None or folds is not None:
+            raise ValueError("a target and folds need the whole table in one process")
+        _declare(columns, _header(table, reading))
+        source = _partitioned.merged(table, columns, reading, bootstrap is not None)
+    else:
+        source = _frames.source(table, reading)
+        _declare(columns, source)
     native, report = _core.learn(
         source,
         columns,
@@ -298,7 +306,11 @@ def fit(
         intervened=intervened,
     )
     if _cluster.is_distributed(table):
-        native, report = _fit_in_parts(fitting, model, table, reading)
+        typed: set[str] = set()
+        if isinstance(model, _core.Graph):
+            _declare(columns, _header(table, reading), model)
+            typed = _loosely(model)
+        native, report = _partitioned.fit(fitting, model, table, typed, reading)
     else:
         source = _frames.source(table, reading)
         if isinstance(model, _core.Graph):
@@ -309,39 +321,9 @@ def fit(
     return fitted
 
 
-def _fit_in_parts(
-    fitting: Fitting,
-    model: _core.Graph | _core.Network,
-    frame: Any,
-    reading: TableReading,
-) -> tuple[_core.Network, dict[str, Any]]:
-    if fitting.folds is not None or fitting.columns.bins:
-        raise ValueError("folds and bins need the whole table in one process")
-    if isinstance(model, _core.Graph):
-        empty = Source(_frames.to_arrow(_cluster.empty(frame)), reading)
-        _declare(fitting.columns, empty, model)
-        outline = _cluster.miniature(frame, _loosely(model))
-    else:
-        outline = _frames.to_arrow(_cluster.empty(frame))
-    job = _core.Fit(fitting)
-    template = job.template(model, Source(outline, reading))
-    parts = _cluster.gather(frame, _tally, (fitting, Network(template), reading))
-    return job.finish(template, _with_warnings(parts))
-
-
-def _with_warnings(parts: Iterable[tuple[bytes, list[str]]]) -> Iterator[bytes]:
-    """A worker's own warnings would not reach the user."""
-    for number, (part, notes) in enumerate(parts, start=1):
-        for note in notes:
-            warn(f"in partition {number}: {note}")
-        yield part
-
-
-def _tally(
-    shared: tuple[Fitting, Network, TableReading], part: Any
-) -> tuple[bytes, list[str]]:
-    fitting, template, reading = shared
-    return _core.Fit(fitting).tally(template._native, Source(part, reading))
+def _header(frame: Any, reading: TableReading) -> Source:
+    """A Dask or Spark table without its rows."""
+    return Source(_frames.to_arrow(_cluster.empty(frame)), reading)
 
 
 def _loosely(graph: _core.Graph) -> set[str]:

@@ -21,7 +21,7 @@ mod steps;
 use bn_data::table::{TableError, Type};
 use bn_data::{ReadError, Reader};
 use bn_graph::Pdag;
-use bn_learn::fit::{Fitter, Folds};
+use bn_learn::fit::{Answer, Fitter, Folds, Question, fit_parts};
 use bn_net::{DynamicNetwork, Network};
 
 pub use bn_learn::fit::{Options, Prior};
@@ -227,6 +227,15 @@ impl Job {
             Source::new(&job, Model::Network(template), Cutting::AsGiven, &open, &mut Vec::new())?;
         source.scan(|cases| Ok(fitter.add(cases)?))?;
         Ok((fitter, source.read_notes().collect()))
+    }
+
+    /// Fits parts whose fitters stay where they are. `ask` is as for [`fit_parts`].
+    pub fn finish_apart(
+        &self,
+        template: &Network,
+        ask: impl FnMut(&Question) -> Option<Vec<Answer>>,
+    ) -> Result<Report, Error> {
+        Ok(Report::new(template, fit_parts(template, &self.options, ask)?, Vec::new()))
     }
 
     /// Fits the merged parts.

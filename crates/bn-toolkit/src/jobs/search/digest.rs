@@ -12,7 +12,7 @@ use bn_learn::fit::stand_ins;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use super::redundant::{is_id, ties_avoided};
+use super::redundant::ties_avoided;
 
 /// The most cells in a digest. As numbers, they take 2 GiB.
 const MOST_CELLS: usize = 1 << 28;
@@ -188,10 +188,11 @@ impl Digest {
         Ok(())
     }
 
-    /// The columns that look like ids in every part.
-    pub(super) fn ids(&self) -> impl Iterator<Item = &String> {
-        let is_an_id = |name: &str, traits: Traits| traits.ties_avoided.is_some_and(|ties| is_id(name, ties));
-        self.traits().filter(move |&(name, traits)| is_an_id(name, traits)).map(|(name, _)| name)
+    /// The columns of whole numbers that repeat in no part, each with its [`ties_avoided`].
+    pub(super) fn unrepeated(&self) -> HashMap<String, f64> {
+        self.traits()
+            .filter_map(|(name, traits)| Some((name.clone(), traits.ties_avoided?)))
+            .collect()
     }
 
     /// The continuous columns whose numbers were all whole.
@@ -231,7 +232,10 @@ impl Digest {
 impl Digested {
     fn append(&mut self, name: &str, other: Self) -> Result<(), Error> {
         match (self, other) {
-            (Self::Numbers { numbers, traits }, Self::Numbers { numbers: more, traits: theirs }) => {
+            (
+                Self::Numbers { numbers, traits },
+                Self::Numbers { numbers: more, traits: theirs },
+            ) => {
                 numbers.extend(more);
                 traits.are_whole &= theirs.are_whole;
                 let both = traits.ties_avoided.zip(theirs.ties_avoided);

@@ -22,8 +22,8 @@ pub enum Error {
     NoValues(String),
     #[error("no DAG fits the graph: {0}")]
     NoDag(Box<Conflict>),
-    #[error("{0} need the whole table in one process")]
-    NeedsWholeTable(&'static str),
+    #[error("bins need the whole table in one process")]
+    BinsOfParts,
     #[error(
         "the bootstrap resamples rows, but the partitions send only the means and covariances of numbers such as `{0}`; ignore those columns, or collect a sample"
     )]

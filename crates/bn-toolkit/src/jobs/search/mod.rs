@@ -13,8 +13,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod filling;
 mod digest;
+mod filling;
 mod found;
 mod messages;
 mod parts;
@@ -27,12 +27,12 @@ use bn_data::table::{Column, Table, TableError, Type, Typing, Values};
 use bn_graph::{CutPoints, Measure};
 pub use bn_learn::{Criterion, Method, Options};
 use bn_learn::{Data, Names, Pdag};
+pub use digest::Digest;
 pub use filling::graph_for_filling;
 pub use found::{Found, Scored};
 pub use messages::{Error, Note};
-pub use target::{Choice, Relearned, Uncut};
-pub use digest::Digest;
 pub use parts::Outline;
+pub use target::{Choice, Relearned, Uncut};
 
 use super::declared::Declared;
 

@@ -1,8 +1,9 @@
 //! Learning from a table whose parts are in other processes.
 
 use bn_data::Reader;
-use bn_data::table::{Table, Type, Typing, Values};
+use bn_data::table::{Column, Table, Type, Typing, Values};
 
+use super::redundant::is_id;
 use super::{Digest, Error, Note, Prepared, leave_out};
 
 /// The type of each column, which all the parts of a table must share.
@@ -20,8 +21,8 @@ pub struct Outline {
 impl Outline {
     /// Types a table that shows each column's values in about their shares.
     pub fn read(reader: Reader, asked: Vec<(String, Type)>) -> Result<Self, Error> {
-        if asked.iter().any(|(_, kind)| matches!(kind, Type::Binned(_))) {
-            return Err(Error::NeedsWholeTable("bins"));
+        if asked.iter().any(|(_, kind)| matches!(kind, Type::Binned(_) | Type::BinnedByTarget)) {
+            return Err(Error::BinsOfParts);
         }
         let table = Table::read(reader, &Typing { types: asked.clone(), only: None })?;
         let mut notes = Vec::new();
@@ -59,7 +60,8 @@ impl Outline {
     pub fn digest(part: Reader, types: Vec<(String, Type)>) -> Result<(Digest, Vec<Note>), Error> {
         let only = Some(types.iter().map(|(name, _)| name.clone()).collect());
         let table = Table::read(part, &Typing { types, only })?;
-        let markers = table.notes().iter().filter(|note| matches!(note, bn_data::Note::Marker { .. }));
+        let markers =
+            table.notes().iter().filter(|note| matches!(note, bn_data::Note::Marker { .. }));
         let notes = markers.cloned().map(Note::Table).collect();
         Ok((Digest::new(table)?, notes))
     }
@@ -67,11 +69,17 @@ impl Outline {
     /// Makes the digest of all the parts ready for a search.
     pub fn prepare(self, whole: Digest) -> Result<Prepared, Error> {
         let Self { mut asked, mut notes, .. } = self;
-        let mut ids = Vec::from_iter(whole.ids().map(|name| (name.clone(), Note::Id(name.clone()))));
-        ids.retain(|(name, _)| asked.iter().all(|(other, _)| other != name));
+        let mut unrepeated = whole.unrepeated();
+        unrepeated.retain(|name, _| asked.iter().all(|(other, _)| other != name));
         // The graph must say that they are continuous, though their stand-ins have fractions.
         asked.extend(whole.whole_numbers().map(|name| (name.clone(), Type::Continuous)));
         let mut table = whole.into_table()?;
+        let mut ids = Vec::new();
+        for (v, Column { name, .. }) in table.columns().iter().enumerate() {
+            if unrepeated.get(name).is_some_and(|&ties| is_id(&table, v, ties)) {
+                ids.push((name.clone(), Note::Id(name.clone())));
+            }
+        }
         leave_out(&mut table, ids, &mut notes);
         let mut prepared = Prepared::of_table(table, &asked, true)?;
         // The outline has said how the columns were read.

@@ -17,7 +17,10 @@ pub(super) fn find(table: &Table, is_asked_for: impl Fn(&str) -> bool) -> Vec<(S
     let mut found = Vec::new();
     for (v, Column { name, values }) in table.columns().iter().enumerate() {
         let Values::Continuous(numbers) = values else { continue };
-        if !has_repeats && !is_asked_for(name) && ties_avoided(numbers).is_some_and(|ties| is_id(table, v, ties)) {
+        if !has_repeats
+            && !is_asked_for(name)
+            && ties_avoided(numbers).is_some_and(|ties| is_id(table, v, ties))
+        {
             found.push((name.clone(), Note::Id(name.clone())));
         } else if let Some(category) = categories.iter().find(|own| own.determines(numbers, table))
         {
