@@ -60,7 +60,8 @@ fn fruit() -> Folder {
         let side = if row % 17 == 0 { "" } else { ["north", "south"][row as usize / 7 % 2] };
         table += &format!("{grams},{side},{is_ripe}\n");
     }
-    Folder::with(&[("fruit.csv", table)])
+    let new = "grams,ripe\n150,true\n171,true\n104,false\n".to_owned();
+    Folder::with(&[("fruit.csv", table), ("new.csv", new)])
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn choices_and_refusals() {
     insta::assert_snapshot!(fruit().transcript(&[
         "learn fruit.csv --target ripe --folds 2",
         "learn fruit.csv --target grams --fit grams.json",
-        "validate grams.json fruit.csv -t grams",
+        "validate grams.json new.csv -t grams",
         "learn fruit.csv --bin grams=ripe --folds 3",
         "learn fruit.csv --target rip",
         "learn fruit.csv --target ripe --ignore ripe",

@@ -106,7 +106,9 @@ impl Recipe {
         } else {
             vec![NaiveBayes, SelectiveNaiveBayes, TreeAugmented, SelectiveTreeAugmented]
         };
-        structures.push(General);
+        if !sample.is_wide() {
+            structures.push(General);
+        }
         let mut recipes = Vec::new();
         for structure in structures {
             recipes.extend(treatments.iter().map(|&numbers| Self { structure, numbers }));

@@ -132,6 +132,11 @@ impl Sample {
         self.weights.len()
     }
 
+    /// Whether the distinct rows are so few that some columns would fit any other exactly.
+    pub(super) fn is_wide(&self) -> bool {
+        self.len() <= self.columns.len()
+    }
+
     /// Ties are broken in this order, so that the order of the columns does not matter.
     pub(super) fn columns_by_name(&self) -> Vec<usize> {
         let mut columns = Vec::from_iter(0..self.names.len());

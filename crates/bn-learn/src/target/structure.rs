@@ -6,7 +6,7 @@ use super::counts::Classes;
 use super::{Sample, Structure};
 use crate::learn::learn_watched;
 use crate::watch::Watch;
-use crate::{Column, Criterion, Dag, Error, Knowledge, Method, Options};
+use crate::{Column, Criterion, Dag, Data, Error, Knowledge, Method, Options};
 
 /// A graph under construction, which starts from the required arrows.
 pub(super) struct Arrows<'a> {
@@ -140,7 +140,13 @@ impl<'a> Arrows<'a> {
                 }
             }
         }
-        let data = self.sample.data()?;
+        let is_wide = self.sample.is_wide();
+        let data = if is_wide && self.sample.states.contains(&0) {
+            // Repeats of a few rows would make every chance fit among numbers look certain.
+            Data::new(names.clone(), self.sample.columns.clone())?
+        } else {
+            self.sample.data()?
+        };
         let mut options = Options { knowledge: Some(&knowledge), ..self.options.clone() };
         if options.method == Method::Auto {
             // The search runs in every fold, and restarts do little for prediction.
@@ -151,7 +157,7 @@ impl<'a> Arrows<'a> {
             // A fit has a regression for each combination of discrete parents. And a weak arrow,
             // which the default penalty keeps out of a causal graph, still helps to predict.
             let name = if data.is_mixed() { "bic-cg" } else { "bic" };
-            options.criterion = Criterion::named(name, Some(1.0), None)?;
+            options.criterion = Criterion::named(name, (!is_wide).then_some(1.0), None)?;
         }
         Ok(learn_watched(&data, &options, watch)?.dag)
     }
