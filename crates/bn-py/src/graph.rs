@@ -10,7 +10,9 @@ use bn_toolkit::picture::{self, AnnotatedGraph};
 use bn_toolkit::report::{
     BlanketReport, CompletionReport, GraphReport, SeparationReport, some_names,
 };
-use bn_toolkit::structure::{self, Completion, Dag, Edge, Names, Pdag, Role, Tier};
+use bn_toolkit::structure::{
+    self, Completion, CutPoints, Dag, Edge, Measure, Names, Pdag, Role, Tier,
+};
 use pyo3::prelude::*;
 
 use crate::fault::{Fault, Result, warn};
@@ -20,6 +22,13 @@ use crate::work::{plain, run};
 type Pair = (String, String);
 /// An edge's ends, its rule with the reason, and its strength.
 type Mark = (usize, usize, Option<Pair>, Option<f64>);
+
+/// `discrete` or `continuous`, or cut points.
+#[derive(FromPyObject, IntoPyObject)]
+enum NodeType {
+    Word(String),
+    Cuts(Vec<f64>),
+}
 
 #[derive(Clone)]
 #[pyclass(frozen, module = "bnrs._core")]
@@ -170,6 +179,40 @@ impl Graph {
         let roles = self.pdag().roles();
         let named = |role| roles.nodes(role).map(|v| &self.pdag().names()[v]).collect();
         roles.in_use().map(|role| (role.name(), named(role))).collect()
+    }
+
+    /// The same graph, with these types for some of its nodes.
+    fn with_types(&self, types: BTreeMap<String, NodeType>) -> Result<Self> {
+        let mut typed = self.clone();
+        for (name, given) in types {
+            let measure = match given {
+                NodeType::Word(word) if word == "discrete" => Some(Measure::Discrete),
+                NodeType::Word(word) => (word == "continuous").then_some(Measure::Continuous),
+                NodeType::Cuts(points) => CutPoints::new(points).map(Measure::Cut),
+            };
+            let Some(measure) = measure else {
+                let expected = "discrete, continuous, or up to 254 finite cut points that rise";
+                return Err(Fault::value(format!("the type of `{name}` must be {expected}")));
+            };
+            let Some(node) = self.pdag().names().index_of(&name) else {
+                return Err(Fault::value(format!("the graph has no node `{name}`")));
+            };
+            typed.annotated.graph.set_measure(node, measure);
+        }
+        Ok(typed)
+    }
+
+    fn types(&self) -> BTreeMap<&str, NodeType> {
+        let mut types = BTreeMap::new();
+        for (node, measure) in self.pdag().roles().measures() {
+            let own = match measure {
+                Measure::Discrete => NodeType::Word("discrete".into()),
+                Measure::Continuous => NodeType::Word("continuous".into()),
+                Measure::Cut(points) => NodeType::Cuts(points.as_slice().to_vec()),
+            };
+            types.insert(&self.pdag().names()[node], own);
+        }
+        types
     }
 
     fn marks(&self) -> Vec<Mark> {

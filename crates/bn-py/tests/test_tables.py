@@ -121,8 +121,7 @@ def test_gaussian_columns_keep_every_digit(examples):
         [frame.Outside.mean()], rel=1e-12
     )
     assert net.fill(frame).Sensor.equals(frame.Sensor)
-    with pytest.raises(bnrs.DataError, match="mix of discrete and continuous"):
-        bnrs.learn(frame)
+    assert bnrs.learn(frame).data == "mixed"
     assert len(bnrs.learn(frame, ignore="Sky").undirected) == 2
     with pytest.raises(bnrs.DataError, match="`inf` is not a finite number"):
         net.predict(frame.assign(Sensor=math.inf))

@@ -1,5 +1,5 @@
 use bn_data::table::{BLANK, Cells, Table, TableError, Type, Typing, Values};
-use bn_data::{ReadOptions, Reader};
+use bn_data::{Note, ReadOptions, Reader};
 
 fn read(text: &str, types: &[(&str, Type)]) -> Result<Table, TableError> {
     let reader = Reader::new(std::io::Cursor::new(text.to_owned()), &ReadOptions::default())?;
@@ -51,7 +51,11 @@ fn states_that_first_occur_late_get_their_codes() {
 #[test]
 fn ids_and_slips_are_never_states_unasked() {
     let ids = column(40, |row| format!("p{row}"));
-    assert!(matches!(read(&ids, &[]), Err(TableError::TooVaried { distinct: 40, .. })));
+    let table = read(&ids, &[]).unwrap();
+    assert_eq!(table.columns().len(), 1);
+    assert!(matches!(table.notes(), [Note::Varied { distinct: 40, .. }]));
+    let families = column(300, |row| if row < 2 { "7A".into() } else { (row / 2).to_string() });
+    assert!(matches!(read(&families, &[]).unwrap().notes(), [Note::Varied { distinct: 150, .. }]));
     assert_eq!(first(&ids, &[("x", Type::Discrete)]).to_string(), "discrete, 40 states");
     assert_eq!(first(&ids, &[("x", Type::Ignored)]).to_string(), "discrete, 1 state");
     for slip in [5, 250] {

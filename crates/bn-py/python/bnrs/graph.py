@@ -157,6 +157,11 @@ class Graph:
         return self._native.roles()
 
     @property
+    def types(self) -> dict[str, str | list[float]]:
+        """How `fit` reads a node's column: `discrete`, `continuous`, or by these cut points."""
+        return self._native.types()
+
+    @property
     def latent(self) -> list[str]:
         """The nodes that were not measured."""
         return self.roles.get("latent", [])
@@ -202,12 +207,18 @@ class Graph:
 
     def __getstate__(self) -> dict[str, Any]:
         own = self.nodes, self.directed, self.undirected, self._native.marks()
-        return {**vars(self), "_native": own, "_roles": self.roles}
+        return {
+            **vars(self),
+            "_native": own,
+            "_roles": self.roles,
+            "_types": self.types,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         fields = dict(state)
         native = _core.Graph(*fields.pop("_native"))
         native = _with_roles(native, fields.pop("_roles", {}))
+        native = native.with_types(fields.pop("_types", {}))
         vars(self).update(fields, _native=native)
 
     def __str__(self) -> str:
