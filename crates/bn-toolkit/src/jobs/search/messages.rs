@@ -67,6 +67,8 @@ pub enum Note {
     Constant(String),
     /// This column differs from another at most in the names of its states, and was left out.
     Copy { name: String, of: String },
+    /// These columns differ at most in the names of their states, and both are used.
+    Duplicate(String, String),
 }
 
 impl fmt::Display for Note {
@@ -92,6 +94,10 @@ impl fmt::Display for Note {
             Self::Constant(name) => {
                 write!(f, "the column `{name}` is constant, so the data supports no edge at it")
             }
+            Self::Duplicate(first, second) => write!(
+                f,
+                "the column `{second}` duplicates `{first}`, so the data cannot tell which of them an edge belongs to"
+            ),
             Self::Copy { name, of } => write!(f, "left out `{name}`, which is a copy of `{of}`"),
         }
     }

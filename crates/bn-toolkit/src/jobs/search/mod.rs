@@ -119,7 +119,16 @@ impl Prepared {
             Vec::from_iter(blank.map(|name| (name.clone(), Note::Blank(name.clone()))));
         if may_choose {
             left_out.extend(redundant::find(&table, is_asked_for));
-            left_out.extend(redundant::copies(&table, is_asked_for));
+        }
+        // Among categories alone, a copy is a node like any other: an exact table of its original.
+        let has_numbers =
+            table.columns().iter().any(|own| matches!(own.values, Values::Continuous(_)));
+        for redundant::Copied { name, of } in redundant::copies(&table, is_asked_for) {
+            if may_choose && has_numbers && !is_asked_for(&name) {
+                left_out.push((name.clone(), Note::Copy { name, of }));
+            } else {
+                notes.push(Note::Duplicate(of, name));
+            }
         }
         leave_out(&mut table, left_out, &mut notes);
 

@@ -151,9 +151,15 @@ impl<'a> Category<'a> {
     }
 }
 
+/// A discrete column that repeats another.
+pub(super) struct Copied {
+    pub(super) name: String,
+    pub(super) of: String,
+}
+
 /// Each varying discrete column that repeats another, whatever its states are called, with the one
-/// of them whose name sorts first. One that `is_asked_for` stays.
-pub(super) fn copies(table: &Table, is_asked_for: impl Fn(&str) -> bool) -> Vec<(String, Note)> {
+/// of them whose name sorts first. Those that are asked for sort before the rest.
+pub(super) fn copies(table: &Table, is_asked_for: impl Fn(&str) -> bool) -> Vec<Copied> {
     /// So many rows tell most columns apart.
     const FIRST_ROWS: usize = 1024;
     let mut categories = Vec::from_iter(table.columns().iter().filter_map(Category::of));
@@ -170,12 +176,8 @@ pub(super) fn copies(table: &Table, is_asked_for: impl Fn(&str) -> bool) -> Vec<
                 && table.forced(other.name) == table.forced(category.name)
         };
         match suspects.iter().find(is_original) {
-            Some(original)
-                if !is_asked_for(category.name)
-                    && !could_match_by_chance(category, table, categories.len()) =>
-            {
-                let name = category.name.to_owned();
-                found.push((name.clone(), Note::Copy { name, of: original.name.into() }));
+            Some(original) if !could_match_by_chance(category, table, categories.len()) => {
+                found.push(Copied { name: category.name.into(), of: original.name.into() });
             }
             _ => suspects.push(category),
         }
