@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::causal::{add_role, unmatched};
+use bn_toolkit::causal::{add_role, add_role_to_any, unmatched};
 use bn_toolkit::io::{ReadOptions, Source, read_knowledge};
 use bn_toolkit::structure::{
-    Completion, Conflict, Knowledge, KnowledgeConflict, Names, Pdag, Role, complete,
+    AnyGraph, Completion, Conflict, Knowledge, KnowledgeConflict, Names, Pdag, Role, complete,
 };
 use bn_toolkit::window;
 
@@ -47,6 +47,11 @@ impl LatentNodes {
         add_role(&mut graph, &self.latent, Role::Latent)?;
         Ok(graph)
     }
+
+    pub(crate) fn mark_any(&self, mut graph: AnyGraph) -> Result<AnyGraph, Failure> {
+        add_role_to_any(&mut graph, &self.latent, Role::Latent)?;
+        Ok(graph)
+    }
 }
 
 /// The option of a command that narrows a graph's DAGs.
@@ -63,6 +68,14 @@ impl GraphFile {
         let source = Source::open(&self.graph, &options)?;
         let graph = window::graph(&source, &options, self.window.slices);
         self.latent.mark(graph.map_err(window_failure)?)
+    }
+
+    /// Reads a graph that may have bidirected edges or be a PAG.
+    pub(crate) fn read_any(&self) -> Result<AnyGraph, Failure> {
+        let options = self.reading.options();
+        let source = Source::open(&self.graph, &options)?;
+        let graph = window::any_graph(&source, &options, self.window.slices);
+        self.latent.mark_any(graph.map_err(window_failure)?)
     }
 
     pub(crate) fn unfit(&self, conflict: &Conflict) -> Failure {

@@ -21,6 +21,7 @@
 //! ```
 
 mod adjacency;
+mod any;
 mod dag;
 mod lists;
 mod measure;
@@ -33,6 +34,7 @@ mod triangulate;
 mod undirected;
 
 pub use adjacency::{Block, Row};
+pub use any::AnyGraph;
 pub use dag::{Cycle, Dag};
 pub use measure::{CutPoints, Measure};
 pub use mixed::{End, Mark, MixedEdge, MixedGraph};

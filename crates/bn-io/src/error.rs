@@ -32,6 +32,8 @@ pub enum ErrorKind {
     NoNumbers,
     /// A line of a graph file is neither an edge nor a name.
     NotAnEdge,
+    /// The graph has bidirected edges or is a PAG. See [`read_mixed_graph`](crate::read_mixed_graph).
+    MixedGraph,
     /// Any other fault in the content.
     Invalid,
 }

@@ -46,14 +46,15 @@ mod write;
 mod xml;
 
 pub use bn_net::{Evidence, MarkovNetwork, Model, Network};
-pub use bn_structure::{Knowledge, Pdag};
+pub use bn_structure::{AnyGraph, Knowledge, MixedGraph, Pdag};
 pub use encoding_rs::Encoding;
 pub use error::{Error, ErrorKind, Place};
 pub use export::{Change, Export, ExportError, NetworkFormat, write_model, write_network};
 pub use findings::{parse_finding, parse_findings, parse_intervention, parse_likelihood};
 pub use graph::{
-    GraphFormat, MatrixConvention, parse_graph, parse_knowledge, parse_strengths, read_graph,
-    read_knowledge, write_graph, write_matrix,
+    GraphFormat, MatrixConvention, parse_any_graph, parse_graph, parse_knowledge,
+    parse_mixed_graph, parse_strengths, read_any_graph, read_graph, read_knowledge,
+    read_mixed_graph, write_graph, write_matrix,
 };
 pub use json::write_json;
 pub use network::{

@@ -11,7 +11,7 @@ use bn_toolkit::report::{
     BlanketReport, CompletionReport, GraphReport, SeparationReport, some_names,
 };
 use bn_toolkit::structure::{
-    self, Completion, CutPoints, Dag, Edge, Measure, Names, Pdag, Role, Tier,
+    self, AnyGraph, Completion, CutPoints, Dag, Edge, Measure, Names, Pdag, Role, Tier,
 };
 use pyo3::prelude::*;
 
@@ -114,6 +114,11 @@ impl Drawing {
 impl Graph {
     pub(crate) fn pdag(&self) -> &Pdag {
         &self.annotated.graph
+    }
+
+    /// The graph, of whichever kind it is.
+    pub(crate) fn any(&self) -> AnyGraph {
+        self.pdag().clone().into()
     }
 
     fn picture(&self) -> Picture {

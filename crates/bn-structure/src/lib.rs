@@ -59,8 +59,8 @@ pub use ancestral::{
 };
 pub use best_effort::{BestEffort, complete_best_effort};
 pub use bn_graph::{
-    Block, CutPoints, Cycle, Dag, Edge, EdgeError, End, Mark, Measure, MixedEdge, MixedGraph,
-    Names, Pdag, Role, Roles, Row,
+    AnyGraph, Block, CutPoints, Cycle, Dag, Edge, EdgeError, End, Mark, Measure, MixedEdge,
+    MixedGraph, Names, Pdag, Role, Roles, Row,
 };
 pub use class::{DagSampler, TooHard};
 pub use comparison::{Comparison, Overlap, compare, compare_as_drawn};

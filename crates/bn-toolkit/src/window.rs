@@ -1,7 +1,7 @@
 //! A question about a dynamic network is asked of a window of its slices.
 
-use bn_graph::Pdag;
-use bn_io::{Need, ReadOptions, Source, is_network, load_model, parse_graph};
+use bn_graph::{AnyGraph, Pdag};
+use bn_io::{Need, ReadOptions, Source, is_network, load_model, parse_any_graph, parse_graph};
 use bn_net::Model;
 
 /// Why there is no window.
@@ -48,4 +48,16 @@ pub fn graph(source: &Source, options: &ReadOptions, slices: Option<usize>) -> R
         return Err(Error::NotDynamic("a graph"));
     }
     Ok(parse_graph(source, options)?)
+}
+
+/// Like [`graph`], but it may have bidirected edges or be a PAG.
+pub fn any_graph(
+    source: &Source,
+    options: &ReadOptions,
+    slices: Option<usize>,
+) -> Result<AnyGraph, Error> {
+    if is_network(source) || slices.is_some() {
+        return Ok(graph(source, options, slices)?.into());
+    }
+    Ok(parse_any_graph(source, options)?)
 }

@@ -1,43 +1,46 @@
 //! From the nodes and edges that a reader finds to a graph.
 
-use bn_structure::{Edge, EdgeError, Measure, Names, Pdag, Role};
+use bn_structure::{
+    AnyGraph, Edge, EdgeError, Mark, Measure, MixedEdge, MixedGraph, Names, Pdag, Role,
+};
 
-use crate::{Error, Place, Source};
+use crate::{Error, ErrorKind, Place, Source};
 
-/// One end of an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
-    Tail,
-    Arrow,
-    Circle,
+/// What a reader found.
+pub(super) enum Parsed {
+    Plain(Pdag),
+    Mixed {
+        graph: MixedGraph,
+        /// For a caller that needs a plain graph. It points at what makes this one mixed.
+        refusal: Error,
+    },
 }
 
-impl Mark {
-    /// The ends of a link such as `-->`, `<-`, `o-o` or `@->`.
-    pub(super) fn of_link(link: &str) -> Option<[Self; 2]> {
-        let mark = |byte, arrow| match byte {
-            b'-' => Some(Self::Tail),
-            b'o' | b'@' => Some(Self::Circle),
-            _ => (byte == arrow).then_some(Self::Arrow),
-        };
-        match *link.as_bytes() {
-            [a, b'-', b] | [a @ b'-', b @ (b'-' | b'>')] | [a @ b'<', b @ b'-'] => {
-                Some([mark(a, b'<')?, mark(b, b'>')?])
-            }
-            _ => None,
+impl Parsed {
+    pub(super) fn plain(self) -> Result<Pdag, Error> {
+        match self {
+            Self::Plain(graph) => Ok(graph),
+            Self::Mixed { refusal, .. } => Err(refusal),
+        }
+    }
+
+    pub(super) fn any(self) -> AnyGraph {
+        match self {
+            Self::Plain(graph) => AnyGraph::Plain(graph),
+            Self::Mixed { graph, .. } => AnyGraph::Mixed(graph),
         }
     }
 }
-
-pub(super) const BIDIRECTED: &str = "bidirected edges are not supported";
-pub(super) const CIRCLE: &str = "circle marks, as in a PAG, are not supported";
 
 /// Collects nodes and edges. Every `&'a str` is a slice of the source, for errors to point at.
 pub(super) struct Assembly<'a> {
     source: &'a Source,
     pub(super) names: Names,
     pub(super) roles: Vec<(usize, Role)>,
-    edges: Vec<Edge>,
+    pub(super) measures: Vec<(usize, Measure, &'a str)>,
+    /// Where the file says that it holds a PAG, if it does.
+    pub(super) pag_flag: Option<&'a str>,
+    edges: Vec<MixedEdge>,
     places: Vec<&'a str>,
 }
 
@@ -47,6 +50,8 @@ impl<'a> Assembly<'a> {
             source,
             names: Names::new(),
             roles: Vec::new(),
+            measures: Vec::new(),
+            pag_flag: None,
             edges: Vec::new(),
             places: Vec::new(),
         }
@@ -62,30 +67,16 @@ impl<'a> Assembly<'a> {
         Ok(node)
     }
 
-    pub(super) fn edge(
-        &mut self,
-        place: &'a str,
-        (a, b): (usize, usize),
-        marks: [Mark; 2],
-    ) -> Result<(), Error> {
-        self.edges.push(match marks {
-            [Mark::Tail, Mark::Tail] => Edge::Undirected(a, b),
-            [Mark::Tail, Mark::Arrow] => Edge::Directed(a, b),
-            [Mark::Arrow, Mark::Tail] => Edge::Directed(b, a),
-            [Mark::Arrow, Mark::Arrow] => return Err(self.source.error(place, BIDIRECTED)),
-            _ => return Err(self.source.error(place, CIRCLE)),
-        });
+    pub(super) fn edge(&mut self, place: &'a str, (a, b): (usize, usize), marks: [Mark; 2]) {
+        self.edges.push(MixedEdge { nodes: [a, b], marks });
         self.places.push(place);
-        Ok(())
     }
 
     /// Whether any edge touches each node.
     pub(super) fn joined(&self) -> Vec<bool> {
         let mut is_joined = vec![false; self.names.len()];
-        for edge in &self.edges {
-            let (a, b) = edge.ends();
-            is_joined[a] = true;
-            is_joined[b] = true;
+        for node in self.edges.iter().flat_map(|edge| edge.nodes) {
+            is_joined[node] = true;
         }
         is_joined
     }
@@ -105,43 +96,84 @@ impl<'a> Assembly<'a> {
         for (v, _) in &mut self.roles {
             *v = numbers[*v];
         }
-        for Edge::Directed(a, b) | Edge::Undirected(a, b) in &mut self.edges {
-            *a = numbers[*a];
-            *b = numbers[*b];
+        for edge in &mut self.edges {
+            edge.nodes = edge.nodes.map(|v| numbers[v]);
         }
     }
 
-    pub(super) fn finish(self) -> Result<Pdag, Error> {
+    pub(super) fn finish(mut self) -> Result<Parsed, Error> {
+        let edges = std::mem::take(&mut self.edges);
+        let places = std::mem::take(&mut self.places);
+        self.finish_with(edges, || places)
+    }
+
+    /// Finishes with `edges` that the reader kept itself. Their `places` are seldom asked for.
+    pub(super) fn finish_with(
+        self,
+        edges: Vec<MixedEdge>,
+        places: impl FnOnce() -> Vec<&'a str>,
+    ) -> Result<Parsed, Error> {
+        let source = self.source;
         if self.names.is_empty() {
-            return Err(self.source.file_error("the graph has no nodes"));
+            return Err(source.file_error("the graph has no nodes"));
         }
-        let mut graph = Pdag::new(self.names, &self.edges)
-            .map_err(|fault| locate(self.source, fault, &self.places))?;
+        let first_mixed = edges.iter().position(|&edge| plain_edge(edge).is_none());
+        let mut cause = self.pag_flag;
+        let mut graph = if first_mixed.is_none() && cause.is_none() {
+            let edges = Vec::from_iter(edges.into_iter().filter_map(plain_edge));
+            let graph = Pdag::new(self.names, &edges);
+            AnyGraph::Plain(graph.map_err(|fault| locate(source, fault, &places()))?)
+        } else {
+            let places = places();
+            let build = if cause.is_some() { MixedGraph::pag } else { MixedGraph::new };
+            cause = cause.or(first_mixed.map(|position| places[position]));
+            let graph = build(self.names, &edges);
+            AnyGraph::Mixed(graph.map_err(|fault| locate(source, fault, &places))?)
+        };
         for (node, role) in self.roles {
             graph.add_role(node, role);
         }
-        Ok(graph)
+        for (node, measure, place) in self.measures {
+            if graph.roles().measure(node).is_some_and(|earlier| *earlier != measure) {
+                return Err(source.error(place, super::flags::TWO_TYPES));
+            }
+            graph.set_measure(node, measure);
+        }
+        Ok(match graph {
+            AnyGraph::Plain(graph) => Parsed::Plain(graph),
+            AnyGraph::Mixed(graph) => {
+                let refusal = refusal(source, &graph, cause.unwrap_or(source.text()));
+                Parsed::Mixed { graph, refusal }
+            }
+        })
     }
 }
 
-/// Gives `node` a type, unless the file has given it another.
-pub(super) fn give_type(
-    graph: &mut Pdag,
-    node: usize,
-    measure: Measure,
-    source: &Source,
-    place: &str,
-) -> Result<(), Error> {
-    if graph.roles().measure(node).is_some_and(|earlier| *earlier != measure) {
-        return Err(source.error(place, super::flags::TWO_TYPES));
+fn plain_edge(MixedEdge { nodes: [a, b], marks }: MixedEdge) -> Option<Edge> {
+    match marks {
+        [Mark::Tail, Mark::Tail] => Some(Edge::Undirected(a, b)),
+        [Mark::Tail, Mark::Arrow] => Some(Edge::Directed(a, b)),
+        [Mark::Arrow, Mark::Tail] => Some(Edge::Directed(b, a)),
+        _ => None,
     }
-    graph.set_measure(node, measure);
-    Ok(())
+}
+
+fn refusal(source: &Source, graph: &MixedGraph, place: &str) -> Error {
+    let what = if graph.is_pag() {
+        "this is an ancestral graph (a PAG or MAG), whose edges may have circle marks"
+    } else {
+        "this graph has bidirected edges"
+    };
+    let message = format!(
+        "{what}, and one with only `->` and `--` is needed here; \
+        pag, dsep, blanket, adjust, effect, check, compare and read_mixed_graph take it"
+    );
+    source.error(place, message).of_kind(ErrorKind::MixedGraph)
 }
 
 /// Points at the edge at fault, given the place of each edge.
 #[cold]
-pub(super) fn locate(source: &Source, fault: EdgeError, places: &[&str]) -> Error {
+fn locate(source: &Source, fault: EdgeError, places: &[&str]) -> Error {
     match fault {
         EdgeError::SelfLoop { position, .. } => source.error(places[position], fault),
         EdgeError::Contradiction { positions: [first, second], .. } => {

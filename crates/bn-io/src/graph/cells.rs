@@ -33,6 +33,14 @@ pub(super) fn entry(cell: &str) -> Option<i8> {
     [-1, 0, 1].into_iter().find(|&entry| f64::from(entry) == value)
 }
 
+/// An entry that is at most `largest`, for the conventions that have codes for more marks.
+pub(super) fn code(cell: &str, largest: i8) -> Option<i8> {
+    entry(cell).or_else(|| {
+        let value: f64 = unquoted(cell).parse().ok()?;
+        (2..=largest).find(|&code| f64::from(code) == value)
+    })
+}
+
 /// The name in a cell, without its quotes or the apostrophe that [`quoted`] adds.
 pub(super) fn name_in(cell: &str) -> String {
     let name = unquoted(cell);

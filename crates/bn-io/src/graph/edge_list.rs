@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use bn_structure::Pdag;
+use bn_structure::Mark;
 
 use super::TITLE_LINES;
-use super::assembly::{Assembly, Mark};
+use super::assembly::{Assembly, Parsed};
 use super::cells::{has_content, name_in, quoted, split};
+use super::links::marks_of;
+use super::written::Written;
 use crate::{Error, Source};
 
 const HEADINGS: [[&str; 2]; 3] = [["from", "to"], ["source", "target"], ["parent", "child"]];
@@ -38,12 +40,12 @@ pub(super) fn header(source: &Source) -> Option<Header<'_>> {
         let columns = HEADINGS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]))?;
         // Otherwise `from -> to`, or a sentence, would be a header.
         (separator.is_some() || cells.len() == 2).then_some(())?;
-        let is_edge = cells.iter().any(|cell| cell.contains('#') || Mark::of_link(cell).is_some());
+        let is_edge = cells.iter().any(|cell| cell.contains('#') || marks_of(cell).is_some());
         (!is_edge).then_some(Header { lines, separator, cells, columns })
     })
 }
 
-pub(super) fn parse(source: &Source, header: &Header) -> Result<Pdag, Error> {
+pub(super) fn parse(source: &Source, header: &Header) -> Result<Parsed, Error> {
     let qualifies = |cell: &&&str| QUALIFIERS.iter().any(|name| is_named(cell, name));
     if let Some(cell) = header.cells.iter().find(qualifies) {
         let message = "this column may change what a row means; \
@@ -76,19 +78,24 @@ pub(super) fn parse(source: &Source, header: &Header) -> Result<Pdag, Error> {
     let listed: HashSet<_> = arrows.iter().map(|&(_, ends)| ends).collect();
     for (line, (a, b)) in arrows {
         let head = if listed.contains(&(b, a)) { Mark::Tail } else { Mark::Arrow };
-        graph.edge(line, (a, b), [Mark::Tail, head])?;
+        graph.edge(line, (a, b), [Mark::Tail, head]);
     }
     graph.finish()
 }
 
-pub(super) fn write(graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
-    if graph.edges().next().is_none() {
+pub(super) fn write(graph: &impl Written, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
+    if graph.marked_edges().next().is_none() {
         let message = "a from,to list cannot hold a graph that has no edges";
         return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
     }
     let cells: Vec<_> = graph.names().iter().map(|name| quoted(name, false)).collect();
-    let both_ways = graph.undirected_edges().flat_map(|(a, b)| [(a, b), (b, a)]);
     writeln!(out, "from,to")?;
-    let mut arrows = graph.directed_edges().chain(both_ways);
-    arrows.try_for_each(|(a, b)| writeln!(out, "{},{}", cells[a], cells[b]))
+    for edge in graph.marked_edges() {
+        let [a, b] = edge.nodes.map(|node| &cells[node]);
+        writeln!(out, "{a},{b}")?;
+        if edge.marks == [Mark::Tail; 2] {
+            writeln!(out, "{b},{a}")?;
+        }
+    }
+    Ok(())
 }

@@ -4,17 +4,18 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use bn_structure::{Names, Pdag, Role};
+use bn_structure::{MixedGraph, Names, Pdag, Role};
 
 use super::dot::{self, Dialect};
-use super::{MatrixConvention, check_writable, edge_list, tetrad, write_graph, write_matrix};
+use super::written::Written;
+use super::{MatrixConvention, check_writable, edge_list, matrix, tetrad, text};
 use crate::format_extension;
 
 /// A format that a graph can be written in. It parses from names such as `dot` and `pcalg`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GraphFormat {
-    /// A line for each edge, `a -> b` or `a -- b`.
+    /// A line for each edge, such as `a -> b`, `a -- b` or `a o-> b`.
     Text,
     /// Graphviz's DOT.
     Dot,
@@ -39,7 +40,7 @@ impl FromStr for GraphFormat {
             "tetrad" => Self::Tetrad,
             "edges" => Self::EdgeList,
             other => Self::Matrix(other.parse().or(Err(
-                "expected text, dot, dagitty, tetrad, edges, adjacency, pcalg, causal-learn or bnt",
+                "expected text, dot, dagitty, tetrad, edges, adjacency, pcalg, pcalg-pag, causal-learn or bnt",
             ))?),
         })
     }
@@ -66,11 +67,48 @@ impl GraphFormat {
     /// Those of `out`, a name with a control character, a matrix of more than 20,000 nodes, and
     /// a `from,to` list with no edges.
     pub fn write(self, graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<Vec<String>> {
+        self.write_any(graph, out)
+    }
+
+    /// Like [`write`](Self::write), for a graph that may have bidirected edges or be a PAG.
+    ///
+    /// # Errors
+    /// Also a format that lacks the graph's marks: a `from,to` list, and every matrix but
+    /// causal-learn's and pcalg's `amat.pag`.
+    pub fn write_mixed(
+        self,
+        graph: &MixedGraph,
+        out: &mut (impl Write + ?Sized),
+    ) -> io::Result<Vec<String>> {
+        let has_marks = match self {
+            Self::EdgeList => false,
+            Self::Matrix(MatrixConvention::PcalgPag) => true,
+            // Without a circle, nothing in it would tell a PAG from a diagram.
+            Self::Matrix(MatrixConvention::CausalLearn) => !graph.needs_pag_flag(),
+            Self::Matrix(_) => false,
+            Self::Text | Self::Dot | Self::Dagitty | Self::Tetrad => true,
+        };
+        if !has_marks && graph.to_pdag().is_none() {
+            let message = if graph.is_pag() {
+                "this format cannot hold this PAG; use text, JSON, dot, dagitty, tetrad or pcalg-pag"
+            } else {
+                "this format has no bidirected edges; use text, JSON, dot, dagitty, tetrad or causal-learn"
+            };
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
+        self.write_any(graph, out)
+    }
+
+    fn write_any(
+        self,
+        graph: &impl Written,
+        out: &mut (impl Write + ?Sized),
+    ) -> io::Result<Vec<String>> {
         let (names, mut notes) = (graph.names(), Vec::new());
         check_writable(names)?;
         match self {
-            Self::Text => write_graph(graph, out)?,
-            Self::Matrix(convention) => write_matrix(graph, convention, out)?,
+            Self::Text => text::write(graph, out)?,
+            Self::Matrix(convention) => matrix::write(graph, convention, out)?,
             Self::Dot => dot::write(graph, names, Dialect::Dot, out)?,
             Self::Dagitty => {
                 let names = renamed(names, dot::legal_in_dagitty, &mut notes);
@@ -79,7 +117,7 @@ impl GraphFormat {
             Self::Tetrad => tetrad::write(graph, &renamed(names, tetrad::legal, &mut notes), out)?,
             Self::EdgeList => {
                 edge_list::write(graph, out)?;
-                let alone = (0..names.len()).filter(|&v| graph.adjacent(v).next().is_none());
+                let alone = (0..names.len()).filter(|&v| graph.edges_at(v).next().is_none());
                 notes.extend(alone.map(|v| format!("dropped `{}`, which has no edge", &names[v])));
             }
         }
@@ -93,7 +131,7 @@ impl GraphFormat {
     }
 
     /// Says which nodes lose `role` in this format, if any do.
-    fn note_on_lost(self, graph: &Pdag, role: Role) -> Option<String> {
+    fn note_on_lost(self, graph: &impl Written, role: Role) -> Option<String> {
         let is_kept = |node: usize| match self {
             Self::Text | Self::Dot | Self::Dagitty => true,
             Self::Tetrad => tetrad::written_role(graph, node) == Some(role),

@@ -1,70 +1,20 @@
 //! A graph as a square matrix, with or without a header and row names.
 
 use std::io::{self, Write};
-use std::str::FromStr;
 
-use bn_structure::{Names, Pdag};
+use bn_structure::{Mark, Names, Pdag};
 
-use super::assembly::{Assembly, CIRCLE, Mark};
-use super::cells::{entry, has_content, name_in, quoted, split};
+use super::assembly::{Assembly, Parsed};
+use super::cells::{code, entry, has_content, name_in, quoted, split};
+use super::convention::{CONFOUNDED_ARROW, MatrixConvention};
+use super::written::Written;
 use crate::error::excerpt;
 use crate::{Error, Source};
-
-/// What a matrix's entries mean. Tools disagree, so it is never guessed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MatrixConvention {
-    /// The Bayes Net Toolbox's: `a -> b` is -1 in row `a` with 0 in row `b`; `a -- b` is 1 in both.
-    Bnt,
-    /// bnlearn's and benchpress's: `a -> b` is 1 in row `a` with 0 in row `b`; `a -- b` is 1 in both.
-    Adjacency,
-    /// pcalg's `amat.cpdag`: `a -> b` is 0 in row `a` with 1 in row `b`; `a -- b` is 1 in both.
-    Pcalg,
-    /// causal-learn's: `a -> b` is -1 in row `a` with 1 in row `b`; `a -- b` is -1 in both.
-    CausalLearn,
-}
-
-impl MatrixConvention {
-    /// The entries in rows `a` and `b` for `a -> b`, and the entry in both for `a -- b`.
-    fn entries(self) -> (i8, i8, i8) {
-        match self {
-            Self::Bnt => (-1, 0, 1),
-            Self::Adjacency => (1, 0, 1),
-            Self::Pcalg => (0, 1, 1),
-            Self::CausalLearn => (-1, 1, -1),
-        }
-    }
-
-    fn marks(self, values: (i8, i8)) -> Option<[Mark; 2]> {
-        let (tail, head, undirected) = self.entries();
-        Some(match values {
-            _ if values == (tail, head) => [Mark::Tail, Mark::Arrow],
-            _ if values == (head, tail) => [Mark::Arrow, Mark::Tail],
-            _ if values == (undirected, undirected) => [Mark::Tail; 2],
-            (1, 1) => [Mark::Arrow; 2],
-            _ => return None,
-        })
-    }
-}
-
-impl FromStr for MatrixConvention {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match &*name.to_lowercase() {
-            "bnt" => Ok(Self::Bnt),
-            "adjacency" => Ok(Self::Adjacency),
-            "pcalg" => Ok(Self::Pcalg),
-            "causal-learn" => Ok(Self::CausalLearn),
-            _ => Err("expected adjacency, pcalg, causal-learn or bnt"),
-        }
-    }
-}
 
 /// A larger matrix would be past the default limit on the size of a file that is read.
 const MAX_WRITTEN_NODES: usize = 20_000;
 
-pub(super) fn parse(source: &Source, convention: MatrixConvention) -> Result<Pdag, Error> {
+pub(super) fn parse(source: &Source, convention: MatrixConvention) -> Result<Parsed, Error> {
     let is_row = |line: &&str| !line.starts_with(['#', '%']) && has_content(line);
     let lines: Vec<&str> = source.lines().filter(is_row).collect();
     let last = lines.last().ok_or_else(|| source.file_error("the file has no rows"))?;
@@ -106,11 +56,9 @@ pub(super) fn parse(source: &Source, convention: MatrixConvention) -> Result<Pda
         }
         row_names.extend_from_slice(&cells[..skipped]);
         let read = |&cell: &&str| {
-            let fault = || match convention {
-                MatrixConvention::CausalLearn if cell.parse() == Ok(2.0) => CIRCLE.to_owned(),
-                _ => format!("expected -1, 0 or 1, found `{}`", excerpt(cell)),
-            };
-            entry(cell).ok_or_else(|| source.error(cell, fault()))
+            let fault =
+                || format!("expected {}, found `{}`", convention.listed_entries(), excerpt(cell));
+            code(cell, convention.largest_entry()).ok_or_else(|| source.error(cell, fault()))
         };
         rows.push(cells[skipped..].iter().map(read).collect::<Result<Vec<_>, _>>()?);
     }
@@ -119,26 +67,36 @@ pub(super) fn parse(source: &Source, convention: MatrixConvention) -> Result<Pda
     graph.names = node_names(source, has_header.then_some(header), &row_names, n)?;
     for (a, line) in lines.iter().enumerate() {
         for (b, cell) in cells(line).into_iter().skip(skipped).enumerate().skip(a) {
-            let (values, r, c) = ((rows[a][b], rows[b][a]), a + 1, b + 1);
-            let fault = match convention.marks(values) {
-                _ if values == (0, 0) => continue,
-                _ if a == b => format!("m[{r},{c}] is not 0, but no node can be joined to itself"),
-                Some(marks) => {
-                    graph.edge(cell, (a, b), marks)?;
-                    continue;
-                }
-                None => {
-                    let ((x, y), (tail, head, both)) = (values, convention.entries());
-                    format!(
-                        "m[{r},{c}] = {x} with m[{c},{r}] = {y} is not an edge: \
-                        a -> b is {tail} with {head}, and a -- b is {both} with {both}"
-                    )
-                }
-            };
-            return Err(source.error(cell, fault));
+            let entries = [rows[a][b], rows[b][a]];
+            if entries == [0, 0] {
+                continue;
+            }
+            let edges = convention.edges(entries);
+            if a == b || edges.is_empty() {
+                return Err(source.error(cell, no_edge(convention, [a + 1, b + 1], entries)));
+            }
+            for marks in edges {
+                graph.edge(cell, (a, b), marks);
+            }
         }
     }
+    if convention == MatrixConvention::PcalgPag {
+        graph.pag_flag = Some(lines[0]);
+    }
     graph.finish()
+}
+
+/// Why the entries in row `r` and column `c`, and the other way round, are no edge.
+fn no_edge(convention: MatrixConvention, [r, c]: [usize; 2], [x, y]: [i8; 2]) -> String {
+    if r == c {
+        return format!("m[{r},{c}] is not 0, but no node can be joined to itself");
+    }
+    let [tail, head] = convention.entries([Mark::Tail, Mark::Arrow]).unwrap_or_default();
+    let [both, _] = convention.entries([Mark::Tail; 2]).unwrap_or_default();
+    format!(
+        "m[{r},{c}] = {x} with m[{c},{r}] = {y} is not an edge: \
+        a -> b is {tail} with {head}, and a -- b is {both} with {both}"
+    )
 }
 
 fn node_names(
@@ -187,6 +145,14 @@ pub fn write_matrix(
     convention: MatrixConvention,
     out: &mut (impl Write + ?Sized),
 ) -> io::Result<()> {
+    write(graph, convention, out)
+}
+
+pub(super) fn write(
+    graph: &impl Written,
+    convention: MatrixConvention,
+    out: &mut (impl Write + ?Sized),
+) -> io::Result<()> {
     let names = graph.names();
     super::check_writable(names)?;
     if names.len() > MAX_WRITTEN_NODES {
@@ -194,18 +160,28 @@ pub fn write_matrix(
             format!("a matrix holds at most {MAX_WRITTEN_NODES} nodes; use the text form");
         return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
     }
+    if convention == MatrixConvention::PcalgPag && !graph.is_pag() {
+        let message = "pcalg-pag holds only a PAG; use causal-learn for this graph";
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+    }
     if !names.iter().zip(1usize..).all(|(name, number)| name == number.to_string()) {
         let cell = |name| quoted(name, true);
         writeln!(out, "{}", names.iter().map(cell).collect::<Vec<_>>().join(","))?;
     }
-    let (tail, head, undirected) = convention.entries();
-    (0..names.len()).try_for_each(|a| {
+    for a in 0..names.len() {
         let mut row = vec![0; names.len()];
-        graph.children(a).for_each(|b| row[b] = tail);
-        graph.parents(a).for_each(|b| row[b] = head);
-        graph.undirected(a).for_each(|b| row[b] = undirected);
-        let cells: Vec<_> =
-            row.iter().map(|&entry| ["-1", "0", "1"][(entry + 1) as usize]).collect();
-        writeln!(out, "{}", cells.join(","))
-    })
+        for edge in graph.edges_at(a) {
+            let [entry, _] = convention.entries(edge.marks).expect("the format has every mark");
+            let cell = &mut row[edge.nodes[1]];
+            // Only an arrow and a bidirected edge share a pair. At the head their entries are equal.
+            *cell = match *cell {
+                0 => entry,
+                earlier if earlier == entry => CONFOUNDED_ARROW[1],
+                _ => CONFOUNDED_ARROW[0],
+            };
+        }
+        let spelled = |&entry: &i8| ["-1", "0", "1", "2", "3", "4", "5"][(entry + 1) as usize];
+        writeln!(out, "{}", Vec::from_iter(row.iter().map(spelled)).join(","))?;
+    }
+    Ok(())
 }

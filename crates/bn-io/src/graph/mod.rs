@@ -2,27 +2,32 @@
 
 mod assembly;
 mod cells;
+mod convention;
 mod dot;
 mod edge_list;
 mod flags;
 mod format;
 mod json;
 mod knowledge;
+mod links;
 mod matrix;
 mod strengths;
 mod tetrad;
 mod text;
+mod written;
 
 use std::path::Path;
 
-use bn_structure::Pdag;
+use bn_structure::{AnyGraph, MixedGraph, Pdag};
 
+pub use convention::MatrixConvention;
 pub use format::GraphFormat;
 pub use knowledge::{parse_knowledge, read_knowledge};
-pub use matrix::{MatrixConvention, write_matrix};
+pub use matrix::write_matrix;
 pub use strengths::parse_strengths;
 pub use text::write_graph;
 
+use self::assembly::Parsed;
 use self::dot::Dialect;
 use crate::network::graph_of_network;
 use crate::{Error, ErrorKind, ReadOptions, Source, is_network};
@@ -48,15 +53,45 @@ pub fn read_graph(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Pdag,
 /// [`ReadOptions::matrix`] gives its convention.
 ///
 /// # Errors
-/// Besides faults of grammar: bidirected edges, circle marks, braces nested more than 100 deep, and
-/// groups that multiply out to more than 4,000,000 edges.
+/// Besides faults of grammar: bidirected edges and PAGs, which [`parse_mixed_graph`] takes; braces
+/// nested more than 100 deep; and groups that multiply out to more than 4,000,000 edges.
 pub fn parse_graph(source: &Source, options: &ReadOptions) -> Result<Pdag, Error> {
+    parse(source, options)?.plain()
+}
+
+/// Reads a graph from a file, gzipped or not, as [`parse_mixed_graph`] describes.
+pub fn read_mixed_graph(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+) -> Result<MixedGraph, Error> {
+    parse_mixed_graph(&Source::open(path, options)?, options)
+}
+
+/// Like [`parse_graph`], but the graph may have bidirected edges or be a PAG.
+///
+/// It is a PAG if it has a circle, or if its file says so. A MAG is read as a PAG without circles,
+/// since its arrows too speak of ancestors and may hide a common cause.
+pub fn parse_mixed_graph(source: &Source, options: &ReadOptions) -> Result<MixedGraph, Error> {
+    Ok(parse_any_graph(source, options)?.into_mixed())
+}
+
+/// Reads a graph from a file, gzipped or not, as [`parse_any_graph`] describes.
+pub fn read_any_graph(path: impl AsRef<Path>, options: &ReadOptions) -> Result<AnyGraph, Error> {
+    parse_any_graph(&Source::open(path, options)?, options)
+}
+
+/// Like [`parse_mixed_graph`], but a graph that a [`Pdag`] can hold comes as one.
+pub fn parse_any_graph(source: &Source, options: &ReadOptions) -> Result<AnyGraph, Error> {
+    Ok(parse(source, options)?.any())
+}
+
+fn parse(source: &Source, options: &ReadOptions) -> Result<Parsed, Error> {
     if let Some(dialect) = dot::opens(source) {
         dot::parse(source, dialect)
     } else if tetrad::opens(source) {
         tetrad::parse(source)
     } else if is_network(source) {
-        graph_of_network(source, options)
+        graph_of_network(source, options).map(Parsed::Plain)
     } else if crate::json::opens(source) {
         json::parse(source)
     } else if knowledge::opens(source) {
@@ -71,12 +106,15 @@ pub fn parse_graph(source: &Source, options: &ReadOptions) -> Result<Pdag, Error
 }
 
 /// The text form has no opening to know it by, so the extension picks the complaint if it fails.
-fn parse_without_opening(source: &Source) -> Result<Pdag, Error> {
+fn parse_without_opening(source: &Source) -> Result<Parsed, Error> {
     let format = GraphFormat::of_path(source.name());
     let parsed = text::parse(source);
     let is_other_format = match &parsed {
         // A table of one column is not a list of nodes: its header would become one.
-        Ok(graph) => format == Some(GraphFormat::EdgeList) && graph.edges().next().is_none(),
+        Ok(Parsed::Plain(graph)) => {
+            format == Some(GraphFormat::EdgeList) && graph.edges().next().is_none()
+        }
+        Ok(Parsed::Mixed { .. }) => false,
         Err(error) => error.kind() == ErrorKind::NotAnEdge,
     };
     match format.filter(|_| is_other_format) {

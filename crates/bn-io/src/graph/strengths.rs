@@ -37,7 +37,9 @@ pub fn parse_strengths(source: &Source, names: &Names) -> Vec<([usize; 2], f64)>
         let (frequency, rest) = line.strip_prefix('#')?.trim_start().split_once(' ')?;
         let edge = rest.trim_start().split_once(' ')?.1.trim_start();
         // The names are not quoted, so any arrow may be part of one.
-        let splits = [" -> ", " -- "].into_iter().flat_map(|link| edge.match_indices(link));
+        let splits = [" -> ", " -- ", " <-> ", " o-> ", " o-o "]
+            .into_iter()
+            .flat_map(|link| edge.match_indices(link));
         let mut ends = splits.take(16).filter_map(|(at, link)| {
             Some([names.index_of(&edge[..at])?, names.index_of(&edge[at + link.len()..])?])
         });

@@ -2,15 +2,20 @@
 
 use std::io::{self, Write};
 
-use bn_structure::{Names, Pdag, Role};
+use bn_structure::{Names, Role};
 
-use super::assembly::{Assembly, Mark};
+use super::assembly::{Assembly, Parsed};
+use super::links::{marks_of, spelled};
+use super::written::Written;
 use super::{TITLE_LINES, strip_heading};
 use crate::error::excerpt;
 use crate::{Error, Source};
 
 const NODES: &str = "Graph Nodes:";
 const EDGES: &str = "Graph Edges:";
+
+/// The graph attribute of a PAG that has no circle to show it.
+const PAG_FLAG: &str = "PAG: true";
 
 /// What a bootstrap puts between two nodes that most of its samples left apart.
 const NO_EDGE: &str = "...";
@@ -33,7 +38,7 @@ pub(super) fn opens(source: &Source) -> bool {
     source.lines().take(TITLE_LINES).any(|line| strip_heading(line, NODES).is_some())
 }
 
-pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
+pub(super) fn parse(source: &Source) -> Result<Parsed, Error> {
     let mut graph = Assembly::new(source);
     let mut lines = source.lines();
     let mut listed = Vec::from_iter(lines.find_map(|line| strip_heading(line, NODES)));
@@ -56,7 +61,7 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
 
     let is_trailer = |line: &str| TRAILERS.iter().any(|name| strip_heading(line, name).is_some());
     for line in [first_edge].into_iter().filter(|line| !line.is_empty()).chain(lines) {
-        let is_link = |word: &&str| *word == NO_EDGE || Mark::of_link(word).is_some();
+        let is_link = |word: &&str| *word == NO_EDGE || marks_of(word).is_some();
         let Some(link) = line.split_whitespace().find(is_link) else {
             if is_trailer(line) {
                 break;
@@ -77,10 +82,11 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
         let head = ends.take_while(|&end| end <= longest).filter_map(|end| node(&right[..end]));
         let ends =
             (node(left).ok_or_else(|| unknown(left))?, head.last().ok_or_else(|| unknown(right))?);
-        if let Some(marks) = Mark::of_link(link) {
-            graph.edge(link, ends, marks)?;
+        if let Some(marks) = marks_of(link) {
+            graph.edge(link, ends, marks);
         }
     }
+    graph.pag_flag = source.lines().find(|line| line.eq_ignore_ascii_case(PAG_FLAG));
     graph.finish()
 }
 
@@ -96,27 +102,25 @@ fn plain(written: &str) -> &str {
     unwrapped(written).map_or(written, |(name, _)| name)
 }
 
-fn wrapper(graph: &Pdag, node: usize) -> Option<(Role, char, char)> {
+fn wrapper(graph: &impl Written, node: usize) -> Option<(Role, char, char)> {
     WRAPPERS.into_iter().find(|&(role, ..)| graph.roles().has(node, role))
 }
 
 /// The one role of `node` that is written, if any.
-pub(super) fn written_role(graph: &Pdag, node: usize) -> Option<Role> {
+pub(super) fn written_role(graph: &impl Written, node: usize) -> Option<Role> {
     wrapper(graph, node).map(|(role, ..)| role)
 }
 
 /// The nearest name that Tetrad's text can hold.
 pub(super) fn legal(name: &str) -> String {
     let name = name.replace(|c: char| c.is_whitespace() || c == ';' || c == ',', "_");
-    let is_misread = name.is_empty()
-        || name == NO_EDGE
-        || plain(&name) != name
-        || Mark::of_link(&name).is_some();
+    let is_misread =
+        name.is_empty() || name == NO_EDGE || plain(&name) != name || marks_of(&name).is_some();
     if is_misread { format!("_{name}") } else { name }
 }
 
 pub(super) fn write(
-    graph: &Pdag,
+    graph: &impl Written,
     names: &Names,
     out: &mut (impl Write + ?Sized),
 ) -> io::Result<()> {
@@ -126,8 +130,12 @@ pub(super) fn write(
     };
     let listed: Vec<_> = names.iter().enumerate().map(wrapped).collect();
     writeln!(out, "{NODES}\n{}\n\n{EDGES}", listed.join(";"))?;
-    graph.edges().zip(1u64..).try_for_each(|(edge, number)| {
-        let ((a, b), link) = (edge.ends(), if edge.is_directed() { "-->" } else { "---" });
-        writeln!(out, "{number}. {} {link} {}", &names[a], &names[b])
-    })
+    for (edge, number) in graph.marked_edges().zip(1u64..) {
+        let [a, b] = edge.nodes.map(|node| &names[node]);
+        writeln!(out, "{number}. {a} {} {b}", spelled(edge.marks))?;
+    }
+    if graph.needs_pag_flag() {
+        writeln!(out, "\nGraph Attributes:\n{PAG_FLAG}")?;
+    }
+    Ok(())
 }

@@ -1,19 +1,27 @@
-//! The text form: `a -> b`, `a -- b` or a name alone on each line, and comments after `#`.
+//! The text form: an edge such as `a -> b` or `a o-> b`, or a name alone, on each line, and comments
+//! after `#`. The line `[pag]` says that the graph is a PAG.
 //! A name alone may have flags, as in `soil [latent]` or `age [cuts 30 50]`.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use bn_structure::{Edge, EdgeError, Names, Pdag};
+use bn_structure::{Mark, MixedEdge, Pdag};
 
-use super::assembly;
+use super::assembly::{Assembly, Parsed};
 use super::flags::{self, Flag};
+use super::links::marks_of;
+use super::written::Written;
 use crate::error::{LINE_ENDS, excerpt};
 use crate::{Error, ErrorKind, Source};
 
-pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
-    let (mut names, mut edges, mut nodes) = (Names::new(), Vec::new(), Vec::new());
-    let flagged = scan(source, |mentions| {
+const PAG_FLAG: &str = "[pag]";
+
+pub(super) fn parse(source: &Source) -> Result<Parsed, Error> {
+    let mut graph = Assembly::new(source);
+    let names = &mut graph.names;
+    let mut edges = Vec::new();
+    let mut nodes = Vec::new();
+    let Flags { of_nodes, pag } = scan(source, |mentions| {
         // In a loop of their own, the lookups' cache misses overlap.
         let mut known = names.len();
         nodes.clear();
@@ -23,7 +31,9 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
                 source.check_name(mention.written)?;
                 known += 1;
             }
-            edges.extend(mention.link.map(|link| link(nodes[i - 1], nodes[i])));
+            if let Some(marks) = mention.link {
+                edges.push(MixedEdge { nodes: [nodes[i - 1], nodes[i]], marks });
+            }
         }
         Ok(())
     })?;
@@ -32,22 +42,20 @@ pub(super) fn parse(source: &Source) -> Result<Pdag, Error> {
             source.file_error("the file has no nodes; write an edge as `a -> b` or `a -- b`")
         );
     }
-    let mut graph = Pdag::new(names, &edges).map_err(|fault| locate(source, fault))?;
-    for Flagged { written, name, flag } in flagged {
-        let node = graph.names().index_of(&name).expect("every mention is a node");
+    for Flagged { written, name, flag } in of_nodes {
+        let node = graph.names.index_of(&name).expect("every mention is a node");
         match flag {
-            Flag::Role(role) => graph.add_role(node, role),
-            Flag::Measure(measure) => {
-                assembly::give_type(&mut graph, node, measure, source, written)?
-            }
+            Flag::Role(role) => graph.roles.push((node, role)),
+            Flag::Measure(measure) => graph.measures.push((node, measure, written)),
         }
     }
-    Ok(graph)
+    graph.pag_flag = pag;
+    graph.finish_with(edges, || places_of_edges(source))
 }
 
-/// Reads the file again for the places of its edges, which a sound file need not pay for.
+/// Reads the file again for the places of its edges, which a sound and plain file need not pay for.
 #[cold]
-fn locate(source: &Source, fault: EdgeError) -> Error {
+fn places_of_edges(source: &Source) -> Vec<&str> {
     let mut places = Vec::new();
     let scanned = scan(source, |mentions| {
         for pair in mentions.windows(2).filter(|pair| pair[1].link.is_some()) {
@@ -56,20 +64,25 @@ fn locate(source: &Source, fault: EdgeError) -> Error {
         }
         Ok(())
     });
-    if let Err(error) = scanned {
-        return error;
-    }
-    assembly::locate(source, fault, &places)
+    scanned.expect("the file has been read once");
+    places
 }
 
-/// Makes the edge between the nodes on its left and right.
-type Link = fn(usize, usize) -> Edge;
+/// The marks at the nodes on its left and right.
+type Link = [Mark; 2];
 
 /// A name in the file, and its link to the name before.
 struct Mention<'a> {
     link: Option<Link>,
     written: &'a str,
     name: Cow<'a, str>,
+}
+
+/// All that a file has in square brackets.
+#[derive(Default)]
+struct Flags<'a> {
+    of_nodes: Vec<Flagged<'a>>,
+    pag: Option<&'a str>,
 }
 
 /// One flag, and the name that it follows.
@@ -83,24 +96,33 @@ struct Flagged<'a> {
 fn scan<'a>(
     source: &'a Source,
     mut found: impl FnMut(&[Mention<'a>]) -> Result<(), Error>,
-) -> Result<Vec<Flagged<'a>>, Error> {
+) -> Result<Flags<'a>, Error> {
     const BATCH: usize = 256;
-    let mut flagged = Vec::new();
+    let mut flags = Flags::default();
     let mut mentions = Vec::new();
     let mut cursor = Cursor { source, rest: source.text() };
     loop {
         cursor.rest = cursor.rest.trim_start();
         if cursor.rest.is_empty() {
             found(&mentions)?;
-            return Ok(flagged);
+            return Ok(flags);
         } else if cursor.rest.starts_with('#') {
             cursor.rest = cursor.rest.trim_start_matches(|c| !LINE_ENDS.contains(&c));
+            continue;
+        } else if cursor.rest.starts_with('[')
+            && super::strip_heading(cursor.rest, PAG_FLAG).is_some()
+        {
+            flags.pag = Some(cursor.take(PAG_FLAG.len()));
             continue;
         }
         let first = cursor.mention(None)?;
         if !cursor.at_line_end() && cursor.rest.starts_with('[') {
             for flag in cursor.flags()? {
-                flagged.push(Flagged { written: first.written, name: first.name.clone(), flag });
+                flags.of_nodes.push(Flagged {
+                    written: first.written,
+                    name: first.name.clone(),
+                    flag,
+                });
             }
         }
         mentions.push(first);
@@ -138,25 +160,39 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn link(&mut self) -> Result<Link, Error> {
-        let length = self.rest.bytes().take_while(|byte| b"<->".contains(byte)).count();
-        let link: Link = match &self.rest[..length] {
-            "->" | "-->" => Edge::Directed,
-            "--" | "---" => Edge::Undirected,
-            "<-" | "<--" => |a, b| Edge::Directed(b, a),
-            link @ ("<->" | "<-->") => {
-                return Err(self.source.error(link, assembly::BIDIRECTED));
-            }
-            _ if ["o->", "o-o", "o--"].iter().any(|link| self.rest.starts_with(link)) => {
-                return Err(self.source.error(&self.rest[..3], assembly::CIRCLE));
-            }
-            _ => {
-                let error = self.unexpected("`->`, `--` or the end of the line");
-                return Err(error.of_kind(ErrorKind::NotAnEdge));
-            }
+        let (length, link) = if let Some(link) = self.link_with_circle() {
+            (LINK_WITH_CIRCLE, link)
+        } else {
+            let length = self.rest.bytes().take_while(|byte| b"<->".contains(byte)).count();
+            let link = match &self.rest[..length] {
+                "->" | "-->" => [Mark::Tail, Mark::Arrow],
+                "--" | "---" => [Mark::Tail; 2],
+                "<-" | "<--" => [Mark::Arrow, Mark::Tail],
+                "<->" | "<-->" => [Mark::Arrow; 2],
+                _ => {
+                    let error = self.unexpected("`->`, `--` or the end of the line");
+                    return Err(error.of_kind(ErrorKind::NotAnEdge));
+                }
+            };
+            (length, link)
         };
         self.take(length);
         self.at_line_end();
         Ok(link)
+    }
+
+    /// The link that comes next, if it is one such as `o->` or `<-o`.
+    #[inline]
+    fn link_with_circle(&self) -> Option<Link> {
+        let (link, after) = self.rest.split_at_checked(LINK_WITH_CIRCLE)?;
+        let marks = marks_of(link).filter(|marks| marks.contains(&Mark::Circle))?;
+        if marks[0] == Mark::Circle && marks[1] != Mark::Circle {
+            return Some(marks);
+        }
+        // In `a <-old` and `a <-o`, the letter belongs to a name.
+        let mut ahead = Cursor { source: self.source, rest: after };
+        let is_name_next = !ahead.at_line_end() && !ahead.rest.starts_with(['<', '-']);
+        (after.starts_with(char::is_whitespace) && is_name_next).then_some(marks)
     }
 
     #[inline]
@@ -240,6 +276,9 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The length of a link that has a circle.
+const LINK_WITH_CIRCLE: usize = "o->".len();
+
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// How much of `text` can be a name without quotes. The marks of other graph formats and of word
@@ -263,6 +302,10 @@ fn bare_length(text: &str) -> usize {
 /// # Errors
 /// Those of `out`, and a name with a control character, which could not be read back.
 pub fn write_graph(graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
+    write(graph, out)
+}
+
+pub(super) fn write(graph: &impl Written, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
     let names = graph.names();
     super::check_writable(names)?;
     let is_bare = |name: &str| {
@@ -280,18 +323,23 @@ pub fn write_graph(graph: &Pdag, out: &mut (impl Write + ?Sized)) -> io::Result<
         }
         out.write_all(after.as_bytes())
     };
-    graph.edges().try_for_each(|edge| {
-        let (a, b) = edge.ends();
-        write(a, if edge.is_directed() { " -> " } else { " -- " })?;
-        write(b, "\n")
+    let mut link = String::new();
+    graph.marked_edges().try_for_each(|edge| {
+        link.clear();
+        link.extend([" ", edge.symbol(), " "]);
+        write(edge.nodes[0], &link)?;
+        write(edge.nodes[1], "\n")
     })?;
     for v in 0..names.len() {
         let flags = flags::listed_with_type(graph.roles(), v);
         if !flags.is_empty() {
             write(v, &format!(" [{flags}]\n"))?;
-        } else if graph.adjacent(v).next().is_none() {
+        } else if graph.edges_at(v).next().is_none() {
             write(v, "\n")?;
         }
+    }
+    if graph.needs_pag_flag() {
+        writeln!(out, "{PAG_FLAG}")?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Questions about a graph, with its nodes given by name.
 
 use bn_structure::{
-    Completion, Dag, Knowledge, KnowledgeConflict, Names, Obstacle, Pdag, Role, TooHard,
+    AnyGraph, Completion, Dag, Knowledge, KnowledgeConflict, Names, Obstacle, Pdag, Role, TooHard,
 };
 
 use crate::report::{AdjustmentReport, ComparisonReport, some_names};
@@ -56,6 +56,14 @@ pub fn nodes(graph: &Pdag, names: &[String]) -> Result<Vec<usize>, Error> {
 pub fn add_role(graph: &mut Pdag, names: &[String], role: Role) -> Result<(), Error> {
     for node in nodes(graph, names)? {
         graph.add_role(node, role);
+    }
+    Ok(())
+}
+
+/// [`add_role`] for a graph of either kind.
+pub fn add_role_to_any(graph: &mut AnyGraph, names: &[String], role: Role) -> Result<(), Error> {
+    for name in names {
+        graph.add_role(node_among(graph.names(), name)?, role);
     }
     Ok(())
 }

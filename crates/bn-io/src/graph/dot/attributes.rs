@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use bn_structure::Role;
+use bn_structure::{Mark, Role};
 
 use super::tokens::Tokens;
-use crate::graph::assembly::Mark;
 use crate::graph::flags::role_of;
 use crate::{Error, Source};
 
@@ -42,6 +41,11 @@ pub(super) fn read<'a>(tokens: &mut Tokens<'a>) -> Result<Vec<Attribute<'a>>, Er
 }
 
 impl Attribute<'_> {
+    /// Whether it is `pag=true`, which Graphviz moves into `graph [...]` when it rewrites a file.
+    pub(super) fn is_pag_flag(&self) -> bool {
+        self.key == "pag" && self.value.as_ref().is_some_and(|value| value.text == "true")
+    }
+
     /// The role that it is about, and whether it gives that role or takes it away.
     pub(super) fn role(&self) -> Option<(Role, bool)> {
         let Some(value) = &self.value else { return Some((role_of(&self.key)?, true)) };

@@ -9,12 +9,12 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use bn_structure::{Pdag, Role};
+use bn_structure::{Mark, Role};
 
 use self::attributes::{Attribute, EdgeStyle, NodeStyle};
 use self::tokens::{Kind, Tokens};
 pub(super) use self::write::{legal_in_dagitty, write};
-use super::assembly::{Assembly, Mark};
+use super::assembly::{Assembly, Parsed};
 use super::{MAX_GROUP_EDGES, MAX_NESTING};
 use crate::error::LINE_ENDS;
 use crate::{Error, ErrorKind, Source};
@@ -36,27 +36,28 @@ pub(super) fn opens(source: &Source) -> Option<Dialect> {
 fn header(tokens: &mut Tokens) -> Result<&'static str, Error> {
     tokens.eat("strict")?;
     let keyword = OPENINGS.into_iter().find(|word| tokens.is_at(word));
-    let keyword =
-        keyword.ok_or_else(|| tokens.unexpected("`digraph`, `graph`, `dag` or `pdag`"))?;
+    let keyword = keyword
+        .ok_or_else(|| tokens.unexpected("`digraph`, `graph`, `dag`, `pdag`, `mag` or `pag`"))?;
     tokens.advance()?;
     tokens.optional_name()?;
     if tokens.is_at("{") { Ok(keyword) } else { Err(tokens.unexpected("`{`")) }
 }
 
-pub(super) fn parse(source: &Source, dialect: Dialect) -> Result<Pdag, Error> {
+pub(super) fn parse(source: &Source, dialect: Dialect) -> Result<Parsed, Error> {
     let mut tokens = Tokens::new(source, dialect)?;
     let opening = tokens.next.written;
     let keyword = header(&mut tokens)?;
-    if matches!(keyword, "mag" | "pag") {
-        let message = "ancestral graphs, which allow for latent variables, are not supported";
-        return Err(source.error(opening, message));
-    }
     tokens.advance()?;
-    Parser { is_directed: keyword != "graph", ..Parser::new(source, tokens, dialect) }.run()
+    let mut parser = Parser::new(source, tokens, dialect);
+    parser.is_directed = keyword != "graph";
+    if matches!(keyword, "mag" | "pag") {
+        parser.graph.pag_flag = Some(opening);
+    }
+    parser.run()
 }
 
 /// Parses dagitty's statements, with no `dag { }` around them.
-pub(super) fn parse_bare_dagitty(source: &Source) -> Result<Pdag, Error> {
+pub(super) fn parse_bare_dagitty(source: &Source) -> Result<Parsed, Error> {
     let tokens = Tokens::new(source, Dialect::Dagitty)?;
     Parser { is_enclosed: false, ..Parser::new(source, tokens, Dialect::Dagitty) }.run()
 }
@@ -148,7 +149,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn run(mut self) -> Result<Pdag, Error> {
+    fn run(mut self) -> Result<Parsed, Error> {
         let mut outer = Vec::new();
         loop {
             let at_start = self.scope.operands.is_empty();
@@ -211,6 +212,8 @@ impl<'a> Parser<'a> {
             self.scope.edge_style.apply(self.source, &attributes)?;
         } else if for_nodes {
             self.scope.node_style.apply(&attributes);
+        } else if let Some(flag) = attributes.iter().find(|attribute| attribute.is_pag_flag()) {
+            self.graph.pag_flag = Some(flag.written_key);
         }
         Ok(true)
     }
@@ -255,7 +258,11 @@ impl<'a> Parser<'a> {
             let (written, name) =
                 self.tokens.name(if at_start { "a name or `}`" } else { "a name or `{`" })?;
             if at_start && self.tokens.eat("=")? {
-                return self.tokens.name("a value").map(|_| None);
+                let (_, value) = self.tokens.name("a value")?;
+                if name == "pag" && value == "true" {
+                    self.graph.pag_flag = Some(written);
+                }
+                return Ok(None);
             }
             let is_reserved =
                 self.dialect == Dialect::Dagitty && matches!(written, "graph" | "node");
@@ -335,7 +342,7 @@ impl<'a> Parser<'a> {
             }
             for &a in &self.mentions[tails] {
                 for &b in &self.mentions[heads.clone()] {
-                    self.graph.edge(link, (a, b), marks)?;
+                    self.graph.edge(link, (a, b), marks);
                 }
             }
         }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use super::Dialect;
 use crate::error::{LINE_ENDS, excerpt};
-use crate::graph::assembly::Mark;
+use bn_structure::Mark;
+
+use crate::graph::links::marks_of;
 use crate::{Error, Source};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +75,7 @@ impl<'a> Tokens<'a> {
     pub(super) fn advance(&mut self) -> Result<(), Error> {
         self.skip_blanks()?;
         let start = self.rest;
-        let link = |length| Some((length, Mark::of_link(start.get(..length)?)?));
+        let link = |length| Some((length, marks_of(start.get(..length)?)?));
         let kind = if start.is_empty() {
             Kind::End
         } else if start.starts_with('"') {
