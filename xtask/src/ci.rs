@@ -22,6 +22,7 @@ const SUITES: &[&str] = &[
     "polytree",
     "predict",
     "queries",
+    "tables",
     "time",
 ];
 

@@ -23,11 +23,17 @@ pub(crate) struct Rows {
     pub(crate) weights: Option<Vec<f64>>,
     /// By column: whether each row forced it. Empty if none did.
     pub(crate) is_forced: Vec<Vec<bool>>,
+    /// How many times noisier than a sample of its size the completed table is. It is above 1 where
+    /// one draw of a blank stands for many cases.
+    pub(crate) draw_noise: f64,
 }
 
 /// Whole weights become repeated rows up to this many cells. Counting those is quicker than weighing,
 /// and each blank in them gets a draw of its own.
 const MOST_REPEATED_CELLS: f64 = 5e7;
+
+/// Otherwise the rows with blanks are split into parts of about one case, up to this many cells.
+const MOST_SPLIT_CELLS: f64 = 3e5;
 
 impl Column {
     pub(crate) fn len(&self) -> usize {
@@ -117,7 +123,7 @@ impl Rows {
                 renumber_without_gaps(states);
             }
         }
-        Self { is_forced: vec![Vec::new(); columns.len()], columns, weights: None }
+        Self { is_forced: vec![Vec::new(); columns.len()], columns, weights: None, draw_noise: 1.0 }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -159,6 +165,7 @@ impl Rows {
     /// The given rows, which may repeat.
     pub(crate) fn picked(&self, rows: &[usize]) -> Self {
         let mut picked = Self::new(self.columns.iter().map(|column| column.picked(rows)).collect());
+        picked.draw_noise = self.draw_noise;
         picked.weights = self.weights.as_ref().map(|weights| pick(weights, rows));
         for (own, is_forced) in picked.is_forced.iter_mut().zip(&self.is_forced) {
             if !is_forced.is_empty() && rows.iter().any(|&row| is_forced[row]) {
@@ -172,12 +179,25 @@ impl Rows {
     pub(crate) fn weighted(&self, weights: &[f64]) -> Self {
         let cells = weights.iter().sum::<f64>() * self.columns.len() as f64;
         let repeats = cells <= MOST_REPEATED_CELLS && weights.iter().all(|w| w.fract() == 0.0);
-        let mut rows = Vec::new();
-        for (row, &weight) in weights.iter().enumerate() {
-            let copies = if repeats { weight as usize } else { usize::from(weight > 0.0) };
-            rows.extend(std::iter::repeat_n(row, copies));
+        let is_incomplete = |row: usize| self.columns.iter().any(|column| column.is_blank(row));
+        let incomplete = (0..self.len()).filter(|&row| is_incomplete(row)).count();
+        let most_parts = (MOST_SPLIT_CELLS / (incomplete * self.columns.len()) as f64).max(1.0);
+        let (mut rows, mut shares) = (Vec::new(), Vec::new());
+        let mut drawn_squares = 0.0;
+        for (row, &weight) in weights.iter().enumerate().filter(|&(_, &weight)| weight > 0.0) {
+            let mut parts = if repeats { weight } else { 1.0 };
+            if !repeats && is_incomplete(row) {
+                parts = weight.ceil().min(most_parts).floor();
+                drawn_squares += weight * weight / parts;
+            }
+            rows.extend(std::iter::repeat_n(row, parts as usize));
+            shares.resize(rows.len(), weight / parts);
         }
-        Self { weights: (!repeats).then(|| pick(weights, &rows)), ..self.picked(&rows) }
+        Self {
+            weights: (!repeats).then_some(shares),
+            draw_noise: (drawn_squares / weights.iter().sum::<f64>()).max(1.0),
+            ..self.picked(&rows)
+        }
     }
 
     /// A bootstrap sample: as many cases again, drawn with replacement.

@@ -88,7 +88,7 @@ impl Criterion {
         let (rows, columns) = (data.table.cases(), data.names().len() as f64);
         // Extended BIC (Chen and Chen 2008) also charges for the choice among the columns.
         let choice = if data.is_wide() { 2.0 * columns.ln() / rows.ln() } else { 0.0 };
-        penalty.unwrap_or(usual + choice)
+        penalty.unwrap_or((usual + choice) * data.table.draw_noise)
     }
 
     /// The same with a `share` of the penalty that it has on `data`.

@@ -243,3 +243,18 @@ fn more_columns_than_rows_stay_sparse() {
     let count = found(&Data::gaussian(names, columns).unwrap(), Method::Auto).len();
     assert!((48..=55).contains(&count), "{count}");
 }
+
+#[test]
+fn a_blank_in_a_heavy_row_makes_no_edge() {
+    // Three independent coins, a tenth of whose cells are blank, as counts of a billion cases.
+    let share = |state: u8| if state == BLANK { 0.1 } else { 0.45 };
+    let mut columns = vec![Vec::new(); 3];
+    let mut weights = Vec::new();
+    for code in 0..27 {
+        let row = [code % 3, code / 3 % 3, code / 9].map(|digit| [0, 1, BLANK][digit]);
+        columns.iter_mut().zip(row).for_each(|(column, state)| column.push(state));
+        weights.push(1e9 * row.map(share).iter().product::<f64>());
+    }
+    let data = Data::discrete(names("a b c"), columns).unwrap().with_weights(weights).unwrap();
+    assert_eq!(found(&data, Method::Auto), [""; 0]);
+}

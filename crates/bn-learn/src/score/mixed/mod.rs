@@ -89,7 +89,13 @@ impl<'d> Mixed<'d> {
         self.additive.get(variables, |set| {
             // With no rows to spare, the fit would be perfect.
             let has_room = set.len() <= 1 || self.table.width(set) + 2.0 <= self.table.cases;
-            has_room.then(|| self.table.additive(set, self.ridge()))
+            let mut fit = has_room.then(|| self.table.additive(set, self.ridge()))?;
+            if self.model != Model::Degenerate {
+                // Half of the charge guards against a chance edge, however many parameters it has.
+                let pairs = set.len() * set.len().saturating_sub(1) / 2;
+                fit.parameters = 0.5 * (fit.parameters + pairs as f64);
+            }
+            Some(fit)
         })
     }
 
@@ -161,7 +167,8 @@ impl<'d> Mixed<'d> {
     ) -> Option<(f64, f64)> {
         let Fits { additive, conditional } = self.fits(child, parents);
         let (additive, conditional) = (additive?, conditional?);
-        let extra = conditional - additive;
+        let parameters = self.table.width(&[child]) * self.table.width(parents);
+        let extra = conditional - Fit { parameters, ..additive };
         (extra.parameters > 0.0)
             .then(|| (extra.score(CONDITIONAL_CHARGE * self.charge), additive.log_likelihood))
     }
