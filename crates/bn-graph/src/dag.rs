@@ -160,6 +160,14 @@ impl Dag {
         self.bitsets.get_or_init(|| self.into())
     }
 
+    /// The same graph without each `(parent, child)` that `is_cut` picks.
+    #[must_use]
+    pub fn without_edges(&self, is_cut: impl Fn(usize, usize) -> bool) -> Self {
+        let kept: Vec<_> = self.edges().filter(|&(parent, child)| !is_cut(parent, child)).collect();
+        Self::with_shared_names(Arc::clone(&self.names), self.roles.clone(), &kept)
+            .expect("part of a DAG has no cycle")
+    }
+
     /// The same skeleton, in which each `(parent, child)` that `undirected` picks has no direction.
     pub fn to_pdag(&self, undirected: impl Fn(usize, usize) -> bool) -> Pdag {
         let edge =

@@ -22,6 +22,7 @@
 
 mod adjacency;
 mod any;
+mod confounding;
 mod dag;
 mod lists;
 mod measure;
@@ -35,6 +36,7 @@ mod undirected;
 
 pub use adjacency::{Block, Row};
 pub use any::AnyGraph;
+pub use confounding::{Confounding, Derivation, Hedge, Narrowing};
 pub use dag::{Cycle, Dag};
 pub use measure::{CutPoints, Measure};
 pub use mixed::{End, Mark, MixedEdge, MixedGraph};

@@ -9,20 +9,36 @@ use crate::{Dag, Role};
 impl Dag {
     /// For each node, whether it is one of `nodes` or an ancestor of one.
     pub fn ancestors(&self, nodes: &[usize]) -> Vec<bool> {
-        self.reach(nodes, Self::parents)
+        self.reach_within(nodes, Self::parents, |_| true)
     }
 
     /// For each node, whether it is one of `nodes` or a descendant of one.
     pub fn descendants(&self, nodes: &[usize]) -> Vec<bool> {
-        self.reach(nodes, Self::children)
+        self.reach_within(nodes, Self::children, |_| true)
     }
 
-    fn reach(&self, nodes: &[usize], next: fn(&Self, usize) -> &[usize]) -> Vec<bool> {
+    /// For each node, whether it is one of `nodes`.
+    pub fn mask(&self, nodes: &[usize]) -> Vec<bool> {
+        let mut is_member = vec![false; self.node_count()];
+        for &node in nodes {
+            is_member[node] = true;
+        }
+        is_member
+    }
+
+    /// For each node, whether it is one of `nodes`, or `next` leads to it from one through nodes
+    /// that may be entered. `next` is [`parents`](Self::parents) or [`children`](Self::children).
+    pub fn reach_within(
+        &self,
+        nodes: &[usize],
+        next: fn(&Self, usize) -> &[usize],
+        may_enter: impl Fn(usize) -> bool,
+    ) -> Vec<bool> {
         let mut reached = vec![false; self.node_count()];
         let mut stack = nodes.to_vec();
         while let Some(v) = stack.pop() {
             if !std::mem::replace(&mut reached[v], true) {
-                stack.extend(next(self, v));
+                stack.extend(next(self, v).iter().filter(|&&other| may_enter(other)));
             }
         }
         reached
@@ -40,23 +56,33 @@ impl Dag {
     /// # Ok::<(), bn_graph::Cycle>(())
     /// ```
     pub fn open_path(&self, from: usize, to: usize, given: &[usize]) -> Option<Vec<usize>> {
+        self.open_path_between(&[from], &[to], given)
+    }
+
+    /// [`open_path`](Self::open_path), from any node of one set to any of another.
+    pub fn open_path_between(
+        &self,
+        from: &[usize],
+        to: &[usize],
+        given: &[usize],
+    ) -> Option<Vec<usize>> {
         const UNSEEN: usize = usize::MAX;
-        let mut is_given = vec![false; self.node_count()];
-        given.iter().for_each(|&v| is_given[v] = true);
-        if is_given[to] {
-            return None;
-        }
+        let is_given = self.mask(given);
+        let is_goal = self.mask(to);
         let opens_collider = self.ancestors(given);
         // A state is twice a node, plus one if the walk came from a parent. A shortest open walk
         // repeats no node, since it stays open when a loop is cut out.
         let mut previous = vec![UNSEEN; 2 * self.node_count()];
-        previous[2 * from] = 2 * from;
-        let mut queue = VecDeque::from([2 * from]);
+        let mut queue = VecDeque::from_iter(from.iter().map(|start| 2 * start));
+        for &start in &queue {
+            previous[start] = start;
+        }
         while let Some(state) = queue.pop_front() {
             let v = state / 2;
-            if v == to {
-                let back =
-                    std::iter::successors(Some(state), |&s| (s != 2 * from).then(|| previous[s]));
+            if is_goal[v] && !is_given[v] {
+                let back = std::iter::successors(Some(state), |&s| {
+                    (previous[s] != s).then(|| previous[s])
+                });
                 let mut path: Vec<_> = back.map(|state| state / 2).collect();
                 path.reverse();
                 return Some(path);
@@ -87,17 +113,26 @@ impl Dag {
         given: &[usize],
         allowed: impl Fn(usize) -> bool,
     ) -> Option<Vec<usize>> {
+        self.minimal_separator_between(&[from], &[to], given, allowed)
+    }
+
+    /// [`minimal_separator`](Self::minimal_separator), between two sets.
+    pub fn minimal_separator_between(
+        &self,
+        from: &[usize],
+        to: &[usize],
+        given: &[usize],
+        allowed: impl Fn(usize) -> bool,
+    ) -> Option<Vec<usize>> {
         let nodes = 0..self.node_count();
-        let is_ancestor = self.ancestors(&[&[from, to], given].concat());
-        let mut is_given = vec![false; self.node_count()];
-        for &v in given {
-            is_given[v] = true;
-        }
-        let is_candidate = |v: usize| v != from && v != to && allowed(v);
+        let is_ancestor = self.ancestors(&[from, to, given].concat());
+        let is_given = self.mask(given);
+        let is_end = self.mask(&[from, to].concat());
+        let is_candidate = |v: usize| is_ancestor[v] && !is_end[v] && allowed(v);
         let mut blocks: Vec<bool> = nodes.clone().map(|v| is_given[v] || is_candidate(v)).collect();
         for (start, goal) in [(from, to), (to, from)] {
             let reached = self.reach_in_moral_graph(start, &is_ancestor, &blocks);
-            if reached[goal] {
+            if goal.iter().any(|&v| reached[v]) {
                 return None;
             }
             for v in nodes.clone() {
@@ -109,11 +144,15 @@ impl Dag {
 
     /// What `start` reaches in the moral graph of an ancestral set, going up to the nodes that
     /// block but not through them. Each family is a clique there, and is crossed once.
-    fn reach_in_moral_graph(&self, start: usize, is_in_set: &[bool], blocks: &[bool]) -> Vec<bool> {
-        let mut reached = vec![false; self.node_count()];
+    fn reach_in_moral_graph(
+        &self,
+        start: &[usize],
+        is_in_set: &[bool],
+        blocks: &[bool],
+    ) -> Vec<bool> {
+        let mut reached = self.mask(start);
         let mut is_crossed = vec![false; self.node_count()];
-        reached[start] = true;
-        let mut stack = vec![start];
+        let mut stack = start.to_vec();
         while let Some(v) = stack.pop() {
             for &child in [v].iter().chain(self.children(v)) {
                 if !is_in_set[child] || is_crossed[child] {

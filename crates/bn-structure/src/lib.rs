@@ -9,6 +9,7 @@
 //!
 //! A [`Completion`] can [count](Completion::count), [list](Completion::dags) and
 //! [sample](Completion::sampler) its DAGs, and find an [`Adjustment`] set that is valid in them all.
+//! [`identify`] says whether and how an effect can be found where some causes are hidden.
 //! [`cpdag`] goes from a DAG to its class, [`extend`] goes back, and [`compare`] measures distance.
 //!
 //! ```
@@ -59,7 +60,7 @@ pub use ancestral::{
 };
 pub use best_effort::{BestEffort, complete_best_effort};
 pub use bn_graph::{
-    AnyGraph, Block, CutPoints, Cycle, Dag, Edge, EdgeError, End, Mark, Measure, MixedEdge,
+    AnyGraph, Block, CutPoints, Cycle, Dag, Edge, EdgeError, End, Hedge, Mark, Measure, MixedEdge,
     MixedGraph, Names, Pdag, Role, Roles, Row,
 };
 pub use class::{DagSampler, TooHard};
@@ -68,7 +69,9 @@ pub use completion::{Completion, OrientError, complete};
 pub use conflict::{Conflict, ConflictKind};
 pub use cpdag::cpdag;
 pub use extension::extend;
-pub use identification::{Estimand, Formula, Identification, Instrument, Method, Unidentified};
+pub use identification::{
+    Estimand, Formula, Identification, Instrument, Method, Unidentified, identify,
+};
 pub use knowledge::{Constraints, Knowledge, KnowledgeConflict, Tier};
 pub use num_bigint::BigUint;
 pub use step::{Rule, Step};

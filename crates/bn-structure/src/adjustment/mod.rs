@@ -5,18 +5,26 @@
 //! (Graphical criteria for efficient total effect estimation, 2022). If every path that may be
 //! causal starts with an arrow, the DAGs agree on both, so one of them answers for all.
 //!
+//! In a PAG, such a path must start with a *visible* arrow, and then one MAG answers for all
+//! (Perković, Textor, Kalisch and Maathuis 2018).
+//!
 //! A sample that is conditioned on selected nodes must also meet the criterion of Correa, Tian and
 //! Bareinboim (Generalized adjustment under confounding and selection biases, 2018).
 
+mod minimal;
+mod obstacle;
 mod paths;
+mod setup;
 
-use bn_graph::{Dag, Pdag, Role};
+use std::borrow::Cow;
 
+use bn_graph::{Dag, Mark, MixedEdge, MixedGraph, Role};
+
+pub use self::obstacle::{Obstacle, ObstacleKind};
 pub use self::paths::display_path;
-use self::paths::undecided_path;
-use crate::Completion;
+pub(crate) use self::setup::members;
 
-/// The question of what to adjust for, to estimate the total effect of one node on another.
+/// The question of what to adjust for, to estimate the total effect of some nodes on others.
 ///
 /// Only observed nodes can be adjusted for, and the sample is conditioned on the selected ones.
 ///
@@ -35,102 +43,25 @@ use crate::Completion;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Adjustment<'a> {
-    graph: &'a Pdag,
-    treatment: usize,
-    outcome: usize,
-    /// A path that is causal in some DAGs and starts with an undirected edge.
-    undecided: Option<Vec<usize>>,
-    dag: Dag,
-    /// The nodes after the treatment on its directed paths to the outcome, in `dag`.
-    causal: Vec<usize>,
+    graph: Cow<'a, MixedGraph>,
+    pub(crate) treatments: Vec<usize>,
+    pub(crate) outcomes: Vec<usize>,
+    /// A path for each first edge that may be causal, and is undirected or may be confounded.
+    undecided: Vec<Vec<usize>>,
+    /// After the graph's own nodes it has a latent one for each bidirected edge.
+    pub(crate) dag: Dag,
+    /// The nodes after the last treatment on directed paths to the outcomes, in `dag`.
+    pub(crate) causal: Vec<usize>,
     forbidden: Vec<bool>,
     /// `dag` without the first edge of each causal path.
-    back_door: Dag,
+    pub(crate) back_door: Dag,
     selected: Vec<usize>,
-}
-
-/// Why a set is no adjustment set, or why there is none. It displays as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct Obstacle {
-    kind: ObstacleKind,
-    message: String,
-}
-
-/// What is wrong in an [`Obstacle`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ObstacleKind {
-    /// The graph has no node with this number.
-    UnknownNode(usize),
-    /// This node is both treatment and outcome, or is one of them and in the set.
-    Overlap(usize),
-    /// This path from treatment to outcome may be causal, and starts with an undirected edge.
-    Undecided(Vec<usize>),
-    /// This member of the set is on a causal path, or descends from a node that is.
-    Forbidden(usize),
-    /// The set leaves open this path from treatment to outcome, which is not causal.
-    OpenPath(Vec<usize>),
-    /// This node is latent, and is the treatment, the outcome or in the set.
-    Latent(usize),
-    /// This node is selected, and is the treatment, is on a causal path or descends from one.
-    Selected(usize),
-    /// This path from the outcome to a selected node is open, so the effect in the sample need not
-    /// be that in the population.
-    Unrepresentative(Vec<usize>),
-}
-
-impl Obstacle {
-    /// What is wrong.
-    pub fn kind(&self) -> &ObstacleKind {
-        &self.kind
-    }
-
-    fn check_nodes(graph: &Pdag, nodes: &[usize]) -> Result<(), Self> {
-        let Some(&v) = nodes.iter().find(|&&v| v >= graph.node_count()) else { return Ok(()) };
-        Err(Self { kind: ObstacleKind::UnknownNode(v), message: format!("there is no node {v}") })
-    }
-}
-
-impl Completion {
-    /// Prepares to find or check adjustment sets for the effect of `treatment` on `outcome`.
-    ///
-    /// # Errors
-    /// Unless they are two different nodes of the graph.
-    pub fn adjustment(&self, treatment: usize, outcome: usize) -> Result<Adjustment<'_>, Obstacle> {
-        let graph = &self.graph;
-        Obstacle::check_nodes(graph, &[treatment, outcome])?;
-        if treatment == outcome {
-            let message =
-                format!("{} is both the treatment and the outcome", &graph.names()[outcome]);
-            return Err(Obstacle { kind: ObstacleKind::Overlap(outcome), message });
-        }
-        let dag = self.dag();
-        let after = dag.descendants(&[treatment]);
-        let before = dag.ancestors(&[outcome]);
-        let causal = Vec::from_iter(
-            (0..dag.node_count()).filter(|&v| v != treatment && after[v] && before[v]),
-        );
-        let starts_causal_path = |a, b| a == treatment && causal.binary_search(&b).is_ok();
-        let kept: Vec<_> = dag.edges().filter(|&(a, b)| !starts_causal_path(a, b)).collect();
-        Ok(Adjustment {
-            graph,
-            treatment,
-            outcome,
-            undecided: undecided_path(graph, treatment, outcome),
-            forbidden: dag.descendants(&causal),
-            back_door: Dag::new(graph.names().clone(), &kept).expect("part of a DAG has no cycle"),
-            selected: graph.roles().nodes(Role::Selected).collect(),
-            dag,
-            causal,
-        })
-    }
 }
 
 impl Adjustment<'_> {
     /// Whether the outcome descends from the treatment in any of the DAGs. If not, there is no effect.
     pub fn may_have_effect(&self) -> bool {
-        self.undecided.is_some() || !self.causal.is_empty()
+        !self.undecided.is_empty() || !self.causal.is_empty()
     }
 
     /// A valid set of observed nodes, in ascending order. It is the [optimal](Self::is_optimal)
@@ -145,9 +76,10 @@ impl Adjustment<'_> {
     }
 
     /// Whether `set`, which must be valid and ascend, gives estimates of an effect with no more
-    /// asymptotic variance than any other valid set would, even one with latent nodes.
+    /// asymptotic variance than any other valid set would, even one with latent nodes. In a PAG no
+    /// set is known to.
     pub fn is_optimal(&self, set: &[usize]) -> bool {
-        self.may_have_effect() && set == self.parent_set()
+        self.may_have_effect() && !self.graph.is_pag() && set == self.parent_set()
     }
 
     /// Checks that adjusting for `set` is valid in every DAG.
@@ -155,7 +87,7 @@ impl Adjustment<'_> {
     /// # Errors
     /// If it is not.
     pub fn check(&self, set: &[usize]) -> Result<(), Obstacle> {
-        Obstacle::check_nodes(self.graph, set)?;
+        Obstacle::check_nodes(&self.graph, set)?;
         self.check_question()?;
         self.check_members(set)?;
         self.check_back_doors(set)?;
@@ -169,29 +101,20 @@ impl Adjustment<'_> {
         if self.check_members(&parents).is_ok() && self.check_back_doors(&parents).is_ok() {
             return Ok(parents);
         }
-        let is_allowed = |v: usize| self.graph.roles().is_observed(v) && !self.forbidden[v];
-        let minimal = self.back_door.minimal_separator(
-            self.outcome,
-            self.treatment,
-            &self.selected,
-            is_allowed,
-        );
-        if let Some(set) = minimal {
+        if let Some(set) = self.nearest_set(&[]) {
             return Ok(set);
         }
         // No set does better than all the allowed ancestors, so what they leave open is the reason.
-        let ends = [self.treatment, self.outcome];
-        let is_ancestor = self.dag.ancestors(&[&ends, &self.selected[..]].concat());
-        let ancestors: Vec<_> = (0..self.dag.node_count())
-            .filter(|&v| is_ancestor[v] && is_allowed(v) && !self.is_end(v))
-            .collect();
+        let ends = [&self.treatments[..], &self.outcomes, &self.selected].concat();
+        let mut ancestors = members(&self.dag.ancestors(&ends));
+        ancestors.retain(|&v| self.is_allowed(v));
         self.check_back_doors(&ancestors)?;
         Ok(ancestors)
     }
 
     /// The other parents of the nodes on causal paths, or of the treatment if there is no such path.
     fn parent_set(&self) -> Vec<usize> {
-        let heads = if self.causal.is_empty() { &[self.treatment][..] } else { &self.causal };
+        let heads = if self.causal.is_empty() { &self.treatments } else { &self.causal };
         let mut set: Vec<_> = heads.iter().flat_map(|&v| self.dag.parents(v)).copied().collect();
         set.retain(|&v| !self.is_end(v) && !self.forbidden[v] && !self.has(v, Role::Selected));
         set.sort_unstable();
@@ -199,24 +122,32 @@ impl Adjustment<'_> {
         set
     }
 
-    /// The obstacles that no choice of set bears on.
-    fn check_question(&self) -> Result<(), Obstacle> {
-        for (v, part) in [(self.treatment, "treatment"), (self.outcome, "outcome")] {
+    /// Checks that the treatments and outcomes are observed.
+    pub(crate) fn check_ends(&self) -> Result<(), Obstacle> {
+        let treatments = self.treatments.iter().map(|&v| (v, "treatment"));
+        for (v, part) in treatments.chain(self.outcomes.iter().map(|&v| (v, "outcome"))) {
             if self.has(v, Role::Latent) {
                 let message = format!("the {part}, {}, is latent", self.name(v));
-                return Err(Obstacle { kind: ObstacleKind::Latent(v), message });
+                return Err(Obstacle::new(ObstacleKind::Latent(v), message));
             }
             if self.has(v, Role::Selected) {
                 let message = format!("the sample is selected on the {part}, {}", self.name(v));
-                return Err(Obstacle { kind: ObstacleKind::Selected(v), message });
+                return Err(Obstacle::new(ObstacleKind::Selected(v), message));
             }
         }
-        if let Some(path) = &self.undecided {
-            let message = format!(
-                "the path {} may be causal, and the direction of its first edge is unknown",
-                display_path(self.graph, path)
-            );
-            return Err(Obstacle { kind: ObstacleKind::Undecided(path.clone()), message });
+        Ok(())
+    }
+
+    /// The obstacles that no choice of set bears on.
+    fn check_question(&self) -> Result<(), Obstacle> {
+        self.check_ends()?;
+        if let Some(path) = self.undecided.first() {
+            let doubt = match self.edge(path[0], path[1]).marks {
+                [_, Mark::Arrow] => "its first edge may hide a common cause",
+                _ => "the direction of its first edge is unknown",
+            };
+            let message = format!("the path {} may be causal, and {doubt}", self.shown(path));
+            return Err(Obstacle::new(ObstacleKind::Undecided(path.clone()), message));
         }
         if let Some(&v) = self.selected.iter().find(|&&v| self.forbidden[v]) {
             let message = format!(
@@ -224,16 +155,16 @@ impl Adjustment<'_> {
                 self.name(v),
                 self.why_forbidden()
             );
-            return Err(Obstacle { kind: ObstacleKind::Selected(v), message });
+            return Err(Obstacle::new(ObstacleKind::Selected(v), message));
         }
         Ok(())
     }
 
     fn check_members(&self, set: &[usize]) -> Result<(), Obstacle> {
         for &v in set {
-            let (kind, fault) = if v == self.treatment {
+            let (kind, fault) = if self.treatments.contains(&v) {
                 (ObstacleKind::Overlap(v), "is the treatment".into())
-            } else if v == self.outcome {
+            } else if self.outcomes.contains(&v) {
                 (ObstacleKind::Overlap(v), "is the outcome".into())
             } else if self.has(v, Role::Latent) {
                 (ObstacleKind::Latent(v), "is latent".into())
@@ -242,27 +173,29 @@ impl Adjustment<'_> {
             } else {
                 continue;
             };
-            return Err(Obstacle { kind, message: format!("{} {fault}", self.name(v)) });
+            return Err(Obstacle::new(kind, format!("{} {fault}", self.name(v))));
         }
         Ok(())
     }
 
     fn check_back_doors(&self, set: &[usize]) -> Result<(), Obstacle> {
         let given = [set, &self.selected].concat();
-        let Some(path) = self.back_door.open_path(self.treatment, self.outcome, &given) else {
+        let Some(mut path) =
+            self.back_door.open_path_between(&self.treatments, &self.outcomes, &given)
+        else {
             return Ok(());
         };
-        let mut message =
-            format!("the path {} is open and not causal", display_path(self.graph, &path));
+        let mut message = format!("the path {} is open and not causal", self.shown(&path));
         if !self.selected.is_empty() {
             message += &format!(" in a sample selected on {}", self.listed(&self.selected));
         }
+        path.retain(|&v| self.is_own(v));
         let latent: Vec<_> = path.iter().copied().filter(|&v| self.has(v, Role::Latent)).collect();
         if !latent.is_empty() {
             let verb = if latent.len() == 1 { "is" } else { "are" };
             message += &format!(", and {} {verb} latent", self.listed(&latent));
         }
-        Err(Obstacle { kind: ObstacleKind::OpenPath(path), message })
+        Err(Obstacle::new(ObstacleKind::OpenPath(path), message))
     }
 
     /// Checks that the effect among the selected, which `set` gives, is that in the population.
@@ -271,41 +204,86 @@ impl Adjustment<'_> {
             return Ok(());
         }
         // With nothing given, two nodes are d-connected if they have an ancestor in common.
-        let is_ancestor = self.back_door.ancestors(&[self.outcome]);
+        let is_ancestor = self.back_door.ancestors(&self.outcomes);
         let ancestors: Vec<_> = (0..is_ancestor.len()).filter(|&v| is_ancestor[v]).collect();
         let is_connected = self.back_door.descendants(&ancestors);
         let mut connected = self.selected.iter().filter(|&&v| is_connected[v]);
-        let Some(path) = connected.find_map(|&v| self.back_door.open_path(self.outcome, v, &[]))
+        let Some(mut path) =
+            connected.find_map(|&v| self.back_door.open_path_between(&self.outcomes, &[v], &[]))
         else {
             return Ok(());
         };
         let message = format!(
             "the path {} ties the outcome to the selection, so adjusting for {{{}}} gives the \
             effect among the selected, which need not be that in the population",
-            display_path(self.graph, &path),
+            self.shown(&path),
             self.listed(set),
         );
-        Err(Obstacle { kind: ObstacleKind::Unrepresentative(path), message })
+        path.retain(|&v| self.is_own(v));
+        Err(Obstacle::new(ObstacleKind::Unrepresentative(path), message))
     }
 
     fn why_forbidden(&self) -> String {
-        let [treatment, outcome] = [self.treatment, self.outcome].map(|v| self.name(v));
-        format!("lies on or descends from a causal path from {treatment} to {outcome}")
+        let treatments = self.listed(&self.treatments);
+        let outcomes = self.listed(&self.outcomes);
+        let verb =
+            if self.graph.is_pag() { "may lie on or descend" } else { "lies on or descends" };
+        format!("{verb} from a causal path from {treatments} to {outcomes}")
     }
 
-    fn is_end(&self, node: usize) -> bool {
-        node == self.treatment || node == self.outcome
+    /// The edges at the treatments that leave the effect open, each from its treatment.
+    pub fn deciding_edges(&self) -> Vec<MixedEdge> {
+        self.undecided.iter().map(|path| self.edge(path[0], path[1])).collect()
     }
 
-    fn has(&self, node: usize, role: Role) -> bool {
-        self.graph.roles().has(node, role)
+    /// Whether `dag` stands for the graph in every question about the effect, and the sample for
+    /// the population.
+    pub(crate) fn is_one_diagram(&self) -> bool {
+        !self.graph.is_pag() && self.selected.is_empty() && self.check_question().is_ok()
+    }
+
+    fn edge(&self, from: usize, to: usize) -> MixedEdge {
+        let end = self.graph.end(from, to).expect("a path follows edges");
+        MixedEdge { nodes: [from, to], marks: [end.near, end.far] }
+    }
+
+    /// A path of `dag`, with the graph's own edges.
+    fn shown(&self, path: &[usize]) -> String {
+        let mut text = self.name(path[0]).to_owned();
+        for &[a, b] in path.array_windows().filter(|&&[_, b]| self.is_own(b)) {
+            let link = if self.is_own(a) { self.edge(a, b).symbol() } else { "<->" };
+            text += &format!(" {link} {}", self.name(b));
+        }
+        text
+    }
+
+    /// Whether the graph has `node`, which otherwise stands for a bidirected edge.
+    fn is_own(&self, node: usize) -> bool {
+        node < self.graph.node_count()
+    }
+
+    /// Whether `node` may be in a set.
+    pub(crate) fn is_allowed(&self, node: usize) -> bool {
+        !self.forbidden[node] && !self.is_end(node) && self.is_observed(node)
+    }
+
+    pub(crate) fn is_observed(&self, node: usize) -> bool {
+        self.is_own(node) && self.graph.roles().is_observed(node)
+    }
+
+    pub(crate) fn is_end(&self, node: usize) -> bool {
+        self.treatments.contains(&node) || self.outcomes.contains(&node)
+    }
+
+    pub(crate) fn has(&self, node: usize, role: Role) -> bool {
+        if self.is_own(node) { self.graph.roles().has(node, role) } else { role == Role::Latent }
     }
 
     fn name(&self, node: usize) -> &str {
-        &self.graph.names()[node]
+        &self.dag.names()[node]
     }
 
-    fn listed(&self, nodes: &[usize]) -> String {
+    pub(crate) fn listed(&self, nodes: &[usize]) -> String {
         nodes.iter().map(|&v| self.name(v)).collect::<Vec<_>>().join(", ")
     }
 }

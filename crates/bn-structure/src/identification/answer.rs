@@ -1,4 +1,4 @@
-//! What `identify(graph: &MixedGraph, treatments, outcomes)` answers. Nodes are numbered as in that graph.
+//! What [`identify`](crate::identify) answers. Nodes are numbered as in its graph.
 
 use bn_graph::MixedEdge;
 
