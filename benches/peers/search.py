@@ -1,4 +1,7 @@
-"""Structure learning. The answers are the ends of the directed, then the undirected, edges."""
+"""Structure learning. The answers are the ends of the directed, then the undirected, edges.
+
+A PAG's go on with `<->`, `o->`, `o-o` and `--o`.
+"""
 
 import signal
 import subprocess
@@ -95,6 +98,27 @@ def andrey_boss(job: Job) -> Cell:
     return run_andrey(job, search)
 
 
+def andrey_fci(job: Job) -> Cell:
+    import andrey
+    from andrey.core.structure import ARROW, CIRCLE, TAIL
+
+    data = table(job)
+    # The first call imports what the search needs.
+    andrey.fci(data[:, :5])
+    seconds, found = timed(job, lambda: andrey.fci(data, alpha=0.01))
+    marks = found.structure.to_numpy()
+    kinds = [
+        (TAIL, ARROW),
+        (TAIL, TAIL),
+        (ARROW, ARROW),
+        (CIRCLE, ARROW),
+        (CIRCLE, CIRCLE),
+        (TAIL, CIRCLE),
+    ]
+    joined = [(marks == near) & (marks.T == far) for near, far in kinds]
+    return Cell(seconds, [np.argwhere(edges).ravel().tolist() for edges in joined])
+
+
 def flop(job: Job, restarts: int) -> Cell:
     import flopsearch
 
@@ -150,6 +174,7 @@ PEERS: dict[str, Callable[[Job], Cell]] = {
     "andrey PC": andrey_pc,
     "andrey GES": andrey_ges,
     "andrey BOSS": andrey_boss,
+    "andrey FCI": andrey_fci,
     "FLOP": lambda job: flop(job, restarts=0),
     "FLOP with restarts": lambda job: flop(job, restarts=20),
     "bnlearn tabu": lambda job: bnlearn(job, "tabu(data,score='bic')"),

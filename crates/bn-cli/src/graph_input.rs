@@ -7,7 +7,7 @@ use bn_toolkit::io::{ReadOptions, Source, read_knowledge};
 use bn_toolkit::structure::{
     AnyGraph, Completion, Conflict, Knowledge, KnowledgeConflict, Names, Pdag, Role, complete,
 };
-use bn_toolkit::window;
+use bn_toolkit::{ancestral, window};
 
 use crate::failure::{Failure, printable};
 use crate::input::{GraphReading, Window, window_failure};
@@ -16,7 +16,7 @@ use crate::output::notes;
 /// The first argument of a command that takes a graph, and how to read it.
 #[derive(clap::Args)]
 pub(crate) struct GraphFile {
-    /// A file with one edge on each line, `a -> b` or `a -- b`; or JSON, DOT, dagitty, Tetrad
+    /// A file with one edge on each line, such as `a -> b` or `a -- b`; or JSON, DOT, dagitty, Tetrad
     /// text, a from,to list, a matrix or a network
     graph: PathBuf,
 
@@ -76,6 +76,15 @@ impl GraphFile {
         let source = Source::open(&self.graph, &options)?;
         let graph = window::any_graph(&source, &options, self.window.slices);
         self.latent.mark_any(graph.map_err(window_failure)?)
+    }
+
+    /// Each cause is passed on as itself, so that it gets its own help.
+    pub(crate) fn failure(&self, error: ancestral::Error) -> Failure {
+        match error {
+            ancestral::Error::NoDag(conflict) => self.unfit(&conflict),
+            ancestral::Error::Question(cause) => cause.into(),
+            _ => Failure::new(format!("{}: {error}", self.graph.display())),
+        }
     }
 
     pub(crate) fn unfit(&self, conflict: &Conflict) -> Failure {

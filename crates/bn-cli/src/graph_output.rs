@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use bn_toolkit::io::{GraphFormat, MatrixConvention, Pdag, format_extension};
-use bn_toolkit::report::GraphReport;
+use bn_toolkit::io::{GraphFormat, MatrixConvention, MixedGraph, Pdag, format_extension};
+use bn_toolkit::report::{GraphReport, MixedGraphReport};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -16,7 +16,7 @@ use crate::style::Palette;
 #[command(next_help_heading = "Output")]
 pub(crate) struct GraphWriting {
     /// The graph's format: text, dot, dagitty, tetrad, edges (from,to), or a matrix as adjacency,
-    /// pcalg, causal-learn or bnt [default: by extension, .txt .dot .gv .dagitty .tetrad .csv]
+    /// pcalg, pcalg-pag, causal-learn or bnt [default: by extension, .txt .dot .gv .dagitty .tetrad .csv]
     #[arg(long, value_name = "FORMAT")]
     pub(crate) to: Option<GraphFormat>,
 }
@@ -73,9 +73,45 @@ impl GraphPrinter<'_> {
         report: &impl Serialize,
         comments: impl Fn(&mut Out, Palette) -> io::Result<()>,
     ) -> Result<(), Failure> {
+        self.write(|out| self.format.write(graph, out), report, comments)
+    }
+
+    /// [`Self::print`] for a diagram or a PAG.
+    pub(crate) fn print_mixed(&self, graph: &MixedGraph) -> Result<(), Failure> {
+        self.print_mixed_with(graph, &MixedGraphReport(graph), |_, _| Ok(()))
+    }
+
+    /// [`Self::print_with`] for a diagram or a PAG.
+    pub(crate) fn print_mixed_with(
+        &self,
+        graph: &MixedGraph,
+        report: &impl Serialize,
+        comments: impl Fn(&mut Out, Palette) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        self.write(|out| self.format.write_mixed(graph, out), report, comments)
+    }
+
+    /// Refuses, before a long search, a format that has no circle marks.
+    pub(crate) fn check_holds_pag(&self) -> Result<(), Failure> {
+        if self.format.has_marks() {
+            return Ok(());
+        }
+        Err(Failure::usage(
+            "this format cannot hold a PAG; use text, JSON, dot, dagitty, tetrad or pcalg-pag"
+                .into(),
+        ))
+    }
+
+    /// `write_graph` returns its notes.
+    fn write(
+        &self,
+        write_graph: impl Fn(&mut Out) -> io::Result<Vec<String>>,
+        report: &impl Serialize,
+        comments: impl Fn(&mut Out, Palette) -> io::Result<()>,
+    ) -> Result<(), Failure> {
         let (is_text, mut notes) = (self.format == GraphFormat::Text, Vec::new());
         self.printer.print(report, |out, palette| {
-            notes = self.format.write(graph, out)?;
+            notes = write_graph(out)?;
             if is_text { comments(out, palette) } else { Ok(()) }
         })?;
 

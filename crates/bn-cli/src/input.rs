@@ -112,7 +112,7 @@ impl Reading {
 #[command(next_help_heading = "Reading")]
 pub(crate) struct GraphReading {
     /// Read the graph as a matrix: adjacency (a -> b is m(a,b) = 1), pcalg (m(b,a) = 1),
-    /// causal-learn (m(a,b) = -1 with m(b,a) = 1) or bnt (m(a,b) = -1)
+    /// causal-learn (m(a,b) = -1 with m(b,a) = 1), bnt (m(a,b) = -1) or pcalg-pag (amat.pag)
     #[arg(long, value_name = "CONVENTION")]
     matrix: Option<MatrixConvention>,
 

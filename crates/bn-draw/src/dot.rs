@@ -90,6 +90,10 @@ fn attributes(link: &Link) -> String {
         LinkKind::Cut => ", style=dotted, color=gray",
         LinkKind::Informs => ", style=dashed, color=\"#2f7d4f\"",
         LinkKind::Temporal => ", color=\"#8b3fb5\"",
+        LinkKind::Bidirected => ", dir=both, style=dashed, color=\"#b42363\"",
+        LinkKind::PartlyDirected => ", dir=both, arrowtail=odot",
+        LinkKind::Nondirected => ", dir=both, arrowtail=odot, arrowhead=odot",
+        LinkKind::PartlyUndirected => ", arrowhead=odot",
     };
     format!("label={}, penwidth={:.1}{style}", quoted(&link.caption()), link.thickness())
 }

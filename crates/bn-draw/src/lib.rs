@@ -24,7 +24,7 @@ mod squares;
 mod svg;
 mod trace;
 
-pub use bn_graph::Pdag;
+pub use bn_graph::{MixedGraph, Pdag};
 pub use chart::{Chart, Line, Panel, Sample};
 pub use layout::Layout;
 pub use page::VIEWER_SCRIPT;

@@ -1,6 +1,6 @@
 //! What a picture shows.
 
-use bn_graph::Pdag;
+use bn_graph::{Mark, MixedGraph, Pdag};
 
 use crate::Layout;
 
@@ -144,6 +144,14 @@ pub enum LinkKind {
     Informs,
     /// It runs from one time slice to the next, and so may join a node to itself.
     Temporal,
+    /// `<->`: a hidden common cause.
+    Bidirected,
+    /// `o->`, in a PAG.
+    PartlyDirected,
+    /// `o-o`, in a PAG.
+    Nondirected,
+    /// `--o`, in a PAG with selection bias.
+    PartlyUndirected,
 }
 
 /// A kind of file.
@@ -192,6 +200,25 @@ impl From<&Pdag> for Picture {
         let links = graph.edges().map(|edge| {
             let kind = if edge.is_directed() { LinkKind::Given } else { LinkKind::Undirected };
             Link { from: edge.ends().0, to: edge.ends().1, kind, strength: None }
+        });
+        let nodes = graph.names().iter().map(node).collect();
+        Self { title: String::new(), nodes, links: links.collect() }
+    }
+}
+
+impl From<&MixedGraph> for Picture {
+    fn from(graph: &MixedGraph) -> Self {
+        let node = |name: &str| Node { name: name.into(), ..Node::default() };
+        let links = graph.edges().map(|edge| {
+            let kind = match edge.marks {
+                [Mark::Tail, Mark::Arrow] => LinkKind::Given,
+                [Mark::Tail, Mark::Tail] => LinkKind::Undirected,
+                [Mark::Tail, Mark::Circle] => LinkKind::PartlyUndirected,
+                [Mark::Circle, Mark::Arrow] => LinkKind::PartlyDirected,
+                [Mark::Circle, _] => LinkKind::Nondirected,
+                [Mark::Arrow, _] => LinkKind::Bidirected,
+            };
+            Link { from: edge.nodes[0], to: edge.nodes[1], kind, strength: None }
         });
         let nodes = graph.names().iter().map(node).collect();
         Self { title: String::new(), nodes, links: links.collect() }
@@ -270,8 +297,21 @@ impl Curve {
 }
 
 impl LinkKind {
+    /// What is drawn at its tail and at its head.
+    pub(crate) fn marks(&self) -> [Mark; 2] {
+        match self {
+            Self::Undirected | Self::Symmetric => [Mark::Tail; 2],
+            Self::Bidirected => [Mark::Arrow; 2],
+            Self::PartlyDirected => [Mark::Circle, Mark::Arrow],
+            Self::Nondirected => [Mark::Circle; 2],
+            Self::PartlyUndirected => [Mark::Tail, Mark::Circle],
+            _ => [Mark::Tail, Mark::Arrow],
+        }
+    }
+
+    /// Whether it points one way.
     pub(crate) fn is_arrow(&self) -> bool {
-        !matches!(self, Self::Undirected | Self::Symmetric)
+        matches!(self.marks(), [Mark::Tail | Mark::Circle, Mark::Arrow])
     }
 }
 

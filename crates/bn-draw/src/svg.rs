@@ -1,5 +1,7 @@
 //! A picture as SVG.
 
+use bn_graph::Mark;
+
 use crate::card::{
     BAR, DENSITY, HEAD, PAD, PEAK, POINT, ROW, VALUE, WORTH, escaped, moments, number, percentage,
     share, shortened, width, worth,
@@ -193,6 +195,10 @@ fn class(kind: &LinkKind) -> &'static str {
         LinkKind::Cut => "cut",
         LinkKind::Informs => "informs",
         LinkKind::Temporal => "temporal",
+        LinkKind::Bidirected => "bidirected",
+        LinkKind::PartlyDirected => "partly-directed",
+        LinkKind::Nondirected => "nondirected",
+        LinkKind::PartlyUndirected => "partly-undirected",
     }
 }
 
@@ -205,22 +211,40 @@ fn loop_around(frame: &Frame) -> String {
     )
 }
 
-fn line(link: &Link, route: &Route) -> String {
+fn at([x, y]: Point) -> String {
+    format!("{x:.1} {y:.1}")
+}
+
+/// Draws `mark` at the `end` of a line that comes `from` a point, and moves that end back to where
+/// the mark begins.
+fn end_mark(mark: Mark, from: Point, end: &mut Point) -> String {
     const TIP: f64 = 9.0;
-    let at = |[x, y]: Point| format!("{x:.1} {y:.1}");
+    let point = *end;
+    let length = (point[0] - from[0]).hypot(point[1] - from[1]).max(1e-9);
+    let [dx, dy] = [0, 1].map(|axis| TIP * (point[axis] - from[axis]) / length);
+    let base = [point[0] - dx, point[1] - dy];
+    let shape = match mark {
+        Mark::Tail => return String::new(),
+        Mark::Circle => {
+            let [x, y] = [point[0] - dx / 2.0, point[1] - dy / 2.0];
+            format!("<circle class=\"ring\" cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"4\"/>")
+        }
+        Mark::Arrow => {
+            let [left, right] =
+                [0.45, -0.45].map(|side| at([base[0] + side * dy, base[1] - side * dx]));
+            format!("<path class=\"tip\" d=\"M{}L{left}L{right}Z\"/>", at(point))
+        }
+    };
+    *end = base;
+    shape
+}
+
+fn line(link: &Link, route: &Route) -> String {
     let mut points = route.points.clone();
-    let mut tip = String::new();
-    if let [.., from, to] = &mut points[..]
-        && link.kind.is_arrow()
-    {
-        // The line stops short, where the arrow's tip begins.
-        let end = *to;
-        let length = (to[0] - from[0]).hypot(to[1] - from[1]).max(1e-9);
-        let [dx, dy] = [0, 1].map(|axis| TIP * (end[axis] - from[axis]) / length);
-        *to = [end[0] - dx, end[1] - dy];
-        let [left, right] = [0.45, -0.45].map(|side| at([to[0] + side * dy, to[1] - side * dx]));
-        tip = format!("<path class=\"tip\" d=\"M{}L{left}L{right}Z\"/>", at(end));
-    }
+    let [at_tail, at_head] = link.kind.marks();
+    let last = points.len() - 1;
+    let mut tip = end_mark(at_head, points[last - 1], &mut points[last]);
+    tip += &end_mark(at_tail, points[1], &mut points[0]);
     let mut path = format!("M{}", at(points[0]));
     for (step, pair) in points.windows(2).enumerate() {
         path += &match route.handles(pair[0], pair[1]) {
@@ -260,18 +284,36 @@ fn legend(picture: &Picture, top: f64) -> (String, f64) {
     let classes: &[&str] = if picture.links.iter().all(is_plain) {
         &[]
     } else {
-        &["given", "compelled", "undirected", "symmetric", "cut", "informs", "temporal"]
+        &[
+            "given",
+            "compelled",
+            "undirected",
+            "symmetric",
+            "cut",
+            "informs",
+            "temporal",
+            "bidirected",
+            "partly-directed",
+            "nondirected",
+            "partly-undirected",
+        ]
     };
     let has_roles = picture
         .links
         .iter()
         .any(|link| matches!(link.kind, LinkKind::Informs | LinkKind::Temporal));
+    let has_hidden_causes = picture.links.iter().any(|link| link.kind.marks()[0] != Mark::Tail);
     let example = |name: &&str| picture.links.iter().find(|link| class(&link.kind) == *name);
     for link in classes.iter().filter_map(example) {
         let route = Route::straight([x, y], [x + 34.0, y]);
         out += &line(&Link { strength: None, ..link.clone() }, &route);
         let key = match link.kind {
             LinkKind::Given if has_roles => "influences",
+            LinkKind::Given if has_hidden_causes => "causes",
+            LinkKind::Bidirected => "hidden common cause",
+            LinkKind::PartlyDirected => "is not caused by",
+            LinkKind::Nondirected => "open at both ends",
+            LinkKind::PartlyUndirected => "open at one end",
             LinkKind::Informs => "is known at",
             LinkKind::Temporal => "to the next slice",
             _ => class(&link.kind),

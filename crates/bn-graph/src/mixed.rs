@@ -50,6 +50,16 @@ pub struct End {
 }
 
 impl MixedEdge {
+    /// The name and the marks of each kind of [normalised](Self::normalised) edge.
+    pub const KINDS: [(&'static str, [Mark; 2]); 6] = [
+        ("directed", [Mark::Tail, Mark::Arrow]),
+        ("undirected", [Mark::Tail, Mark::Tail]),
+        ("bidirected", [Mark::Arrow, Mark::Arrow]),
+        ("partly_directed", [Mark::Circle, Mark::Arrow]),
+        ("nondirected", [Mark::Circle, Mark::Circle]),
+        ("partly_undirected", [Mark::Tail, Mark::Circle]),
+    ];
+
     /// `from -> to`.
     pub fn directed(from: usize, to: usize) -> Self {
         Self { nodes: [from, to], marks: [Mark::Tail, Mark::Arrow] }

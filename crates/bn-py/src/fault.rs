@@ -96,6 +96,11 @@ faults! {
         causal::Error::TooMany(_) | causal::Error::TooHard(_) => Self::new("TooLargeError", error),
         _ => Self::new("GraphError", error),
     };
+    bn_toolkit::ancestral::Error => |error| match error {
+        bn_toolkit::ancestral::Error::NoDag(conflict) => (*conflict).into(),
+        bn_toolkit::ancestral::Error::Question(error) => error.into(),
+        _ => Self::new("GraphError", error),
+    };
     data::ReadError => |error| match error {
         data::ReadError::Io(error) => error.into(),
         _ => Self::new("DataError", error),

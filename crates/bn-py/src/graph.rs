@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use bn_toolkit::causal;
 use bn_toolkit::draw::{Format, LinkKind, Picture};
 use bn_toolkit::io::{self, GraphFormat};
-use bn_toolkit::picture::{self, AnnotatedGraph};
-use bn_toolkit::report::{
-    BlanketReport, CompletionReport, GraphReport, SeparationReport, some_names,
-};
+use bn_toolkit::picture::{self, Annotated, AnnotatedGraph};
+use bn_toolkit::report::{CompletionReport, GraphReport, MixedGraphReport, PagReport, some_names};
 use bn_toolkit::structure::{
-    self, AnyGraph, Completion, CutPoints, Dag, Edge, Measure, Names, Pdag, Role, Tier,
+    self, AnyGraph, Completion, CutPoints, Dag, Measure, MixedEdge, MixedGraph, Names, Pdag, Role,
+    Roles, Tier,
 };
+use bn_toolkit::{ancestral, causal, separation};
 use pyo3::prelude::*;
 
 use crate::fault::{Fault, Result, warn};
@@ -33,14 +32,26 @@ enum NodeType {
 #[derive(Clone)]
 #[pyclass(frozen, module = "bnrs._core")]
 pub(crate) struct Graph {
-    annotated: AnnotatedGraph,
+    annotated: Annotated,
     /// What the annotations put on the picture of a graph that has since been pickled.
     marks: Vec<Mark>,
 }
 
+impl From<Annotated> for Graph {
+    fn from(annotated: Annotated) -> Self {
+        Self { annotated, marks: Vec::new() }
+    }
+}
+
 impl From<AnnotatedGraph> for Graph {
     fn from(annotated: AnnotatedGraph) -> Self {
-        Self { annotated, marks: Vec::new() }
+        Annotated::Plain(annotated).into()
+    }
+}
+
+impl From<MixedGraph> for Graph {
+    fn from(graph: MixedGraph) -> Self {
+        Annotated::new(graph.into(), Vec::new()).into()
     }
 }
 
@@ -112,13 +123,40 @@ impl Drawing {
 }
 
 impl Graph {
-    pub(crate) fn pdag(&self) -> &Pdag {
-        &self.annotated.graph
+    fn plain(&self) -> Result<&AnnotatedGraph> {
+        let Annotated::Plain(plain) = &self.annotated else {
+            let message = "this graph has bidirected edges or is a PAG, and one with only `->` and \
+                `--` is needed here; pag, dsep, blanket, adjust, effect, check and compare take it";
+            return Err(Fault::new("GraphError", message));
+        };
+        Ok(plain)
+    }
+
+    /// The graph, unless it has bidirected edges or is a PAG.
+    pub(crate) fn pdag(&self) -> Result<&Pdag> {
+        Ok(&self.plain()?.graph)
     }
 
     /// The graph, of whichever kind it is.
     pub(crate) fn any(&self) -> AnyGraph {
-        self.pdag().clone().into()
+        match &self.annotated {
+            Annotated::Plain(plain) => AnyGraph::Plain(plain.graph.clone()),
+            Annotated::Mixed { graph, .. } => AnyGraph::Mixed(graph.clone()),
+        }
+    }
+
+    pub(crate) fn names(&self) -> &Names {
+        match &self.annotated {
+            Annotated::Plain(plain) => plain.graph.names(),
+            Annotated::Mixed { graph, .. } => graph.names(),
+        }
+    }
+
+    fn node_roles(&self) -> &Roles {
+        match &self.annotated {
+            Annotated::Plain(plain) => plain.graph.roles(),
+            Annotated::Mixed { graph, .. } => graph.roles(),
+        }
     }
 
     fn picture(&self) -> Picture {
@@ -139,12 +177,18 @@ impl Graph {
     }
 
     fn class(&self, py: Python<'_>, knowledge: Option<&Knowledge>) -> Result<Completion> {
-        let knowledge = knowledge.map(|known| known.about(py, self.pdag().names())).transpose()?;
+        let knowledge = knowledge.map(|known| known.about(py, self.names())).transpose()?;
         run(py, |_| {
-            let done = structure::complete(self.pdag())?;
+            let done = structure::complete(self.pdag()?)?;
             Ok(if let Some(knowledge) = knowledge { done.with_knowledge(knowledge)? } else { done })
         })
     }
+}
+
+/// The marks of the edges in a list such as `bidirected`.
+fn marks_of(kind: &str) -> Result<[structure::Mark; 2]> {
+    let found = MixedEdge::KINDS.into_iter().find(|&(name, _)| name == kind);
+    Ok(found.ok_or_else(|| Fault::value("there is no such kind of edge"))?.1)
 }
 
 fn graph_of(dag: &Dag) -> Graph {
@@ -156,33 +200,44 @@ impl Graph {
     #[new]
     fn new(
         nodes: Vec<String>,
-        directed: Vec<Pair>,
-        undirected: Vec<Pair>,
+        lists: Vec<(String, Vec<Pair>)>,
+        is_pag: bool,
         marks: Vec<Mark>,
     ) -> Result<Self> {
         let mut names = Names::from_iter(nodes);
         let mut edges = Vec::new();
-        for (a, b) in &directed {
-            edges.push(Edge::Directed(names.intern(a), names.intern(b)));
+        for (kind, pairs) in &lists {
+            let marks = marks_of(kind)?;
+            for (a, b) in pairs {
+                edges.push(MixedEdge { nodes: [names.intern(a), names.intern(b)], marks });
+            }
         }
-        for (a, b) in &undirected {
-            edges.push(Edge::Undirected(names.intern(a), names.intern(b)));
-        }
-        Ok(Self { marks, ..Pdag::new(names, &edges)?.into() })
+        let build = if is_pag { MixedGraph::pag } else { MixedGraph::new };
+        Ok(Self { marks, ..build(names, &edges)?.into() })
+    }
+
+    fn is_pag(&self) -> bool {
+        matches!(&self.annotated, Annotated::Mixed { graph, .. } if graph.is_pag())
     }
 
     /// The same graph, in which the nodes called `names` also have `role`.
     fn with_role(&self, role: &str, names: Vec<String>) -> Result<Self> {
         let role = Role::named(role).ok_or_else(|| Fault::value("there is no such role"))?;
         let mut marked = self.clone();
-        causal::add_role(&mut marked.annotated.graph, &names, role)?;
+        for name in &names {
+            let node = causal::node_among(self.names(), name)?;
+            match &mut marked.annotated {
+                Annotated::Plain(plain) => plain.graph.add_role(node, role),
+                Annotated::Mixed { graph, .. } => graph.add_role(node, role),
+            }
+        }
         Ok(marked)
     }
 
     /// The nodes of each role that some node has.
     fn roles(&self) -> BTreeMap<&'static str, Vec<&str>> {
-        let roles = self.pdag().roles();
-        let named = |role| roles.nodes(role).map(|v| &self.pdag().names()[v]).collect();
+        let roles = self.node_roles();
+        let named = |role| roles.nodes(role).map(|v| &self.names()[v]).collect();
         roles.in_use().map(|role| (role.name(), named(role))).collect()
     }
 
@@ -199,23 +254,26 @@ impl Graph {
                 let expected = "discrete, continuous, or up to 254 finite cut points that rise";
                 return Err(Fault::value(format!("the type of `{name}` must be {expected}")));
             };
-            let Some(node) = self.pdag().names().index_of(&name) else {
+            let Some(node) = self.names().index_of(&name) else {
                 return Err(Fault::value(format!("the graph has no node `{name}`")));
             };
-            typed.annotated.graph.set_measure(node, measure);
+            match &mut typed.annotated {
+                Annotated::Plain(plain) => plain.graph.set_measure(node, measure),
+                Annotated::Mixed { graph, .. } => graph.set_measure(node, measure),
+            }
         }
         Ok(typed)
     }
 
     fn types(&self) -> BTreeMap<&str, NodeType> {
         let mut types = BTreeMap::new();
-        for (node, measure) in self.pdag().roles().measures() {
+        for (node, measure) in self.node_roles().measures() {
             let own = match measure {
                 Measure::Discrete => NodeType::Word("discrete".into()),
                 Measure::Continuous => NodeType::Word("continuous".into()),
                 Measure::Cut(points) => NodeType::Cuts(points.as_slice().to_vec()),
             };
-            types.insert(&self.pdag().names()[node], own);
+            types.insert(&self.names()[node], own);
         }
         types
     }
@@ -238,7 +296,7 @@ impl Graph {
     fn read(py: Python<'_>, reading: Reading) -> Result<Self> {
         run(py, |_| {
             let (source, options) = reading.open()?;
-            Ok(AnnotatedGraph::parse(&source, &options)?.into())
+            Ok(Annotated::parse(&source, &options)?.into())
         })
     }
 
@@ -252,7 +310,11 @@ impl Graph {
             (None, None) => GraphFormat::Text,
         };
         let mut bytes = Vec::new();
-        warn(py, format.write(self.pdag(), &mut bytes)?)?;
+        let notes = match &self.annotated {
+            Annotated::Plain(plain) => format.write(&plain.graph, &mut bytes)?,
+            Annotated::Mixed { graph, .. } => format.write_mixed(graph, &mut bytes)?,
+        };
+        warn(py, notes)?;
         if let Some(path) = &path {
             io::write_file(path, |out| out.write_all(&bytes))?;
         }
@@ -260,31 +322,48 @@ impl Graph {
     }
 
     fn write_json(&self, path: PathBuf) -> Result<()> {
-        Ok(io::write_file(path, |out| Ok(serde_json::to_writer(out, &GraphReport(self.pdag()))?))?)
+        Ok(io::write_file(path, |out| {
+            Ok(match &self.annotated {
+                Annotated::Plain(plain) => serde_json::to_writer(out, &GraphReport(&plain.graph)),
+                Annotated::Mixed { graph, .. } => {
+                    serde_json::to_writer(out, &MixedGraphReport(graph))
+                }
+            }?)
+        })?)
     }
 
     fn nodes(&self) -> Vec<&str> {
-        self.pdag().names().iter().collect()
+        self.names().iter().collect()
     }
 
-    fn edges(&self, directed: bool) -> Vec<(&str, &str)> {
-        let names = self.pdag().names();
-        let edges = self.pdag().edges();
-        let ends = edges.filter(|edge| edge.is_directed() == directed).map(Edge::ends);
-        ends.map(|(a, b)| (&names[a], &names[b])).collect()
+    fn edges(&self, kind: &str) -> Result<Vec<(&str, &str)>> {
+        let marks = marks_of(kind)?;
+        let all: Vec<MixedEdge> = match &self.annotated {
+            Annotated::Plain(plain) => plain.graph.edges().map(MixedEdge::from).collect(),
+            Annotated::Mixed { graph, .. } => graph.edges().collect(),
+        };
+        let wanted = all.into_iter().filter(|edge| edge.marks == marks);
+        Ok(wanted.map(|edge| edge.nodes.map(|node| &self.names()[node]).into()).collect())
+    }
+
+    /// The PAG, and its steps.
+    fn pag(&self, py: Python<'_>) -> Result<(Self, Py<PyAny>)> {
+        let orientation = run(py, |_| Ok(ancestral::pag(&self.any())?))?;
+        let steps = plain(py, &PagReport::from(&orientation).steps)?;
+        Ok((orientation.into_graph().into(), steps))
     }
 
     fn complete(&self, py: Python<'_>, knowledge: Option<&Knowledge>) -> Result<Self> {
         let done = self.class(py, knowledge)?;
         let steps = done.steps().to_vec();
-        Ok(self.annotated.oriented(done.into_graph(), steps).into())
+        Ok(self.plain()?.oriented(done.into_graph(), steps).into())
     }
 
     /// The graph, and each conflict.
     fn complete_best_effort(&self, py: Python<'_>) -> Result<(Self, Vec<String>)> {
-        let done = run(py, |_| Ok(structure::complete_best_effort(self.pdag())))?;
+        let done = run(py, |_| Ok(structure::complete_best_effort(self.pdag()?)))?;
         let conflicts = done.conflicts.iter().map(ToString::to_string).collect();
-        Ok((self.annotated.oriented(done.graph, done.steps).into(), conflicts))
+        Ok((self.plain()?.oriented(done.graph, done.steps).into(), conflicts))
     }
 
     /// The report of the completion that gave it.
@@ -292,8 +371,8 @@ impl Graph {
         plain(
             py,
             &CompletionReport {
-                graph: self.pdag(),
-                steps: Some(&self.annotated.steps),
+                graph: self.pdag()?,
+                steps: Some(&self.plain()?.steps),
                 conflicts: None,
             },
         )
@@ -332,15 +411,23 @@ impl Graph {
         run(py, |_| Ok(class.count()?.to_bytes_le()))
     }
 
-    fn dsep(&self, py: Python<'_>, x: &str, y: &str, given: Vec<String>) -> Result<Py<PyAny>> {
-        let path = causal::open_path(&self.class(py, None)?, x, y, &given)?;
-        plain(py, &SeparationReport::new(self.pdag().names(), path.as_deref()))
+    /// The report, and the marks along its path.
+    fn dsep(
+        &self,
+        py: Python<'_>,
+        xs: Vec<String>,
+        ys: Vec<String>,
+        given: Vec<String>,
+    ) -> Result<(Py<PyAny>, Vec<&'static str>)> {
+        let graph = self.any();
+        let answer = run(py, |_| Ok(separation::dsep(&graph, &xs, &ys, &given)?))?;
+        Ok((plain(py, &answer)?, answer.links))
     }
 
     fn blanket(&self, py: Python<'_>, node: &str) -> Result<Py<PyAny>> {
-        let dag = self.class(py, None)?.dag();
-        let report = BlanketReport::new(&dag, causal::node(self.pdag(), node)?);
-        warn(py, causal::blanket_note(self.pdag()))?;
+        let graph = self.any();
+        let report = run(py, |_| Ok(separation::blanket(&graph, node)?))?;
+        warn(py, separation::blanket_note(&graph))?;
         plain(py, &report.blanket)
     }
 
@@ -357,7 +444,8 @@ impl Graph {
     }
 
     fn compare(&self, py: Python<'_>, reference: &Self) -> Result<Py<PyAny>> {
-        let report = run(py, |_| Ok(causal::compare(self.pdag(), reference.pdag())?))?;
+        let [estimate, reference] = [self, reference].map(Self::any);
+        let report = run(py, |_| Ok(ancestral::compare(&estimate, &reference)?))?;
         for (which, alone) in
             [("estimate", &report.only_in_estimate), ("reference", &report.only_in_reference)]
         {

@@ -9,7 +9,7 @@ use bn_toolkit::fit::{self, Job, Model, Report};
 use bn_toolkit::graph::Pdag;
 use bn_toolkit::learn::fit::Fitter;
 use bn_toolkit::pearl::Interrupt;
-use bn_toolkit::picture::AnnotatedGraph;
+use bn_toolkit::picture::{Annotated, AnnotatedGraph};
 use bn_toolkit::search::{self, Criterion, Options, Prepared, Uncut};
 use pyo3::prelude::*;
 
@@ -94,6 +94,7 @@ pub(crate) struct Search {
     seed: u64,
     target: Option<String>,
     folds: Option<usize>,
+    hidden_causes: bool,
 }
 
 #[pyfunction]
@@ -117,7 +118,11 @@ pub(crate) fn learn(
     };
     let mut uncut = None;
     if search.target.is_some() || search.folds.is_some() {
-        if columns.are_steps || search.bootstrap.is_some() {
+        if search.hidden_causes {
+            return Err(Fault::value(
+                "a target and folds need a DAG, and hidden causes give a PAG",
+            ));
+        } else if columns.are_steps || search.bootstrap.is_some() {
             return Err(Fault::value("a target and folds take no sequence and no bootstrap"));
         }
         let reader = Table::new(table)?.open()?;
@@ -136,6 +141,12 @@ pub(crate) fn learn(
         Err(_) => Arc::new(columns.prepare(table, None)?),
     };
     let knowledge = knowledge.map(|known| known.about(py, prepared.data().names())).transpose()?;
+    if search.hidden_causes {
+        let options = Options { knowledge, ..options };
+        let found =
+            run_search(py, options, |options| prepared.learn_pag(options, search.bootstrap))?;
+        return Ok((Annotated::from(&found).into(), plain(py, &found)?));
+    }
     let found = run_search(py, Options { knowledge, ..options }, |options| {
         let mut found = match search.bootstrap {
             Some(samples) => prepared.bootstrap(options, samples)?,
@@ -187,8 +198,9 @@ pub(crate) fn score(
     scoring: Scoring,
     graph: &Graph,
 ) -> Result<f64> {
-    let (prepared, criterion) = (columns.prepare(table, Some(graph.pdag()))?, scoring.criterion()?);
-    let scored = run(table.py(), |_| Ok(prepared.score(graph.pdag(), criterion)?))?;
+    let (prepared, criterion) =
+        (columns.prepare(table, Some(graph.pdag()?))?, scoring.criterion()?);
+    let scored = run(table.py(), |_| Ok(prepared.score(graph.pdag()?, criterion)?))?;
     warn(table.py(), scored.choices())?;
     Ok(scored.score)
 }

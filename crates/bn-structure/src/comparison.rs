@@ -1,6 +1,8 @@
 //! How far one graph is from another.
 
-use bn_graph::Pdag;
+use std::collections::BTreeMap;
+
+use bn_graph::{Mark, MixedGraph, Pdag};
 
 use crate::cpdag;
 use crate::extension::{find_extension, ranked};
@@ -42,11 +44,47 @@ pub fn compare_as_drawn(estimate: &Pdag, reference: &Pdag) -> Comparison {
     Comparison {
         adjacencies,
         arrows,
+        bidirected: Overlap::default(),
         misoriented: adjacencies.shared - arrows.shared - same_undirected,
     }
 }
 
-/// The result of [`compare`] or [`compare_as_drawn`].
+/// Like [`compare_as_drawn`], for diagrams and PAGs. A pair is misoriented if any of its marks differs.
+pub fn compare_marks(estimate: &MixedGraph, reference: &MixedGraph) -> Comparison {
+    let mut found = Comparison {
+        adjacencies: Overlap::default(),
+        arrows: Overlap::default(),
+        bidirected: Overlap::default(),
+        misoriented: 0,
+    };
+    let mut pairs: BTreeMap<[&str; 2], [Vec<[Mark; 2]>; 2]> = BTreeMap::new();
+    for (side, graph) in [estimate, reference].into_iter().enumerate() {
+        for edge in graph.edges() {
+            let mut names = edge.nodes.map(|node| &graph.names()[node]);
+            let mut marks = edge.marks;
+            if names[0] > names[1] {
+                names.reverse();
+                marks.reverse();
+            }
+            pairs.entry(names).or_default()[side].push(marks);
+        }
+    }
+    for [mut ours, mut theirs] in pairs.into_values() {
+        ours.sort_unstable();
+        theirs.sort_unstable();
+        found.adjacencies.count(!ours.is_empty(), !theirs.is_empty());
+        for arrow in [[Mark::Tail, Mark::Arrow], [Mark::Arrow, Mark::Tail]] {
+            found.arrows.count(ours.contains(&arrow), theirs.contains(&arrow));
+        }
+        found
+            .bidirected
+            .count(ours.contains(&[Mark::Arrow; 2]), theirs.contains(&[Mark::Arrow; 2]));
+        found.misoriented += usize::from(!ours.is_empty() && !theirs.is_empty() && ours != theirs);
+    }
+    found
+}
+
+/// The result of [`compare`], [`compare_as_drawn`] or [`compare_marks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -54,6 +92,8 @@ pub struct Comparison {
     pub adjacencies: Overlap,
     /// The directed edges.
     pub arrows: Overlap,
+    /// The bidirected edges.
+    pub bidirected: Overlap,
     /// The pairs that both graphs join, but in different ways.
     pub misoriented: usize,
 }
@@ -66,7 +106,7 @@ impl Comparison {
 }
 
 /// How many of something two graphs have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Overlap {
     /// In both.
@@ -78,6 +118,12 @@ pub struct Overlap {
 }
 
 impl Overlap {
+    fn count(&mut self, is_in_estimate: bool, is_in_reference: bool) {
+        self.estimate += usize::from(is_in_estimate);
+        self.reference += usize::from(is_in_reference);
+        self.shared += usize::from(is_in_estimate && is_in_reference);
+    }
+
     /// How many only the estimate has.
     pub fn extra(&self) -> usize {
         self.estimate - self.shared

@@ -64,7 +64,7 @@ pub use bn_graph::{
     MixedGraph, Names, Pdag, Role, Roles, Row,
 };
 pub use class::{DagSampler, TooHard};
-pub use comparison::{Comparison, Overlap, compare, compare_as_drawn};
+pub use comparison::{Comparison, Overlap, compare, compare_as_drawn, compare_marks};
 pub use completion::{Completion, OrientError, complete};
 pub use conflict::{Conflict, ConflictKind};
 pub use cpdag::cpdag;

@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use bn_toolkit::causal::{blanket_note, node};
-use bn_toolkit::report::BlanketReport;
+use bn_toolkit::separation::{blanket, blanket_note};
 
 use crate::failure::Failure;
 use crate::graph_input::GraphFile;
@@ -23,9 +22,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let (printer, dag) = (args.output.printer()?, args.file.class()?.dag());
-    let report = BlanketReport::new(&dag, node(dag.as_pdag(), &args.node)?);
-    notes(blanket_note(dag.as_pdag()));
+    let printer = args.output.printer()?;
+    let graph = args.file.read_any()?;
+    let report = blanket(&graph, &args.node).map_err(|error| args.file.failure(error))?;
+    notes(blanket_note(&graph));
     if report.blanket.is_empty() {
         notes([format!("`{}` depends on no observed node, so its blanket is empty", args.node)]);
     }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bn_toolkit::causal::compare;
-use bn_toolkit::io::read_graph;
+use bn_toolkit::ancestral::compare;
+use bn_toolkit::io::read_any_graph;
 use bn_toolkit::report::{DistanceReport, some_names};
 
 use crate::failure::Failure;
@@ -30,7 +30,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let (printer, options) = (args.output.printer()?, args.reading.options());
     let (estimate, reference) =
-        (read_graph(&args.estimate, &options)?, read_graph(&args.reference, &options)?);
+        (read_any_graph(&args.estimate, &options)?, read_any_graph(&args.reference, &options)?);
     let report = compare(&estimate, &reference)?;
     for (path, alone) in
         [(&args.estimate, &report.only_in_estimate), (&args.reference, &report.only_in_reference)]
@@ -56,14 +56,17 @@ fn write_distance(
     palette: Palette,
 ) -> io::Result<()> {
     let strong = palette.strong;
-    let DistanceReport { shd, extra, missing, misoriented, adjacencies, arrows } = distance;
+    let DistanceReport { shd, extra, missing, misoriented, adjacencies, arrows, bidirected } =
+        distance;
     writeln!(
         out,
         "{title} {strong}{shd}{strong:#}: {extra} extra, {missing} missing, \
         {misoriented} oriented differently\n"
     )?;
     writeln!(out, "{strong}             precision  recall{strong:#}")?;
-    for (what, accuracy) in [("adjacencies", adjacencies), ("arrows", arrows)] {
+    let mut rows = vec![("adjacencies", adjacencies), ("arrows", arrows)];
+    rows.extend(bidirected.as_ref().map(|accuracy| ("bidirected", accuracy)));
+    for (what, accuracy) in rows {
         let [precision, recall] = [accuracy.precision, accuracy.recall]
             .map(|share| share.map_or("-".into(), |share| format!("{share:.4}")));
         writeln!(out, "{what:<13}{precision:>9}{recall:>8}")?;

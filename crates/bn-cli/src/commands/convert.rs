@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bn_toolkit::io::{GraphFormat, Need, Source, is_network, write_model};
+use bn_toolkit::io::{AnyGraph, GraphFormat, Need, Source, is_network, write_model};
 use bn_toolkit::window;
 
 use crate::failure::Failure;
@@ -46,9 +46,11 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         notes(write_model(&args.output, input::unroll_if_asked(network, args.slices)?)?);
     } else {
         let printer = args.writing.printer(Some(&args.output), false, options.matrix)?;
-        let graph = window::graph(&source, &options, args.slices).map_err(window_failure)?;
-        let graph = args.latent.mark(graph)?;
-        printer.print(&graph)?;
+        let graph = window::any_graph(&source, &options, args.slices).map_err(window_failure)?;
+        match args.latent.mark_any(graph)? {
+            AnyGraph::Plain(graph) => printer.print(&graph)?,
+            AnyGraph::Mixed(graph) => printer.print_mixed(&graph)?,
+        }
         notes(has_tables.then_some("dropped everything but the graph"));
     }
     Ok(())

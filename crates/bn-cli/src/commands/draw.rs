@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bn_toolkit::draw::{self, Format, Picture};
 use bn_toolkit::io::{Need, Source, format_extension, is_network, load_model};
 use bn_toolkit::pearl::Options;
-use bn_toolkit::picture::{AnnotatedGraph, Drawing, Error};
+use bn_toolkit::picture::{Annotated, Drawing, Error};
 use bn_toolkit::structure::complete;
 use bn_toolkit::window;
 
@@ -146,7 +146,13 @@ fn of_network(args: &Args, source: &Source) -> Result<Picture, Failure> {
 
 fn of_graph(args: &Args, source: &Source) -> Result<Picture, Failure> {
     let options = args.reading.options();
-    let given = AnnotatedGraph::parse(source, &options)?;
+    let given = match Annotated::parse(source, &options)? {
+        Annotated::Plain(given) => given,
+        Annotated::Mixed { .. } if args.known.knowledge.is_some() => {
+            return Err(Failure::usage("--knowledge needs a graph with only `->` and `--`".into()));
+        }
+        mixed => return args.drawing().part_of(mixed.picture()).map_err(failure),
+    };
     let shown = match complete(&given.graph) {
         Ok(done) => {
             let done = args.known.narrow(done, &options)?;

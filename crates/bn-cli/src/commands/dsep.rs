@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use bn_toolkit::causal::{open_path, selected_besides};
-use bn_toolkit::report::{SeparationReport, some_names};
-use bn_toolkit::structure::display_path;
+use bn_toolkit::graph::Names;
+use bn_toolkit::report::some_names;
+use bn_toolkit::separation::dsep;
 
 use crate::failure::Failure;
 use crate::graph_input::GraphFile;
@@ -15,11 +15,11 @@ pub(crate) struct Args {
     #[command(flatten)]
     file: GraphFile,
 
-    /// A node
+    /// A node, or several with commas between
     #[arg(help_heading = None)]
     x: String,
 
-    /// Another node
+    /// Another node, or several
     #[arg(help_heading = None)]
     y: String,
 
@@ -32,25 +32,38 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let Args { x, y, given, .. } = args;
-    let (printer, class) = (args.output.printer()?, args.file.class()?);
-    let (graph, path) = (class.graph(), open_path(&class, x, y, given)?);
-    let mut given: Vec<&str> = given.iter().map(String::as_str).collect();
-    let selected = selected_besides(graph, &[x, y]);
-    let selected: Vec<_> = selected.into_iter().map(|v| &graph.names()[v]).collect();
-    given.retain(|name| !selected.contains(name));
+    let printer = args.output.printer()?;
+    let graph = args.file.read_any()?;
+    let xs = listed(&args.x, graph.names());
+    let ys = listed(&args.y, graph.names());
+    let mut given = Vec::from_iter(args.given.iter().flat_map(|text| listed(text, graph.names())));
+    let answer = dsep(&graph, &xs, &ys, &given).map_err(|error| args.file.failure(error))?;
+    let selected = &answer.selected;
+    given.retain(|name| !selected.contains(&name.as_str()));
     let condition = match (given.is_empty(), selected.is_empty()) {
         (true, true) => "nothing".into(),
         (false, true) => some_names(&given),
-        (true, false) => format!("the selected {}", some_names(&selected)),
+        (true, false) => format!("the selected {}", some_names(selected)),
         (false, false) => {
-            format!("{} and the selected {}", some_names(&given), some_names(&selected))
+            format!("{} and the selected {}", some_names(&given), some_names(selected))
         }
     };
-    printer.print(&SeparationReport::new(graph.names(), path.as_deref()), |out, palette| {
-        let (strong, verdict) =
-            (palette.strong, if path.is_some() { "not d-separated" } else { "d-separated" });
-        writeln!(out, "`{x}` and `{y}` are {strong}{verdict}{strong:#} given {condition}.")?;
-        path.iter().try_for_each(|path| writeln!(out, "Open path: {}", display_path(graph, path)))
+    printer.print(&answer, |out, palette| {
+        let strong = palette.strong;
+        let verdict = if answer.report.separated { "d-separated" } else { "not d-separated" };
+        let [x, y] = [&xs, &ys].map(|side| match &side[..] {
+            [name] => format!("`{name}`"),
+            names => format!("{{{}}}", some_names(names)),
+        });
+        writeln!(out, "{x} and {y} are {strong}{verdict}{strong:#} given {condition}.")?;
+        answer.path_text().iter().try_for_each(|path| writeln!(out, "Open path: {path}"))
     })
+}
+
+/// The names between commas, unless the whole `text` is a node's name.
+fn listed(text: &str, names: &Names) -> Vec<String> {
+    if names.index_of(text).is_some() {
+        return vec![text.to_owned()];
+    }
+    text.split(',').map(|name| name.trim().to_owned()).collect()
 }

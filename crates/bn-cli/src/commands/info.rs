@@ -30,7 +30,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let options = args.reading.options();
     let source = Source::open(&args.file, &options)?;
     if !is_network(&source) {
-        let graph = window::graph(&source, &options, args.slices).map_err(window_failure)?;
+        let graph = window::any_graph(&source, &options, args.slices).map_err(window_failure)?;
         return super::graph_info::print(&printer, &graph);
     }
     let model = input::model(&source, &options, Need::Template)?;

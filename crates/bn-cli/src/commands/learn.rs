@@ -39,6 +39,10 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "COL", conflicts_with_all = ["bootstrap", "sequence", "intervened"])]
     target: Option<String>,
 
+    /// Allow for common causes that are not in the table, and give a PAG
+    #[arg(long, conflicts_with_all = ["target", "folds", "fit"])]
+    hidden_causes: bool,
+
     /// Also learn everything again without each of N folds, and score that fold
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000))]
     #[arg(conflicts_with_all = ["bootstrap", "sequence", "intervened"])]
@@ -120,6 +124,9 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
             .map_err(|error| Failure::new(format!("{name}: {error}")))?;
     }
     let table = copy.as_ref().map_or(args.data.path(), |copy| copy.path());
+    if args.hidden_causes {
+        return search_for_pag(args, table, &printer);
+    }
     let graph = match &args.target {
         Some(target) => choose_for_target(args, table, target, &printer)?,
         None => search(args, table, &printer)?,
@@ -147,6 +154,26 @@ fn search(args: &Args, table: &Path, printer: &GraphPrinter<'_>) -> Result<Pdag,
         .print_with(&found.graph, &found, |out, palette| write_comments(out, &found, palette))?;
     notes(found.was_stopped.then_some(STOPPED));
     Ok(found.graph)
+}
+
+fn search_for_pag(args: &Args, table: &Path, printer: &GraphPrinter<'_>) -> Result<(), Failure> {
+    printer.check_holds_pag()?;
+    let prepared = args.data.read_from(table, args.encoding, None)?;
+    let names = prepared.data().names();
+    let found = with_options(args, names, |options| prepared.learn_pag(options, args.bootstrap))?;
+    let mut comments = found.sentences();
+    if !found.strengths.is_empty() {
+        comments.push("frequency  agreement  edge".into());
+    }
+    for strength in &found.strengths {
+        let edge = strength.edge.display(names);
+        comments.push(format!("{:9.2}  {:9.2}  {edge}", strength.frequency, strength.agreement));
+    }
+    printer.print_mixed_with(&found.graph, &found, |out, palette| {
+        comments.iter().try_for_each(|text| write_comment(out, palette.accent, text))
+    })?;
+    notes(found.was_stopped.then_some(STOPPED));
+    Ok(())
 }
 
 fn choose_for_target(

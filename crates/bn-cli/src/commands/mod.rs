@@ -19,6 +19,7 @@ mod learn;
 mod mpe;
 mod network_info;
 mod next;
+mod pag;
 mod predict;
 mod query;
 mod sample;
@@ -58,11 +59,13 @@ pub(crate) enum Command {
     Complete(complete::Args),
     /// Find the equivalence class of a DAG
     Cpdag(cpdag::Args),
+    /// Find the PAG of a graph with hidden causes: what its observed nodes can tell
+    Pag(pag::Args),
     /// Give one, all or a random sample of the DAGs that a graph stands for
     Extend(extend::Args),
     /// Count the DAGs that a graph stands for
     Count(count::Args),
-    /// Test whether two nodes are d-separated, and show an open path if not
+    /// Test whether nodes are d-separated, and show an open path if not
     Dsep(dsep::Args),
     /// List a node's Markov blanket
     Blanket(blanket::Args),
@@ -105,6 +108,7 @@ impl Command {
             Self::Completions(args) => completions::run(&args),
             Self::Complete(args) => complete::run(&args),
             Self::Cpdag(args) => cpdag::run(&args),
+            Self::Pag(args) => pag::run(&args),
             Self::Extend(args) => extend::run(&args),
             Self::Count(args) => count::run(&args),
             Self::Dsep(args) => dsep::run(&args),

@@ -13,6 +13,7 @@ mod learn;
 #[cfg(unix)]
 mod manual;
 mod markov;
+mod marks;
 mod pictures;
 mod predict;
 mod query;

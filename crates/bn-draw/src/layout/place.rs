@@ -1,5 +1,7 @@
 //! Coordinates for ordered layers. Links bend only between layers, so they pass through no node.
 
+use std::collections::HashMap;
+
 use super::layers::Component;
 use super::{ASPECT, Frame, GAP, Layout, MARGIN, Point, Route};
 use crate::{Belief, Picture};
@@ -37,22 +39,28 @@ pub(super) fn layout(
             layout.frames[node] = Frame::around(point(placed.centres[v], middle(v)), sizes[node]);
         }
         // A node's links leave it side by side, in the order of their other ends.
-        let port = |v: usize, side: &[usize], towards: usize| {
+        let port = |v: usize, side: &[usize], towards: usize, twins: usize| {
             let Some(&node) = part.nodes.get(v) else { return placed.centres[v] };
             let before = side.iter().filter(|&&u| placed.centres[u] < placed.centres[towards]);
             let corners = if picture.nodes[node].belief == Belief::None { 20.0 } else { 12.0 };
             let step = ((sizes[node][1 - axis] - corners) / side.len() as f64).min(16.0);
-            placed.centres[v] + step * (before.count() as f64 - (side.len() - 1) as f64 / 2.0)
+            placed.centres[v]
+                + step * ((before.count() + twins) as f64 - (side.len() - 1) as f64 / 2.0)
         };
+        let mut times_joined = HashMap::new();
         for (link, chain) in &part.chains {
+            // An arrow and a bidirected edge may join the same two nodes.
+            let count = times_joined.entry([chain[0], chain[1]]).or_insert(0);
+            let twins = *count;
+            *count += 1;
             let mut points = Vec::with_capacity(2 * chain.len());
             for (at, &v) in chain.iter().enumerate() {
                 let half = part.nodes.get(v).map_or(0.0, |&node| sizes[node][axis] / 2.0);
                 let [top, bottom] = placed.bands[v];
                 let (across, stretch) = match at {
-                    0 => (port(v, &part.below[v], chain[1]), [middle(v) + half, bottom]),
+                    0 => (port(v, &part.below[v], chain[1], twins), [middle(v) + half, bottom]),
                     _ if at + 1 < chain.len() => (placed.centres[v], [top, bottom]),
-                    _ => (port(v, &part.above[v], chain[at - 1]), [top, middle(v) - half]),
+                    _ => (port(v, &part.above[v], chain[at - 1], twins), [top, middle(v) - half]),
                 };
                 points.extend(stretch.map(|along| point(across, along)));
             }

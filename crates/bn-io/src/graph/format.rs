@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use bn_structure::{MixedGraph, Names, Pdag, Role};
+use bn_structure::{Mark, MixedGraph, Names, Pdag, Role};
 
 use super::dot::{self, Dialect};
 use super::written::Written;
@@ -70,6 +70,15 @@ impl GraphFormat {
         self.write_any(graph, out)
     }
 
+    /// Whether it has bidirected edges and circles.
+    pub fn has_marks(self) -> bool {
+        match self {
+            Self::Text | Self::Dot | Self::Dagitty | Self::Tetrad => true,
+            Self::Matrix(convention) => convention.entries([Mark::Circle; 2]).is_some(),
+            Self::EdgeList => false,
+        }
+    }
+
     /// Like [`write`](Self::write), for a graph that may have bidirected edges or be a PAG.
     ///
     /// # Errors
@@ -80,15 +89,10 @@ impl GraphFormat {
         graph: &MixedGraph,
         out: &mut (impl Write + ?Sized),
     ) -> io::Result<Vec<String>> {
-        let has_marks = match self {
-            Self::EdgeList => false,
-            Self::Matrix(MatrixConvention::PcalgPag) => true,
-            // Without a circle, nothing in it would tell a PAG from a diagram.
-            Self::Matrix(MatrixConvention::CausalLearn) => !graph.needs_pag_flag(),
-            Self::Matrix(_) => false,
-            Self::Text | Self::Dot | Self::Dagitty | Self::Tetrad => true,
-        };
-        if !has_marks && graph.to_pdag().is_none() {
+        // Without a circle, nothing in causal-learn's matrix would tell a PAG from a diagram.
+        let loses_kind =
+            self == Self::Matrix(MatrixConvention::CausalLearn) && graph.needs_pag_flag();
+        if loses_kind || !self.has_marks() && graph.to_pdag().is_none() {
             let message = if graph.is_pag() {
                 "this format cannot hold this PAG; use text, JSON, dot, dagitty, tetrad or pcalg-pag"
             } else {

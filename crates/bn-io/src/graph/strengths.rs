@@ -31,8 +31,10 @@ pub fn parse_strengths(source: &Source, names: &Names) -> Vec<([usize; 2], f64)>
         };
         return bootstrap.edges.iter().filter_map(known).collect();
     }
-    let is_heading =
-        |line: &str| line.split_whitespace().eq(["#", "frequency", "direction", "edge"]);
+    let is_heading = |line: &str| {
+        let has = |second| line.split_whitespace().eq(["#", "frequency", second, "edge"]);
+        has("direction") || has("agreement")
+    };
     let row = |line: &str| {
         let (frequency, rest) = line.strip_prefix('#')?.trim_start().split_once(' ')?;
         let edge = rest.trim_start().split_once(' ')?.1.trim_start();

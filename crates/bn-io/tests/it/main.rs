@@ -5,6 +5,7 @@ mod choices;
 mod export;
 mod graph;
 mod graph_formats;
+mod graph_marks;
 mod graph_roles;
 mod json;
 mod loading;

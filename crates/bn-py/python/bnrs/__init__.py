@@ -8,6 +8,7 @@ from .builder import Builder, MarkovBuilder
 from .causal import (
     Completion,
     Knowledge,
+    Pag,
     adjust,
     blanket,
     compare,
@@ -18,6 +19,7 @@ from .causal import (
     extend,
     extend_all,
     extend_random,
+    pag,
 )
 from .diagram import InfluenceDiagram
 from .dynamic import DynamicNetwork, Filter
@@ -35,7 +37,16 @@ from .errors import (
     UnknownNameError,
 )
 from .graph import Graph, load_graph
-from .learning import Chosen, Fitted, FittedDynamic, Learned, fit, learn, score
+from .learning import (
+    Chosen,
+    Fitted,
+    FittedDynamic,
+    Learned,
+    LearnedPag,
+    fit,
+    learn,
+    score,
+)
 from .loading import load, loads
 from .model import Model
 from .network import MarkovNetwork, Network
@@ -86,12 +97,14 @@ __all__ = [
     "InformationValue",
     "Knowledge",
     "Learned",
+    "LearnedPag",
     "MarkovBuilder",
     "MarkovNetwork",
     "Model",
     "Network",
     "NetworkError",
     "Note",
+    "Pag",
     "Picture",
     "Policy",
     "Predictor",
@@ -120,6 +133,7 @@ __all__ = [
     "load",
     "load_graph",
     "loads",
+    "pag",
     "score",
     "set_threads",
 ]

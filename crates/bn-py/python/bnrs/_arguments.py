@@ -159,6 +159,7 @@ class Search:
     seed: int
     target: str | None = None
     folds: int | None = None
+    hidden_causes: bool = False
 
 
 @dataclass

@@ -132,12 +132,35 @@ def count(graph: Any, knowledge: Known = None) -> int:
     )
 
 
-def dsep(graph: Any, x: str, y: str, given: Names = ()) -> Separation:
+class Pag(Graph):
+    """A PAG. Each of its `steps` has an `edge`, its `link`, the `rule` and the `reason`."""
+
+    steps: list[dict[str, Any]]
+
+
+def pag(graph: Any, *, latent: Names = ()) -> Pag:
+    """The PAG over the observed nodes, by Zhang's rules. `latent` adds to the graph's."""
+    native, steps = native_graph(graph).with_role("latent", names(latent)).pag()
+    return Pag._of(native, steps=steps)
+
+
+def dsep(graph: Any, x: Names, y: Names, given: Names = ()) -> Separation:
     """Whether `x` and `y` are d-separated, with an open path if they are not.
 
-    The graph's selected nodes count as given.
+    Each is a node, or a list or set of them. The graph's selected nodes count as given.
     """
-    return Separation(**native_graph(graph).dsep(str(x), str(y), names(given)))
+    xs, ys = _side(x), _side(y)
+    report, links = native_graph(graph).dsep(xs, ys, names(given))
+    return Separation(**report, links=links)
+
+
+def _side(nodes: object) -> list[str]:
+    """In networkx a number or a tuple is one node."""
+    is_one = isinstance(nodes, str | tuple) or not isinstance(nodes, Iterable)
+    side = [str(nodes)] if is_one else names(nodes)  # type: ignore[arg-type]
+    if not side:
+        raise ValueError("each side needs a node")
+    return side
 
 
 def blanket(graph: Any, node: str, *, latent: Names = ()) -> list[str]:

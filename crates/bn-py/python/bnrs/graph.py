@@ -1,4 +1,4 @@
-"""Partially directed graphs, in and out."""
+"""Graphs, in and out."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,9 +9,16 @@ from ._arguments import Drawing, FilePath, Names, Reading, names, pairs
 from .results import Picture
 
 Edges: TypeAlias = Iterable[Sequence[object]]
-Convention: TypeAlias = Literal["adjacency", "pcalg", "causal-learn", "bnt"]
+Convention: TypeAlias = Literal[
+    "adjacency", "pcalg", "pcalg-pag", "causal-learn", "bnt"
+]
 Format: TypeAlias = Literal["text", "dot", "dagitty", "tetrad", "edges"] | Convention
 Role: TypeAlias = Literal["latent", "selected", "exposure", "outcome", "adjusted"]
+
+# The kinds of edge that only a diagram or a PAG has, and then all of them.
+MIXED_KINDS = ("bidirected", "partly_directed", "nondirected", "partly_undirected")
+KINDS = ("directed", "undirected", *MIXED_KINDS)
+SYMMETRIC_KINDS = ("undirected", "bidirected", "nondirected")
 
 # A notebook draws nothing larger unless it is asked to.
 MOST_SHOWN = 300
@@ -32,7 +39,10 @@ def _with_roles(native: _core.Graph, roles: Mapping[str, Names]) -> _core.Graph:
 
 
 class Graph:
-    """Nodes with directed and undirected edges. It never changes.
+    """Nodes and edges. It never changes.
+
+    Besides `->` and `--`, an edge may be `bidirected` (`<->`), `partly_directed` (`o->`) or
+    `nondirected` (`o-o`). A graph with a circle is a PAG, and `pag=True` makes any graph one.
 
     Names are strings, and `nodes` need only list those that no edge has. A `latent`
     node was not measured, and the sample is conditioned on a `selected` one.
@@ -44,10 +54,16 @@ class Graph:
         undirected: Edges = (),
         nodes: Names = (),
         *,
+        bidirected: Edges = (),
+        partly_directed: Edges = (),
+        nondirected: Edges = (),
+        pag: bool = False,
         latent: Names = (),
         selected: Names = (),
     ) -> None:
-        native = _core.Graph(names(nodes), pairs(directed), pairs(undirected), [])
+        given = directed, undirected, bidirected, partly_directed, nondirected
+        lists = list(zip(KINDS, map(pairs, given), strict=False))
+        native = _core.Graph(names(nodes), lists, pag, [])
         self._native = _with_roles(native, {"latent": latent, "selected": selected})
 
     @classmethod
@@ -83,6 +99,8 @@ class Graph:
         """A `networkx.DiGraph`, with each undirected edge both ways, and roles as attributes."""
         import networkx
 
+        if self.is_pag or self.bidirected:
+            raise ValueError("networkx has no bidirected edges and no circle marks")
         graph = networkx.DiGraph()
         graph.add_nodes_from(self.nodes)
         for role, nodes in self.roles.items():
@@ -122,11 +140,11 @@ class Graph:
         ]
         read = Graph.parse("\n".join(map(",".join, cells.tolist())), matrix=convention)
         name = dict(zip(read.nodes, labels, strict=True))
-        directed, undirected = (
-            [(name[a], name[b]) for a, b in edges]
-            for edges in (read.directed, read.undirected)
-        )
-        return Graph(directed, undirected, labels)
+        lists = [
+            (kind, [(name[a], name[b]) for a, b in edges])
+            for kind, edges in read._lists()
+        ]
+        return Graph._of(_core.Graph(labels, lists, read.is_pag, []))
 
     def to_numpy(self, convention: Convention = "adjacency") -> Any:
         """The matrix, with its rows and columns in the order of `nodes`."""
@@ -144,12 +162,35 @@ class Graph:
     @property
     def directed(self) -> list[tuple[str, str]]:
         """Each arrow's tail and head."""
-        return self._native.edges(True)
+        return self._native.edges("directed")
 
     @property
     def undirected(self) -> list[tuple[str, str]]:
         """Each undirected edge, once."""
-        return self._native.edges(False)
+        return self._native.edges("undirected")
+
+    @property
+    def bidirected(self) -> list[tuple[str, str]]:
+        """Each `a <-> b`, once."""
+        return self._native.edges("bidirected")
+
+    @property
+    def partly_directed(self) -> list[tuple[str, str]]:
+        """Each `a o-> b` of a PAG."""
+        return self._native.edges("partly_directed")
+
+    @property
+    def nondirected(self) -> list[tuple[str, str]]:
+        """Each `a o-o b` of a PAG, once."""
+        return self._native.edges("nondirected")
+
+    @property
+    def is_pag(self) -> bool:
+        """Whether its marks speak of ancestors, and it stands for many causal diagrams."""
+        return self._native.is_pag()
+
+    def _lists(self) -> list[tuple[str, list[tuple[str, str]]]]:
+        return [(kind, self._native.edges(kind)) for kind in KINDS]
 
     @property
     def roles(self) -> dict[str, list[str]]:
@@ -193,11 +234,13 @@ class Graph:
         """A picture, with the rules of `complete` and the strengths of a bootstrap."""
         return Picture(self._native.draw(Drawing(names(around), radius, format, path)))
 
-    def _key(self) -> tuple[frozenset[object], ...]:
-        undirected = map(frozenset, self.undirected)
+    def _key(self) -> tuple[object, ...]:
         roles = [(role, frozenset(nodes)) for role, nodes in self.roles.items()]
-        edges = frozenset(self.directed), frozenset(undirected)
-        return frozenset(self.nodes), *edges, frozenset(roles)
+        edges = [
+            frozenset(map(frozenset, ends) if kind in SYMMETRIC_KINDS else ends)
+            for kind, ends in self._lists()
+        ]
+        return frozenset(self.nodes), *edges, frozenset(roles), self.is_pag
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and self._key() == other._key()
@@ -207,16 +250,21 @@ class Graph:
 
     def __getstate__(self) -> dict[str, Any]:
         own = self.nodes, self.directed, self.undirected, self._native.marks()
+        others = [(kind, self._native.edges(kind)) for kind in MIXED_KINDS]
         return {
             **vars(self),
             "_native": own,
+            "_mixed": (others, self.is_pag),
             "_roles": self.roles,
             "_types": self.types,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         fields = dict(state)
-        native = _core.Graph(*fields.pop("_native"))
+        nodes, directed, undirected, marks = fields.pop("_native")
+        others, is_pag = fields.pop("_mixed", ([], False))
+        lists = [("directed", directed), ("undirected", undirected), *others]
+        native = _core.Graph(nodes, lists, is_pag, marks)
         native = _with_roles(native, fields.pop("_roles", {}))
         native = native.with_types(fields.pop("_types", {}))
         vars(self).update(fields, _native=native)
@@ -225,6 +273,10 @@ class Graph:
         return self.to_text().rstrip()
 
     def __repr__(self) -> str:
+        if self.is_pag or self.bidirected:
+            kind = "a PAG" if self.is_pag else "a diagram"
+            count = sum(len(edges) for _, edges in self._lists())
+            return f"<{type(self).__name__}: {kind} of {len(self.nodes)} nodes and {count} edges>"
         counts = len(self.nodes), len(self.directed), len(self.undirected)
         return "<{} of {} nodes, {} arrows and {} undirected edges>".format(
             type(self).__name__, *counts

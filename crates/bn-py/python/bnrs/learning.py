@@ -32,7 +32,7 @@ from ._arguments import (
 from .causal import Known, native_graph, native_knowledge
 from .dynamic import DynamicNetwork
 from .errors import warn
-from .graph import Graph
+from .graph import KINDS, Graph
 from .loading import load
 from .model import Model
 from .network import Network
@@ -58,6 +58,21 @@ class Learned(Graph):
     conflicts: list[str]
     bootstrap: dict[str, Any] | None = None
     cross_validation: dict[str, Any] | None = None
+
+
+class LearnedPag(Graph):
+    """A learned PAG. Tests `removed` that many edges of the best DAG.
+
+    It is that of the whole table. A `bootstrap` has each pair's `frequency`, its commonest
+    `link`, and the `agreement` on that.
+    """
+
+    method: str
+    rows: int
+    blanks: int
+    removed: int
+    stopped: bool
+    bootstrap: dict[str, Any] | None = None
 
 
 class Chosen(Graph):
@@ -103,6 +118,10 @@ class FittedDynamic(DynamicNetwork):
 
 
 @overload
+def learn(  # type: ignore[overload-overlap]
+    table: Any, knowledge: Known = None, *, hidden_causes: Literal[True], **options: Any
+) -> LearnedPag: ...
+@overload
 def learn(
     table: Any, knowledge: Known = None, *, target: str, **options: Any
 ) -> Chosen: ...
@@ -115,6 +134,7 @@ def learn(  # type: ignore[misc]
     knowledge: Known = None,
     *,
     target: str | None = None,
+    hidden_causes: bool = False,
     folds: int | None = None,
     sequence: str | bool | None = None,
     method: Literal["auto", "pc", "ges", "tabu", "order"] = "auto",
@@ -136,10 +156,11 @@ def learn(  # type: ignore[misc]
     sheet: str | None = None,
     missing: Names | None = None,
     decimal: Decimal | None = None,
-) -> Learned | Chosen:
+) -> Learned | LearnedPag | Chosen:
     """Learns a graph from a table, whose columns may be mixed and have blanks.
     It may be on Dask or Spark.
 
+    `hidden_causes` allows for common causes that are not in the table, and gives a PAG.
     With a `target`, it chooses a graph and cut points for predicting that column.
     `folds` learns everything again without each fold, and scores that fold.
 
@@ -172,13 +193,25 @@ def learn(  # type: ignore[misc]
         source,
         columns,
         (score, penalty, prior_rows),
-        Search(method, alpha, restarts, bootstrap, time_limit, seed, target, folds),
+        Search(
+            method,
+            alpha,
+            restarts,
+            bootstrap,
+            time_limit,
+            seed,
+            target,
+            folds,
+            hidden_causes,
+        ),
         native_knowledge(knowledge),
     )
-    for key in "nodes", "directed", "undirected", "discrete", "continuous", "cuts":
+    for key in "nodes", *KINDS, "pag", "discrete", "continuous", "cuts":
         report.pop(key, None)
     if report["stopped"]:
         warn("stopped at the time limit, with the best graph so far")
+    if hidden_causes:
+        return LearnedPag._of(native, **report)
     if target is not None:
         return Chosen._of(native, **report)
     return Learned._of(native, **report)

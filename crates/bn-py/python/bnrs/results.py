@@ -117,10 +117,14 @@ class Summary:
 
 @dataclass
 class Separation:
-    """It is true if two nodes are d-separated. If not, `path` is open."""
+    """It is true if two nodes are d-separated. If not, `path` is open.
+
+    `links` has the marks of each edge on it, such as `<-` or `o->`.
+    """
 
     separated: bool
     path: list[str] | None
+    links: list[str] = field(default_factory=list, repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.separated
@@ -156,6 +160,7 @@ class Comparison:
     adjacencies: dict[str, float | None]
     arrows: dict[str, float | None]
     as_drawn: "Comparison | None" = None
+    bidirected: dict[str, float | None] | None = field(default=None, repr=False)
 
 
 @dataclass(repr=False)

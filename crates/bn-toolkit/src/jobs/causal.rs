@@ -35,7 +35,8 @@ pub fn node(graph: &Pdag, name: &str) -> Result<usize, Error> {
     node_among(graph.names(), name)
 }
 
-pub(crate) fn node_among(names: &Names, name: &str) -> Result<usize, Error> {
+/// The node called `name`, in a graph of any kind.
+pub fn node_among(names: &Names, name: &str) -> Result<usize, Error> {
     names.index_of(name).ok_or_else(|| match bn_net::Error::no_such_slice(name, names) {
         Some(cause) => Error::NoSuchSlice(cause.into()),
         None => {
@@ -78,46 +79,6 @@ pub fn unmatched(
         format!("in the knowledge but not among the variables: {}", some_names(all))
     };
     Ok(Some(constraints.unmatched()).filter(|all| !all.is_empty()).map(note))
-}
-
-/// A path between `x` and `y` that is open in every DAG of the class, unless they are d-separated.
-/// The other selected nodes count as given.
-pub fn open_path(
-    class: &Completion,
-    x: &str,
-    y: &str,
-    given: &[String],
-) -> Result<Option<Vec<usize>>, Error> {
-    let graph = class.graph();
-    let (from, to, blockers) = (node(graph, x)?, node(graph, y)?, nodes(graph, given)?);
-    match [from, to].into_iter().find(|end| from == to || blockers.contains(end)) {
-        Some(twice) => Err(Error::NamedTwice(graph.names()[twice].into())),
-        None => {
-            let blockers = [blockers, selected_besides(graph, &[x, y])].concat();
-            Ok(class.dag().open_path(from, to, &blockers))
-        }
-    }
-}
-
-/// The nodes that a question about `asked` is conditioned on, whatever else is given.
-pub fn selected_besides(graph: &Pdag, asked: &[&str]) -> Vec<usize> {
-    let selected = graph.roles().nodes(Role::Selected);
-    selected.filter(|&v| !asked.contains(&&graph.names()[v])).collect()
-}
-
-/// A note on how a blanket in `graph` departs from the parents, children and spouses, if it can.
-pub fn blanket_note(graph: &Pdag) -> Option<String> {
-    let named = |role| {
-        let names: Vec<_> = graph.roles().nodes(role).map(|v| &graph.names()[v]).collect();
-        (!names.is_empty()).then(|| some_names(&names))
-    };
-    let latent = named(Role::Latent).map(|names| format!("without the latent {names}"));
-    let selected = named(Role::Selected).map(|names| format!("in a sample selected on {names}"));
-    let conditions: Vec<_> = latent.into_iter().chain(selected).collect();
-    if conditions.is_empty() {
-        return None;
-    }
-    Some(format!("this is the blanket among the observed nodes, {}", conditions.join(" and ")))
 }
 
 /// What to adjust for, and whether the user's `own` set will do.

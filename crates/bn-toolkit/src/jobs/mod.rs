@@ -1,5 +1,6 @@
 //! The work behind each command: it runs the crates below, and gives a report or a table.
 
+pub mod ancestral;
 pub mod ask;
 pub mod causal;
 pub mod decide;
@@ -9,5 +10,6 @@ pub mod predict;
 pub(crate) mod sample;
 pub(crate) mod sample_steps;
 pub mod search;
+pub mod separation;
 pub(crate) mod stream;
 pub mod validate;

@@ -21,7 +21,7 @@ use bn_draw::{LinkKind, Picture};
 use bn_io::{ReadOptions, Source};
 use bn_net::{Evidence, Model};
 use bn_pearl::Options;
-use bn_structure::{Pdag, Step};
+use bn_structure::{AnyGraph, MixedGraph, Pdag, Step};
 
 pub use self::arrows::of_network;
 pub use self::beliefs::believe;
@@ -156,12 +156,8 @@ impl AnnotatedGraph {
 /// frequency on each pair of nodes that has one in `strengths`.
 pub fn of_graph(graph: &Pdag, steps: &[Step], strengths: &[([usize; 2], f64)]) -> Picture {
     let steps: HashMap<_, _> = steps.iter().map(|step| (step.arrow(), step)).collect();
-    let unordered = |[a, b]: [usize; 2]| [a.min(b), a.max(b)];
-    let strengths: HashMap<_, _> =
-        strengths.iter().map(|&(ends, s)| (unordered(ends), s)).collect();
-    let mut picture = Picture::from(graph);
+    let mut picture = with_strengths(Picture::from(graph), strengths);
     for link in &mut picture.links {
-        link.strength = strengths.get(&unordered([link.from, link.to])).copied();
         if let Some(step) = steps.get(&(link.from, link.to)) {
             link.kind = LinkKind::Compelled {
                 rule: step.rule().map_or("known".into(), |rule| rule.to_string()),
@@ -170,4 +166,62 @@ pub fn of_graph(graph: &Pdag, steps: &[Step], strengths: &[([usize; 2], f64)]) -
         }
     }
     picture
+}
+
+fn with_strengths(mut picture: Picture, strengths: &[([usize; 2], f64)]) -> Picture {
+    let unordered = |[a, b]: [usize; 2]| [a.min(b), a.max(b)];
+    let strengths: HashMap<_, _> =
+        strengths.iter().map(|&(ends, s)| (unordered(ends), s)).collect();
+    for link in &mut picture.links {
+        link.strength = strengths.get(&unordered([link.from, link.to])).copied();
+    }
+    picture
+}
+
+/// A graph of either kind, with what its picture says about the edges.
+#[derive(Clone, Debug)]
+pub enum Annotated {
+    /// One with only directed and undirected edges.
+    Plain(AnnotatedGraph),
+    /// A diagram with bidirected edges, or a PAG.
+    Mixed {
+        /// The graph.
+        graph: MixedGraph,
+        /// The share of bootstrap samples that joined each pair of nodes.
+        strengths: Vec<([usize; 2], f64)>,
+    },
+}
+
+impl Annotated {
+    /// `graph`, with the bootstrap's frequency for some pairs of nodes.
+    pub fn new(graph: AnyGraph, strengths: Vec<([usize; 2], f64)>) -> Self {
+        match graph {
+            AnyGraph::Plain(graph) => {
+                Self::Plain(AnnotatedGraph { graph, steps: Vec::new(), strengths })
+            }
+            AnyGraph::Mixed(graph) => Self::Mixed { graph, strengths },
+        }
+    }
+
+    /// Reads a graph file, with the bootstrap's strengths if it has them.
+    pub fn parse(source: &Source, options: &ReadOptions) -> Result<Self, bn_io::Error> {
+        let graph = bn_io::parse_any_graph(source, options)?;
+        let strengths = bn_io::parse_strengths(source, graph.names());
+        Ok(Self::new(graph, strengths))
+    }
+
+    /// The whole picture.
+    pub fn picture(&self) -> Picture {
+        match self {
+            Self::Plain(annotated) => annotated.picture(),
+            Self::Mixed { graph, strengths } => with_strengths(Picture::from(graph), strengths),
+        }
+    }
+}
+
+impl From<&crate::search::FoundPag> for Annotated {
+    fn from(found: &crate::search::FoundPag) -> Self {
+        let strengths = found.strengths.iter().map(|each| (each.edge.nodes, each.frequency));
+        Self::Mixed { graph: found.graph.clone(), strengths: strengths.collect() }
+    }
 }

@@ -101,6 +101,9 @@ pub struct DistanceReport {
     pub adjacencies: AccuracyReport,
     /// Of the directed edges.
     pub arrows: AccuracyReport,
+    /// Of the bidirected edges, if either graph has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bidirected: Option<AccuracyReport>,
 }
 
 /// The shares of an [`Overlap`]. A share of nothing is none.
@@ -123,6 +126,8 @@ impl From<Comparison> for DistanceReport {
             misoriented: found.misoriented,
             adjacencies: accuracy(found.adjacencies),
             arrows: accuracy(found.arrows),
+            bidirected: (found.bidirected != Overlap::default())
+                .then(|| accuracy(found.bidirected)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bn_structure::{
-    BestEffort, Completion, Conflict, ConflictKind, Edge, Measure, Names, Pdag, Step,
+    BestEffort, Completion, Conflict, ConflictKind, Edge, Measure, Names, Pdag, Roles, Step,
 };
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -21,29 +21,38 @@ impl Serialize for GraphReport<'_> {
         map.serialize_entry("nodes", &Each(names.iter()))?;
         map.serialize_entry("directed", &Each(self.0.directed_edges().map(named)))?;
         map.serialize_entry("undirected", &Each(self.0.undirected_edges().map(named)))?;
-        let roles = self.0.roles();
-        for role in roles.in_use() {
-            map.serialize_entry(role.name(), &Each(roles.nodes(role).map(|v| &names[v])))?;
-        }
-        let mut lists: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        let mut cuts = BTreeMap::new();
-        for (node, measure) in roles.measures() {
-            match measure {
-                Measure::Discrete => lists.entry("discrete").or_default().push(&names[node]),
-                Measure::Continuous => lists.entry("continuous").or_default().push(&names[node]),
-                Measure::Cut(points) => {
-                    cuts.insert(&names[node], points.as_slice());
-                }
-            }
-        }
-        for (key, nodes) in lists {
-            map.serialize_entry(key, &nodes)?;
-        }
-        if !cuts.is_empty() {
-            map.serialize_entry("cuts", &cuts)?;
-        }
+        serialize_roles(&mut map, names, self.0.roles())?;
         map.end()
     }
+}
+
+/// Adds the lists of the nodes that have each role and type.
+pub(super) fn serialize_roles<M: SerializeMap>(
+    map: &mut M,
+    names: &Names,
+    roles: &Roles,
+) -> Result<(), M::Error> {
+    for role in roles.in_use() {
+        map.serialize_entry(role.name(), &Each(roles.nodes(role).map(|v| &names[v])))?;
+    }
+    let mut lists: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    let mut cuts = BTreeMap::new();
+    for (node, measure) in roles.measures() {
+        match measure {
+            Measure::Discrete => lists.entry("discrete").or_default().push(&names[node]),
+            Measure::Continuous => lists.entry("continuous").or_default().push(&names[node]),
+            Measure::Cut(points) => {
+                cuts.insert(&names[node], points.as_slice());
+            }
+        }
+    }
+    for (key, nodes) in lists {
+        map.serialize_entry(key, &nodes)?;
+    }
+    if !cuts.is_empty() {
+        map.serialize_entry("cuts", &cuts)?;
+    }
+    Ok(())
 }
 
 /// A completed graph: its [`GraphReport`], with `steps` and `conflicts` where they were asked for.
@@ -99,7 +108,7 @@ fn pair(names: &Names, (a, b): (usize, usize)) -> Pair<'_> {
 }
 
 /// A list that is serialised as it is produced, since a graph may have millions of edges.
-struct Each<I>(I);
+pub(super) struct Each<I>(pub(super) I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -8,6 +8,7 @@ mod causal;
 mod decision_analysis;
 mod gaussian;
 mod graph;
+mod mixed;
 mod mpe;
 mod network;
 mod query;
@@ -28,6 +29,7 @@ pub use causal::{
 };
 pub use decision_analysis::{SwitchReport, ThresholdReport, ValueReport};
 pub use graph::{CompletionReport, GraphReport};
+pub use mixed::{MixedGraphReport, PagReport, PagStepReport};
 pub use mpe::MpeReport;
 pub use network::NetworkReport;
 pub use query::{Quantile, QueryReport};

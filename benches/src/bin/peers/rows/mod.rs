@@ -8,6 +8,7 @@ mod equivalence;
 mod explain;
 mod files;
 mod fitting;
+mod hidden;
 mod hybrid;
 mod module;
 mod mpe;
@@ -53,6 +54,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         equivalence::rows(),
         search::rows(models),
         tables::rows(),
+        hidden::rows(),
         explain::rows(models),
         module::rows(models),
     ];

@@ -11,10 +11,10 @@ use crate::measure::{Outcome, median};
 use crate::peer::Field;
 use crate::sampled::Sampled;
 
-const SEEDS: [u64; 3] = [101, 102, 103];
-const ROWS: usize = 2_000;
+pub(super) const SEEDS: [u64; 3] = [101, 102, 103];
+pub(super) const ROWS: usize = 2_000;
 /// The seconds that a peer has for each table.
-const PEER_LIMIT: u32 = 25;
+pub(super) const PEER_LIMIT: u32 = 25;
 
 pub(super) fn rows() -> Vec<Row> {
     let gaussian = |seed| Sampled::gaussian(30, ROWS, seed);

@@ -16,6 +16,7 @@
 mod digest;
 mod filling;
 mod found;
+mod hidden;
 mod messages;
 mod parts;
 mod redundant;
@@ -30,6 +31,7 @@ use bn_learn::{Data, Names, Pdag};
 pub use digest::Digest;
 pub use filling::graph_for_filling;
 pub use found::{Found, Scored};
+pub use hidden::FoundPag;
 pub use messages::{Error, Note};
 pub use parts::Outline;
 pub use target::{Choice, Relearned, Uncut};

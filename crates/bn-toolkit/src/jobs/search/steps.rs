@@ -9,6 +9,13 @@ use bn_net::{name_in_slice, split_slice};
 
 use super::{Declared, Error, Prepared, without_edges};
 
+/// Whether a search of steps looks for edges among the nodes of slice 0.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FirstSlice {
+    Searched,
+    LeftEmpty,
+}
+
 impl Prepared {
     /// [`read`](Self::read) for a table whose rows are steps. A column `X` gives the nodes `X@0`
     /// and `X@1`, and a search finds only arrows into slice 1.
@@ -52,6 +59,16 @@ impl Prepared {
 
     /// The `given` knowledge, and for steps also that no arrow ends in slice 0.
     pub(super) fn knowledge<'a>(&self, given: Option<&'a Knowledge>) -> Option<Cow<'a, Knowledge>> {
+        self.knowledge_with(given, FirstSlice::LeftEmpty)
+    }
+
+    /// The `given` knowledge, and for steps also the order of time.
+    pub(super) fn knowledge_with<'a>(
+        &self,
+        given: Option<&'a Knowledge>,
+        first: FirstSlice,
+    ) -> Option<Cow<'a, Knowledge>> {
+        let forbids_within = first == FirstSlice::LeftEmpty;
         if !self.is_lagged {
             return given.map(Cow::Borrowed);
         }
@@ -60,14 +77,15 @@ impl Prepared {
             names.iter().filter(move |name| split_slice(name).is_some_and(|(_, own)| own == slice))
         };
         let Some(given) = given else {
-            let earlier = Tier { forbids_within: true, ..Tier::new(0) };
+            let earlier = Tier { forbids_within, ..Tier::new(0) };
             let knowledge = Knowledge::new().with_tier(earlier, in_slice(0));
             return Some(Cow::Owned(knowledge.with_tier(Tier::new(1), in_slice(1))));
         };
         // The user's own tiers may have any numbers, so time's order is said arrow by arrow.
         let mut knowledge = given.clone();
         for earlier in in_slice(0) {
-            for other in names.iter().filter(|&other| other != earlier) {
+            let within = in_slice(0).filter(|&other| forbids_within && other != earlier);
+            for other in in_slice(1).chain(within) {
                 knowledge = knowledge.with_forbidden(other, earlier);
             }
         }
