@@ -23,8 +23,10 @@
 
 mod blanks;
 mod bootstrap;
+mod check;
 mod constraints;
 mod data;
+pub mod effect;
 mod error;
 pub mod fit;
 mod hidden;
@@ -42,6 +44,7 @@ pub use bn_structure::{
     Pdag, Tier,
 };
 pub use bootstrap::{Bootstrap, Strength, bootstrap};
+pub use check::{Implication, Tested, check};
 pub use data::{BLANK, Column, Data};
 pub use error::Error;
 pub use hidden::{LearnedPag, PagBootstrap, PagStrength, bootstrap_pag, learn_pag};

@@ -24,7 +24,7 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(table: &Rows) -> Result<Self, Error> {
+    pub(crate) fn new(table: &Rows) -> Result<Self, Error> {
         /// Each forced column has a copy of the statistics. This is the most numbers in all of them.
         const MOST_NUMBERS: usize = 1 << 29;
         let columns = table.columns.len();

@@ -74,7 +74,7 @@ impl GSquared<'_> {
     }
 }
 
-fn chi_squared_tail(statistic: f64, freedom: usize) -> f64 {
+pub(crate) fn chi_squared_tail(statistic: f64, freedom: usize) -> f64 {
     if statistic <= 0.0 { 1.0 } else { gamma_ur(freedom as f64 / 2.0, statistic / 2.0) }
 }
 
