@@ -1,5 +1,6 @@
 //! Seeded inputs for the benchmarks. Run those with `cargo xtask bench`.
 
+pub mod coverage;
 pub mod diagrams;
 pub mod graphs;
 pub mod growth;

@@ -48,7 +48,7 @@ pub use bn_structure as structure;
 pub use jobs::sample::Sample;
 pub use jobs::sample_steps::{Numbering, StepSample};
 pub use jobs::stream::Progress;
-pub use jobs::{ancestral, ask, causal, decide, fit, predict, search, separation, validate};
+pub use jobs::{ancestral, ask, causal, check, decide, fit, predict, search, separation, validate};
 pub use plan_cache::PlanCache;
 pub use settings::{EngineSettings, UnusedSetting};
 

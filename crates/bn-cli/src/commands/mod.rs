@@ -2,6 +2,7 @@
 
 mod adjust;
 mod blanket;
+mod check;
 mod compare;
 mod complete;
 mod completions;
@@ -71,6 +72,8 @@ pub(crate) enum Command {
     Blanket(blanket::Args),
     /// Find or check a set to adjust for, to estimate a causal effect
     Adjust(adjust::Args),
+    /// Test the independences that a graph implies against a table of cases
+    Check(check::Args),
     /// Measure the distance between two graphs, with precision and recall
     Compare(compare::Args),
     /// Fit a graph's or a network's parameters to a table of cases
@@ -114,6 +117,7 @@ impl Command {
             Self::Dsep(args) => dsep::run(&args),
             Self::Blanket(args) => blanket::run(&args),
             Self::Adjust(args) => adjust::run(&args),
+            Self::Check(args) => check::run(&args),
             Self::Compare(args) => compare::run(&args),
             Self::Fit(args) => fit::run(&args),
             Self::Learn(args) => learn::run(&args),

@@ -67,7 +67,15 @@ impl<'a> Frequencies<'a> {
             return Err(Refusal::TooLarge);
         }
         let current = vec![0; states.len()];
-        Ok(Self { sample, question, formula, least_cases, states, current, margins: BTreeMap::new() })
+        Ok(Self {
+            sample,
+            question,
+            formula,
+            least_cases,
+            states,
+            current,
+            margins: BTreeMap::new(),
+        })
     }
 
     /// The probability of each of the outcome's states, when the treatment is set to `state`.

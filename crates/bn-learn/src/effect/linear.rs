@@ -96,11 +96,12 @@ pub(super) fn instrumented(
     let freedom = terms_of(sample, instrument).len();
     let stage = Design::linear(sample, &[given, &[instrument]].concat())?;
     let predicted = Model::fit(&stage, treatment, &sample.weights, Link::Identity).means;
-    let on_predicted = |response| match slope(sample, response, &predicted, Design::linear(sample, given)?) {
-        Ok(slope) if freedom > 0 => Ok(slope.coefficient),
-        Ok(_) | Err(Refusal::Determined) => Err(weak(0.0)),
-        Err(refusal) => Err(refusal),
-    };
+    let on_predicted =
+        |response| match slope(sample, response, &predicted, Design::linear(sample, given)?) {
+            Ok(slope) if freedom > 0 => Ok(slope.coefficient),
+            Ok(_) | Err(Refusal::Determined) => Err(weak(0.0)),
+            Err(refusal) => Err(refusal),
+        };
     let first = on_predicted(treatment)?;
     let reduced = on_predicted(outcome)?;
     let first_stage_f = first.value.powi(2) / sample.covariance(&first, &first) / freedom as f64;

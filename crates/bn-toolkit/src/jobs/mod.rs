@@ -3,6 +3,7 @@
 pub mod ancestral;
 pub mod ask;
 pub mod causal;
+pub mod check;
 pub mod decide;
 mod declared;
 pub mod fit;

@@ -61,7 +61,7 @@ impl Prepared {
 
     /// [`read`](Self::read) for a `graph`, whose own types hold where `types` has none.
     pub fn read_for(
-        mut reader: Reader,
+        reader: Reader,
         types: Vec<(String, Type)>,
         graph: Option<&Pdag>,
     ) -> Result<Self, Error> {
@@ -69,25 +69,8 @@ impl Prepared {
             let typing = Typing { types, only: None };
             return Self::of_table(Table::read(reader, &typing)?, &typing.types, true);
         };
-        let nodes = graph.names();
-        reader.spell_like(nodes.iter());
-        let header = reader.header();
-        if let Some(node) = nodes.iter().find(|&node| !header.iter().any(|name| name == node)) {
-            return Err(TableError::NoColumn(node.into()).into());
-        }
-        let design = reader.design().map_err(TableError::from)?;
-        let mut unscored = Vec::new();
-        for (at, name) in header.iter().enumerate() {
-            let is_variable = !name.is_empty() && design.columns().all(|column| column != at);
-            if is_variable && nodes.index_of(name).is_none() {
-                unscored.push(name.clone());
-            }
-        }
-        let declared = Declared::new(types, graph, |node| Some(&nodes[node]));
-        let only = Some(nodes.iter().map(String::from).collect());
-        let mut table = Table::read(reader, &Typing { types: declared.types.clone(), only })?;
-        declared.cut(&mut table, str::to_owned)?;
-        let mut prepared = Self::of_table(table, &declared.types, false)?;
+        let GraphTable { table, types, unscored } = table_for(reader, types, graph)?;
+        let mut prepared = Self::of_table(table, &types, false)?;
         if !unscored.is_empty() {
             prepared.notes.insert(0, Note::Unscored(unscored));
         }
@@ -194,6 +177,41 @@ impl Prepared {
     }
 }
 
+/// The columns of a graph's nodes.
+pub(crate) struct GraphTable {
+    pub(crate) table: Table,
+    /// Those that the user or the graph asked for.
+    types: Vec<(String, Type)>,
+    /// The columns that are no nodes.
+    unscored: Vec<String>,
+}
+
+pub(crate) fn table_for(
+    mut reader: Reader,
+    types: Vec<(String, Type)>,
+    graph: &Pdag,
+) -> Result<GraphTable, Error> {
+    let nodes = graph.names();
+    reader.spell_like(nodes.iter());
+    let header = reader.header();
+    if let Some(node) = nodes.iter().find(|&node| !header.iter().any(|name| name == node)) {
+        return Err(TableError::NoColumn(node.into()).into());
+    }
+    let design = reader.design().map_err(TableError::from)?;
+    let mut unscored = Vec::new();
+    for (at, name) in header.iter().enumerate() {
+        let is_variable = !name.is_empty() && design.columns().all(|column| column != at);
+        if is_variable && nodes.index_of(name).is_none() {
+            unscored.push(name.clone());
+        }
+    }
+    let declared = Declared::new(types, graph, |node| Some(&nodes[node]));
+    let only = Some(nodes.iter().map(String::from).collect());
+    let mut table = Table::read(reader, &Typing { types: declared.types.clone(), only })?;
+    declared.cut(&mut table, str::to_owned)?;
+    Ok(GraphTable { table, types: declared.types, unscored })
+}
+
 fn without_edges(nodes: &Names) -> Pdag {
     Pdag::new(nodes.clone(), &[]).expect("no edge can be faulty")
 }
@@ -208,7 +226,7 @@ fn leave_out(table: &mut Table, columns: Vec<(String, Note)>, notes: &mut Vec<No
     notes.extend(columns.into_iter().map(|(_, note)| note));
 }
 
-fn learning_column(values: &Values) -> bn_learn::Column {
+pub(crate) fn learning_column(values: &Values) -> bn_learn::Column {
     match values {
         Values::Discrete { codes, .. } => bn_learn::Column::Discrete(codes.clone()),
         Values::Continuous(numbers) => bn_learn::Column::Continuous(numbers.clone()),
