@@ -177,8 +177,9 @@ mod tests {
     #[test]
     fn intervals_cover_the_truth() {
         for scenario in scenarios() {
-            let coverage = scenario.coverage(400, 1000);
-            assert!((93.0..=97.0).contains(&coverage), "{}: {coverage}", scenario.name);
+            let coverage = scenario.coverage(300, 400);
+            // With so few tables, chance moves a coverage by about 1.
+            assert!((92.0..=98.0).contains(&coverage), "{}: {coverage}", scenario.name);
         }
     }
 

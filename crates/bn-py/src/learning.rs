@@ -61,7 +61,11 @@ impl Columns {
         types
     }
 
-    fn prepare(self, table: &Bound<'_, PyAny>, graph: Option<&Pdag>) -> Result<Prepared> {
+    pub(crate) fn prepare(
+        self,
+        table: &Bound<'_, PyAny>,
+        graph: Option<&Pdag>,
+    ) -> Result<Prepared> {
         let (py, reader) = (table.py(), Table::new(table)?.open()?);
         let prepared = run(py, |_| {
             if !self.are_steps {

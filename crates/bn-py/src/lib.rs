@@ -17,6 +17,7 @@ mod predictor;
 mod reading;
 mod sample;
 mod status;
+mod study;
 mod table;
 mod validation;
 mod work;
@@ -44,6 +45,8 @@ mod _core {
     use crate::plot::plot;
     #[pymodule_export]
     use crate::predictor::{Predictor, fill};
+    #[pymodule_export]
+    use crate::study::check;
     #[pymodule_export]
     use crate::table::spell;
     #[pymodule_export]

@@ -5,6 +5,7 @@
 //! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
 //! [`validate`] measures how well a network predicts it.
 //! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
+//! [`check`] tests a graph against one, and [`estimate`] finds the size of an effect.
 //! [`causal`] asks about a graph by its nodes' names. [`waiting`] is for questions that take long.
 //!
 //! ```
@@ -48,7 +49,9 @@ pub use bn_structure as structure;
 pub use jobs::sample::Sample;
 pub use jobs::sample_steps::{Numbering, StepSample};
 pub use jobs::stream::Progress;
-pub use jobs::{ancestral, ask, causal, check, decide, fit, predict, search, separation, validate};
+pub use jobs::{
+    ancestral, ask, causal, check, decide, estimate, fit, predict, search, separation, validate,
+};
 pub use plan_cache::PlanCache;
 pub use settings::{EngineSettings, UnusedSetting};
 

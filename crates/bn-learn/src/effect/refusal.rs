@@ -23,6 +23,12 @@ pub enum Refusal {
         /// Their share of all the cases.
         share: f64,
     },
+    /// Some kind of case always has a blank, so nothing stands for it.
+    #[error("{:.0}% of the cases have a blank, and no complete row is like them", 100.0 * share)]
+    AlwaysBlank {
+        /// Their share of all the cases.
+        share: f64,
+    },
     /// The treatment never varies among cases that are otherwise alike.
     #[error("the rows do not overlap: the treatment is constant, or a function of the covariates")]
     Determined,

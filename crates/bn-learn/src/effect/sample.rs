@@ -5,6 +5,12 @@ use super::design::Design;
 use super::model::{Link, Model};
 use crate::{Column, Error, Names};
 
+/// A row with a smaller chance of being complete has no complete row to stand for it.
+const NEVER_COMPLETE: f64 = 1e-4;
+
+/// A greater share of such rows could move the estimate.
+const MOST_LOST: f64 = 0.02;
+
 /// A table of cases that were only watched. States keep their numbers.
 #[derive(Clone, Debug)]
 pub struct Observations {
@@ -76,6 +82,11 @@ impl Observations {
         let design = Design::flexible(&all, &Vec::from_iter(never_blank))?;
         let response = Vec::from_iter((0..all.len()).map(|row| f64::from(is_complete(row))));
         let chances = Model::fit(&design, &response, &all.weights, Link::Logit).means;
+        let lost = (0..all.len()).filter(|&row| chances[row] < NEVER_COMPLETE && !is_complete(row));
+        let share = lost.map(|row| all.cases[row]).sum::<f64>() / all.total_cases();
+        if share > MOST_LOST {
+            return Err(Refusal::AlwaysBlank { share });
+        }
 
         rows = complete.iter().map(|&at| rows[at]).collect();
         let mut sample = self.picked(used, &rows);

@@ -68,12 +68,14 @@ from .results import (
     Validation,
 )
 from .strategy import InformationValue, Policy, Strategy, Thresholds
+from .study import Checked, check
 
 __version__ = _core.VERSION
 __all__ = [
     "Adjustment",
     "Beliefs",
     "Builder",
+    "Checked",
     "Chosen",
     "Comparison",
     "Completion",
@@ -120,6 +122,7 @@ __all__ = [
     "Validation",
     "adjust",
     "blanket",
+    "check",
     "compare",
     "complete",
     "count",

@@ -6,6 +6,7 @@ pub mod causal;
 pub mod check;
 pub mod decide;
 mod declared;
+pub mod estimate;
 pub mod fit;
 pub mod predict;
 pub(crate) mod sample;

@@ -4,6 +4,7 @@ mod cases;
 pub(crate) mod competition;
 mod completion;
 mod decisions;
+mod effect;
 mod equivalence;
 mod explain;
 mod files;
@@ -52,6 +53,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         files::rows(models),
         completion::rows(),
         equivalence::rows(),
+        effect::rows(),
         search::rows(models),
         tables::rows(),
         hidden::rows(),
