@@ -58,6 +58,7 @@ impl<'a> Source<'a> {
                 });
             }
         };
+        refuse_selection(graph)?;
         let nodes = Dag::new(graph.names().clone(), &[]).expect("no edge makes no cycle");
         let untyped = template(&nodes, |_| Names::new())?;
         let mut later_notes = Vec::new();
@@ -170,6 +171,11 @@ pub(super) fn refuse_declared(job: &Job) -> Result<(), Error> {
     names.next().map_or(Ok(()), |name| Err(Error::Declared(name.clone())))
 }
 
+fn refuse_selection(graph: &Pdag) -> Result<(), Error> {
+    let selected = graph.roles().nodes(bn_graph::Role::Selected).next();
+    selected.map_or(Ok(()), |v| Err(Error::Selected(graph.names()[v].into())))
+}
+
 /// A DAG that `graph` stands for, and its arrows whose direction is a guess. Given which nodes
 /// are numbers, it spares them from being ancestors of categories.
 pub(super) fn directed(
@@ -179,9 +185,7 @@ pub(super) fn directed(
 ) -> Result<(Dag, Vec<(usize, usize)>), Error> {
     // An arrow that Meek's rules compel is no guess.
     let completed = bn_structure::complete(graph)?.into_graph();
-    if let Some(v) = graph.roles().nodes(bn_graph::Role::Selected).next() {
-        return Err(Error::Selected(graph.names()[v].into()));
-    }
+    refuse_selection(graph)?;
     let mut dag = bn_structure::extend(graph)?;
     if is_number.contains(&true) {
         let cuts = |dag: &Dag| numbers_above_categories(dag, is_number).len();
