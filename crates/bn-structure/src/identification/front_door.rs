@@ -18,9 +18,9 @@ impl Adjustment<'_> {
         }
         let dag = &self.dag;
         let is_treatment = dag.mask(&self.treatments);
-        let before = dag.ancestors(&self.treatments);
-        let is_confounded =
-            dag.reach_within(&members(&before), Dag::children, |v| !is_treatment[v]);
+        let mut before = members(&dag.ancestors(&self.treatments));
+        before.retain(|&v| !is_treatment[v]);
+        let is_confounded = dag.reach_within(&before, Dag::children, |v| !is_treatment[v]);
         let is_candidate = |v: usize| self.is_observed(v) && !is_confounded[v] && !self.is_end(v);
         let largest = self.mediators_among((0..dag.node_count()).map(is_candidate).collect())?;
 
