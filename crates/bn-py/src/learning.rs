@@ -233,7 +233,7 @@ enum Given<'py> {
 impl Given<'_> {
     fn model(&self) -> Result<Model<'_>> {
         Ok(match self {
-            Self::Graph(graph) => Model::Graph(graph.get().pdag()),
+            Self::Graph(graph) => Model::Graph(graph.get().pdag()?),
             Self::Network(network) => Model::of(&network.get().model)?,
         })
     }
