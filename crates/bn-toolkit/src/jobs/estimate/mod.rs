@@ -84,7 +84,8 @@ pub fn estimate(
     for group in groups {
         let identification = identify(&group.graph.graph().into(), treatments, outcomes)?;
         let arrow = |&(from, to): &(usize, usize)| [from, to].map(|v| study.name(v).to_owned());
-        results.push((group.arrows.iter().map(arrow).collect(), job.run(&identification)));
+        let arrows = group.arrows.iter().map(arrow).collect();
+        results.push(Group { arrows, result: job.run(&identification) });
     }
     Ok(report.with_possibilities(results))
 }
@@ -99,6 +100,12 @@ struct Job<'a> {
 struct Found {
     estimate: Estimate,
     instrument: Option<String>,
+}
+
+/// The estimate in the DAGs that have some arrows, or why there is none.
+struct Group {
+    arrows: Vec<[String; 2]>,
+    result: Result<Found, String>,
 }
 
 impl Job<'_> {

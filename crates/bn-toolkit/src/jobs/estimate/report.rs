@@ -5,7 +5,7 @@ use std::fmt;
 use bn_learn::effect::{Interval, Measured, Method, Question, Sensitivity};
 use serde::{Serialize, Serializer};
 
-use super::{Found, Study};
+use super::{Found, Group, Study};
 use crate::report::Map;
 
 /// By custom, an instrument with a smaller first-stage F is weak.
@@ -158,11 +158,8 @@ impl EstimateReport {
         self
     }
 
-    pub(super) fn with_possibilities(
-        mut self,
-        results: Vec<(Vec<[String; 2]>, Result<Found, String>)>,
-    ) -> Self {
-        for (arrows, result) in results {
+    pub(super) fn with_possibilities(mut self, groups: Vec<Group>) -> Self {
+        for Group { arrows, result } in groups {
             let estimate = result.as_ref().ok().map(|found| &found.estimate);
             if let Ok(found) = &result {
                 self.rest_on(found);
