@@ -15,7 +15,7 @@ use super::{Cells, Encoded, Field, FieldKind, for_each};
 
 /// How many bytes of cells are held back for a row group. A group is in memory up to four times
 /// over: as cells, as column chunks, as part of the file, and as the group before on its way out.
-const GROUP: usize = 8 << 20;
+const GROUP: usize = 4 << 20;
 
 /// Each column of each group has a cost of its own, in time and in the footer. So a very wide table
 /// holds back this many bytes for each column, lest that cost grow with the square of its width.
