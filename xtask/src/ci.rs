@@ -14,6 +14,7 @@ const SUITES: &[&str] = &[
     "explain",
     "formats",
     "graph-files",
+    "hidden-causes",
     "hybrid",
     "learn",
     "markov",

@@ -196,7 +196,7 @@ pub(crate) fn search(
         is_optimal = optimum.is_some() && completion.is_none();
         let start = completion.as_ref().map(|completion| structure_of(families, &completion.dag));
         let structure =
-            optimum.unwrap_or_else(|| local_search(&scores, families, start, options, watch));
+            optimum.unwrap_or_else(|| local_search(data, &scores, families, start, options, watch));
         to_dag(&data.sorted_names, &structure)
     };
     let completed = completion.map(|completion| completion.data);
@@ -205,6 +205,7 @@ pub(crate) fn search(
 
 /// `start` is a graph that an earlier search found.
 fn local_search(
+    data: &Data,
     scores: &Scores<'_>,
     families: &Families<'_>,
     start: Option<Structure>,
@@ -223,18 +224,22 @@ fn local_search(
         Method::Order => start,
         _ => start.or_else(|| (has_classes && families.len() <= MOST_FOR_GES).then(greedy)),
     };
-    let restarts = options.restarts.unwrap_or_else(|| default_restarts(families));
+    let restarts = options.restarts.unwrap_or_else(|| default_restarts(data, families));
     let ordered = order::search(families, start, restarts, options.seed, watch);
     if has_classes { ges::search(families, ordered, false, watch) } else { ordered }
 }
 
-/// Two for each column. A restart costs more with more columns or rows, so a large table gets fewer.
-fn default_restarts(families: &Families<'_>) -> usize {
+/// Up to two for each column. A restart costs more with more columns or rows, so a large table gets fewer.
+fn default_restarts(data: &Data, families: &Families<'_>) -> usize {
+    /// With mixed columns a restart costs several times as much. With blanks it could gain only
+    /// what the luck of one completion gives.
+    const SHARE: f64 = 0.2;
     /// The most that restarts times columns may be.
     const BUDGET: f64 = 16_000.0;
     /// The budget shrinks once scoring a set takes more nanoseconds than this.
     const CHEAP_SET: f64 = 2e5;
     let columns = families.len();
     let affordable = BUDGET / columns as f64 * (CHEAP_SET / families.set_cost()).min(1.0);
-    (2 * columns).min(affordable as usize)
+    let restarts = affordable.min(2.0 * columns as f64);
+    (if data.is_mixed() || data.table.has_blanks() { SHARE * restarts } else { restarts }) as usize
 }
