@@ -83,6 +83,7 @@ fn help(cause: &(dyn Error + 'static)) -> Option<&'static str> {
         causal::Error::NamedTwice(_) => {
             Some("ask about two different nodes, and give neither to --given")
         }
+        causal::Error::NoEnd { .. } => Some("name them with --treatment and --outcome"),
         causal::Error::NothingInCommon => {
             Some("nodes are matched by name, and letter case matters")
         }

@@ -1,5 +1,7 @@
 //! The `bn` command: arguments in, results out.
 
+mod identification_output;
+mod effect_input;
 mod allocator;
 mod bars;
 mod cleanup;

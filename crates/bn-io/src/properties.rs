@@ -14,6 +14,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 pub(crate) const INTERVALS: &str = "bn_intervals";
 pub(crate) const GUESSED: &str = "bn_guessed";
 pub(crate) const HIDDEN: &str = "bn_hidden";
+/// The value for a hidden variable whose first numbers were given.
+const ANCHORED: &str = "anchored";
 
 /// Of a dynamic network: its first step, where the format's own rule would give another.
 pub(crate) const FIRST_STEP: &str = "bn_first_step";
@@ -56,7 +58,8 @@ impl Property {
             properties.push(Self { key: GUESSED, value });
         }
         if net.is_hidden(variable) {
-            properties.push(Self { key: HIDDEN, value: "true".into() });
+            let value = if net.is_anchored(variable) { ANCHORED } else { "true" };
+            properties.push(Self { key: HIDDEN, value: value.into() });
         }
         properties
     }
@@ -88,7 +91,9 @@ impl Property {
                 }
             }
             _ => {
-                if self.value.trim().parse()? {
+                if self.value.trim() == ANCHORED {
+                    builder.set_anchored(variable)?;
+                } else if self.value.trim().parse()? {
                     builder.set_hidden(variable)?;
                 }
             }

@@ -65,6 +65,14 @@ pub enum Error {
     )]
     GuessedEdge { forced: String, neighbour: String, affected: String, directions: String },
 
+    /// The `hidden` variables were fitted from a graph alone, and the answer depends on how.
+    #[error(
+        "the data did not identify the effect of forcing `{}` on `{affected}`: it depends on `{}`, which no row observed, and other numbers fit as well with another answer. To settle it, measure what is hidden, or fit a network that gives numbers for it",
+        .forced.join("`, `"),
+        .hidden.join("`, `")
+    )]
+    Unidentified { forced: Vec<String>, affected: String, hidden: Vec<String> },
+
     #[error(
         "case {case} has an intervention or a likelihood, and only observations can be used here"
     )]

@@ -28,6 +28,7 @@
 //! The `serde` feature makes models and [`Evidence`] serialisable. A network is validated when
 //! it is deserialised. The `rayon` feature lets a [`Sampler`] use threads.
 
+mod identified;
 mod annotations;
 mod builder;
 mod cases;

@@ -11,6 +11,8 @@ use crate::{Builder, Error, Evidence, Network};
 pub(crate) struct Origin {
     guessed: BTreeSet<(usize, usize)>,
     hidden: BTreeSet<usize>,
+    /// The hidden variables that had numbers before they were fitted.
+    anchored: BTreeSet<usize>,
 }
 
 impl Origin {
@@ -42,6 +44,14 @@ impl Builder {
         self.parts.origin.hidden.insert(variable);
         Ok(())
     }
+
+    /// Records that `variable` was hidden, and that the network's author gave numbers which say
+    /// what it means.
+    pub fn set_anchored(&mut self, variable: usize) -> Result<(), Error> {
+        self.set_hidden(variable)?;
+        self.parts.origin.anchored.insert(variable);
+        Ok(())
+    }
 }
 
 impl Network {
@@ -66,12 +76,25 @@ impl Network {
         self.0.origin.guessed.contains(&(parent, child))
     }
 
+    /// Refuses interventions whose effect on any one of `targets` depends on a guessed edge, or on
+    /// numbers of an [arbitrary](Self::is_arbitrary) variable that data cannot determine.
+    pub fn check_interventions(&self, evidence: &Evidence, targets: &[usize]) -> Result<(), Error> {
+        self.check_guesses(evidence, targets)?;
+        self.check_identified(evidence, targets, false)
+    }
+
+    /// The same for the joint distribution of `targets`, which may be open though each margin is not.
+    pub fn check_joint_interventions(&self, evidence: &Evidence, targets: &[usize]) -> Result<(), Error> {
+        self.check_guesses(evidence, targets)?;
+        self.check_identified(evidence, targets, true)
+    }
+
     /// Refuses interventions whose effect on `targets`, or on the findings, depends on a guess.
     ///
     /// It does exactly when a path that might be causal leads there from a forced variable, and
     /// starts with a guessed edge (Perković 2020, "Identifying causal effects in maximally
     /// oriented partially directed acyclic graphs").
-    pub fn check_interventions(&self, evidence: &Evidence, targets: &[usize]) -> Result<(), Error> {
+    fn check_guesses(&self, evidence: &Evidence, targets: &[usize]) -> Result<(), Error> {
         if self.0.origin.guessed.is_empty() || evidence.is_plain() {
             return Ok(());
         }
@@ -134,5 +157,20 @@ impl Network {
     /// Whether `variable` was never observed when the network was fitted.
     pub fn is_hidden(&self, variable: usize) -> bool {
         self.0.origin.hidden.contains(&variable)
+    }
+
+    /// Whether `variable` was hidden, and fitted from numbers that the network's author gave.
+    pub fn is_anchored(&self, variable: usize) -> bool {
+        self.0.origin.anchored.contains(&variable)
+    }
+
+    /// Whether `variable` was hidden and fitted from a graph alone, so that its numbers are one of
+    /// many sets that fit the data as well.
+    pub fn is_arbitrary(&self, variable: usize) -> bool {
+        self.is_hidden(variable) && !self.is_anchored(variable)
+    }
+
+    pub(crate) fn has_arbitrary_variables(&self) -> bool {
+        self.0.origin.hidden.len() > self.0.origin.anchored.len()
     }
 }

@@ -48,6 +48,8 @@ struct Remembered {
     intervals: Vec<StoredIntervals>,
     guessed: Vec<(usize, usize)>,
     hidden: Vec<usize>,
+    #[serde(default)]
+    anchored: Vec<usize>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -78,9 +80,10 @@ impl StoredIntervals {
 
 impl Remembered {
     fn of(net: &Network) -> Self {
+        let anchored = (0..net.len()).filter(|&v| net.is_anchored(v)).collect();
         let hidden = (0..net.len()).filter(|&v| net.is_hidden(v)).collect();
         let guessed = net.guessed_edges().collect();
-        Self { intervals: StoredIntervals::all_of(net), guessed, hidden }
+        Self { intervals: StoredIntervals::all_of(net), guessed, hidden, anchored }
     }
 
     fn restore(self, builder: &mut Builder) -> Result<(), Error> {
@@ -90,6 +93,7 @@ impl Remembered {
         for (parent, child) in self.guessed {
             builder.set_guessed(parent, child)?;
         }
+        self.anchored.into_iter().try_for_each(|variable| builder.set_anchored(variable))?;
         self.hidden.into_iter().try_for_each(|variable| builder.set_hidden(variable))
     }
 }

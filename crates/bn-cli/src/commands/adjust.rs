@@ -2,33 +2,27 @@
 
 use std::io::{self, Write};
 
-use bn_toolkit::causal::adjust;
+use bn_toolkit::causal::{Ends, adjust_any};
+use bn_toolkit::structure::Names;
 use bn_toolkit::report::{AdjustmentReport, DirectionReport};
 
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile};
+use crate::effect_input::EffectInGraph;
 use crate::output::{Out, Output};
 use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The cause
-    #[arg(long, value_name = "X")]
-    treatment: String,
-
-    /// The node on which its total effect is wanted
-    #[arg(long, value_name = "Y")]
-    outcome: String,
+    #[command(flatten)]
+    question: EffectInGraph,
 
     /// Check a set of your own; with no name, the empty set
     #[arg(long, value_name = "Z", num_args = 0..)]
     check: Option<Vec<String>>,
 
-    #[command(flatten)]
-    known: KnowledgeFile,
-
-    #[command(flatten)]
-    file: GraphFile,
+    /// Also list sets from which no member can be spared, up to 20 or N
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "20")]
+    minimal: Option<usize>,
 
     #[command(flatten)]
     output: Output,
@@ -36,20 +30,23 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
-    let class = args.known.narrow(args.file.class()?, &args.file.reading.options())?;
-    let report = adjust(&class, &args.treatment, &args.outcome, args.check.as_deref())?;
-    printer.print(&report, |out, palette| write_text(out, args, &report, palette))
+    let (graph, ends) = args.question.read()?;
+    let report = adjust_any(&graph, &ends, args.check.as_deref(), args.minimal)?;
+    printer.print(&report, |out, palette| write_text(out, graph.names(), &ends, &report, palette))
 }
 
 fn write_text(
     out: &mut Out,
-    args: &Args,
+    names: &Names,
+    ends: &Ends,
     report: &AdjustmentReport,
     palette: Palette,
 ) -> io::Result<()> {
     let Palette { strong, alarm, .. } = palette;
     if report.no_effect {
-        let Args { treatment, outcome, .. } = args;
+        let listed = |nodes: &[usize]| Vec::from_iter(nodes.iter().map(|&v| &names[v])).join(" or ");
+        let treatment = listed(&ends.treatments);
+        let outcome = listed(&ends.outcomes);
         writeln!(
             out,
             "{strong}No effect{strong:#}: {outcome} descends from {treatment} in none of the DAGs."
@@ -66,6 +63,11 @@ fn write_text(
         let which = if report.optimal { "The optimal" } else { "A valid" };
         let gloss = if set.is_empty() { ": adjust for nothing" } else { "" };
         writeln!(out, "{which} adjustment set is {}{gloss}.", braced(set, palette))?;
+    }
+    if let Some(sets) = report.minimal_sets.as_ref().filter(|sets| !sets.is_empty()) {
+        let sets = Vec::from_iter(sets.iter().map(|set| braced(set, palette))).join(", ");
+        let more = if report.more_minimal_sets { ", and more (--minimal=N)" } else { "" };
+        writeln!(out, "Minimal sets: {sets}{more}.")?;
     }
     if let Some(why) = &report.obstacle {
         writeln!(out, "{alarm}No adjustment set{alarm:#} is valid in every DAG: {}.", why.reason)?;

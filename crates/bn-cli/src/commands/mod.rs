@@ -1,5 +1,6 @@
 //! One file for each command, with its arguments and its text output.
 
+mod effect;
 mod adjust;
 mod blanket;
 mod check;
@@ -74,6 +75,8 @@ pub(crate) enum Command {
     Adjust(adjust::Args),
     /// Test the independences that a graph implies against a table of cases
     Check(check::Args),
+    /// Say whether and how a causal effect can be identified
+    Effect(effect::Args),
     /// Measure the distance between two graphs, with precision and recall
     Compare(compare::Args),
     /// Fit a graph's or a network's parameters to a table of cases
@@ -116,6 +119,7 @@ impl Command {
             Self::Count(args) => count::run(&args),
             Self::Dsep(args) => dsep::run(&args),
             Self::Blanket(args) => blanket::run(&args),
+            Self::Effect(args) => effect::run(&args),
             Self::Adjust(args) => adjust::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Compare(args) => compare::run(&args),

@@ -132,7 +132,9 @@ impl<'a> Reader<'a> {
         for parent in json.variables(&self.builder, &variable.guessed)? {
             self.builder.set_guessed(parent, index).map_err(refusal)?;
         }
-        if variable.hidden {
+        if variable.anchored {
+            self.builder.set_anchored(index).map_err(refusal)?;
+        } else if variable.hidden {
             self.builder.set_hidden(index).map_err(refusal)?;
         }
         Ok(())

@@ -95,6 +95,9 @@ fn variables<'a>(
         if net.is_hidden(v) {
             value(field(out, "hidden")?, true)?;
         }
+        if net.is_anchored(v) {
+            value(field(out, "anchored")?, true)?;
+        }
         let parents = observed(v).unwrap_or(net.parents(v));
         if !parents.is_empty() {
             list(field(out, "parents")?, parents.iter().map(|&p| net.name(p)), value)?;

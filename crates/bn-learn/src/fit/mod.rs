@@ -289,7 +289,7 @@ fn fit_incomplete(
     watch: &mut dyn FnMut(usize, f64),
 ) -> Result<Fitted, Error> {
     let fitted = em::run(data, rows, options, prior, watch)?;
-    let mut hidden = (0..data.template.len()).filter(|&v| data.is_hidden(v));
-    let network = annotated(&fitted.network, |net| hidden.try_for_each(|v| net.set_hidden(v)))?;
+    let hidden = (0..data.template.len()).filter(|&v| data.is_hidden(v));
+    let network = start::with_hidden(&fitted.network, &data.template, hidden)?;
     Ok(Fitted { network, ..fitted })
 }

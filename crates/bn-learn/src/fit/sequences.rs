@@ -258,8 +258,8 @@ impl SequenceFitter {
             !self.net.is_terminal(variable)
                 && self.pairs.is_hidden(self.net.copies(variable).later())
         };
-        let mut hidden = (0..two.len()).filter(is_hidden);
-        let network = annotated(&fitted.network, |net| hidden.try_for_each(|v| net.set_hidden(v)))?;
+        let hidden = (0..two.len()).filter(is_hidden);
+        let network = super::start::with_hidden(&fitted.network, two, hidden)?;
         Ok(FittedSequences {
             network: self.net.with_distributions(&network)?,
             two_slices: Fitted { network, incomplete_rows: self.incomplete_rows, ..fitted },

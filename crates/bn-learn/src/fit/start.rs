@@ -21,6 +21,29 @@ const RANDOM_CASES: f64 = 8.0;
 /// What a zero starts as when the data contradict it: small enough to leave the meaning alone.
 pub(super) const UNLIKELY: f64 = 1e-3;
 
+/// `fitted`, with its `hidden` variables marked. One is anchored if `template` had numbers that
+/// tell its states apart, and they did not come from an earlier fit of a bare graph.
+pub(super) fn with_hidden(
+    fitted: &Network,
+    template: &Network,
+    hidden: impl Iterator<Item = usize>,
+) -> Result<Network, Error> {
+    let mut anchored = Vec::new();
+    let mut arbitrary = Vec::new();
+    for v in hidden {
+        if !template.is_arbitrary(v) && children_tell_apart(template, v)? {
+            anchored.push(v);
+        } else {
+            arbitrary.push(v);
+        }
+    }
+    let network = super::annotated(fitted, |net| {
+        anchored.iter().try_for_each(|&v| net.set_anchored(v))?;
+        arbitrary.iter().try_for_each(|&v| net.set_hidden(v))
+    })?;
+    Ok(network)
+}
+
 /// The starting network. No probability that the template brings starts below `least`.
 pub(super) fn start(data: &Survey, options: &Options, least: f64) -> Result<Network, Error> {
     let net = &data.template;

@@ -118,7 +118,9 @@ impl Window<'_> {
         if two.is_decision(pattern) {
             return self.builder.set_decision(own, &parents);
         }
-        if two.network().is_hidden(pattern) {
+        if two.network().is_anchored(pattern) {
+            self.builder.set_anchored(own)?;
+        } else if two.network().is_hidden(pattern) {
             self.builder.set_hidden(own)?;
         }
         for (&parent, &placed) in two.dag().parents(pattern).iter().zip(&parents) {

@@ -51,7 +51,7 @@ impl Sampler {
     /// ancestors are not affected, so this is not conditioning.
     pub fn with_fixed(self, evidence: &Evidence) -> Result<Self, Error> {
         self.net.check(evidence)?;
-        self.net.check_interventions(evidence, &Vec::from_iter(0..self.net.len()))?;
+        self.net.check_joint_interventions(evidence, &Vec::from_iter(0..self.net.len()))?;
         Ok(Self { fixed: evidence.clone(), ..self })
     }
 

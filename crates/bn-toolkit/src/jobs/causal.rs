@@ -4,7 +4,8 @@ use bn_structure::{
     AnyGraph, Completion, Dag, Knowledge, KnowledgeConflict, Names, Obstacle, Pdag, Role, TooHard,
 };
 
-use crate::report::{AdjustmentReport, ComparisonReport, some_names};
+pub use super::identify::{Ends, adjust, adjust_any, causal_graph, identify};
+use crate::report::{ComparisonReport, some_names};
 
 /// The most DAGs that [`all_dags`] lists. A class can be so large that a list would fill any disk.
 pub const MOST_LISTED: u32 = 10_000_000;
@@ -20,6 +21,10 @@ pub enum Error {
     NoSuchSlice(Box<bn_net::Error>),
     #[error("`{0}` is named twice")]
     NamedTwice(String),
+    #[error("no {part} is named, and the graph marks no node as its {role}")]
+    NoEnd { part: &'static str, role: &'static str },
+    #[error("knowledge directs undirected edges, and does not apply to a PAG or a graph with `<->`")]
+    KnowledgeOnMixed,
     #[error("the graphs have no node in common")]
     NothingInCommon,
     #[error("the graph stands for more than {0} DAGs")]
@@ -79,20 +84,6 @@ pub fn unmatched(
         format!("in the knowledge but not among the variables: {}", some_names(all))
     };
     Ok(Some(constraints.unmatched()).filter(|all| !all.is_empty()).map(note))
-}
-
-/// What to adjust for, and whether the user's `own` set will do.
-pub fn adjust<'a>(
-    class: &'a Completion,
-    treatment: &str,
-    outcome: &str,
-    own: Option<&[String]>,
-) -> Result<AdjustmentReport<'a>, Error> {
-    let graph = class.graph();
-    let treatment = node(graph, treatment)?;
-    let outcome = node(graph, outcome)?;
-    let own = own.map(|names| nodes(graph, names)).transpose()?;
-    Ok(AdjustmentReport::new(class, treatment, outcome, own.as_deref())?)
 }
 
 /// Every DAG of the class, if there are at most `most`.

@@ -5,6 +5,7 @@ pub mod ask;
 pub mod causal;
 pub mod check;
 pub mod decide;
+mod identify;
 mod declared;
 pub mod estimate;
 pub mod fit;

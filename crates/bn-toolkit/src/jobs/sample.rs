@@ -47,7 +47,7 @@ impl Sample {
         model.check(evidence)?;
         if let Some(net) = model.bayesian() {
             let everything = Vec::from_iter(0..net.len());
-            net.check_interventions(evidence, &everything)
+            net.check_joint_interventions(evidence, &everything)
                 .map_err(Error::from)
                 .map_err(crate::guess::explained(net, evidence))?;
         }

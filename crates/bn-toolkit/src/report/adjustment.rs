@@ -1,9 +1,10 @@
 //! What to adjust for, or why nothing will do.
 
-use bn_structure::{Completion, Names, Obstacle, ObstacleKind};
+use bn_structure::{Adjustment, Completion, MixedGraph, Names, Obstacle, ObstacleKind};
 use serde::Serialize;
 
 use super::causal::named;
+use crate::causal::Ends;
 
 /// What to adjust for.
 #[derive(Clone, Debug, Serialize)]
@@ -14,6 +15,12 @@ pub struct AdjustmentReport<'a> {
     pub optimal: bool,
     /// Whether the outcome descends from the treatment in none of the DAGs.
     pub no_effect: bool,
+    /// Sets from which no member can be spared, the smallest first, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minimal_sets: Option<Vec<Vec<&'a str>>>,
+    /// Whether there are more of them than were asked for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub more_minimal_sets: bool,
     /// Why there is no set.
     #[serde(flatten)]
     pub obstacle: Option<ObstacleReport<'a>>,
@@ -85,15 +92,29 @@ impl<'a> AdjustmentReport<'a> {
         outcome: usize,
         own: Option<&[usize]>,
     ) -> Result<Self, Obstacle> {
-        let names = class.graph().names();
-        let question = Question { names, treatment, outcome, own };
-        let (mut report, neighbour) = question.answer(class)?;
-        let Some(neighbour) = neighbour else { return Ok(report) };
+        let ends = Ends { treatments: vec![treatment], outcomes: vec![outcome] };
+        Self::of(class.graph().names(), &class.graph().into(), &ends, own, None)
+    }
+
+    /// The same for any `graph`, which has these `names`.
+    pub(crate) fn of(
+        names: &'a Names,
+        graph: &MixedGraph,
+        ends: &Ends,
+        own: Option<&[usize]>,
+        most_minimal: Option<usize>,
+    ) -> Result<Self, Obstacle> {
+        let question = Question { names, ends, own, most_minimal };
+        let (mut report, edge) = question.answer(graph)?;
+        let Some([treatment, neighbour]) = edge else { return Ok(report) };
+        let Some(Ok(class)) = graph.to_pdag().as_ref().map(bn_structure::complete) else {
+            return Ok(report);
+        };
         let mut directions = Vec::new();
         for (tail, head) in [(treatment, neighbour), (neighbour, treatment)] {
             let mut narrowed = class.clone();
             narrowed.orient(tail, head).expect("an undirected edge can point either way");
-            let (answer, _) = question.answer(&narrowed)?;
+            let (answer, _) = question.answer(&narrowed.graph().into())?;
             directions.push(DirectionReport { arrow: [&names[tail], &names[head]], answer });
         }
         let edge = [&names[treatment], &names[neighbour]];
@@ -104,24 +125,28 @@ impl<'a> AdjustmentReport<'a> {
 
 struct Question<'a, 'b> {
     names: &'a Names,
-    treatment: usize,
-    outcome: usize,
+    ends: &'b Ends,
     own: Option<&'b [usize]>,
+    most_minimal: Option<usize>,
 }
 
 impl<'a> Question<'a, '_> {
-    /// The answer for `class`, and the treatment's neighbour along an edge that leaves it open.
+    /// The answer for `graph`, and an edge from a treatment that leaves it open.
     fn answer(
         &self,
-        class: &Completion,
-    ) -> Result<(AdjustmentReport<'a>, Option<usize>), Obstacle> {
-        let adjustment = class.adjustment(self.treatment, self.outcome)?;
+        graph: &MixedGraph,
+    ) -> Result<(AdjustmentReport<'a>, Option<[usize; 2]>), Obstacle> {
+        let adjustment = Adjustment::new(graph, &self.ends.treatments, &self.ends.outcomes)?;
         let checked = self.own.map(|set| {
             let obstacle = adjustment.check(set).err().map(|obstacle| self.explain(&obstacle));
             CheckReport { set: named(self.names, set), valid: obstacle.is_none(), obstacle }
         });
         let best = adjustment.best_set();
+        let most = self.most_minimal.unwrap_or(0);
+        let minimal = self.most_minimal.map(|most| adjustment.minimal_sets(most.saturating_add(1)));
         let report = AdjustmentReport {
+            more_minimal_sets: minimal.as_ref().is_some_and(|sets| sets.len() > most),
+            minimal_sets: minimal.map(|sets| sets.iter().take(most).map(|set| named(self.names, set)).collect()),
             adjustment_set: best.as_ref().ok().map(|set| named(self.names, set)),
             optimal: best.as_ref().is_ok_and(|set| adjustment.is_optimal(set)),
             no_effect: !adjustment.may_have_effect(),
@@ -129,11 +154,11 @@ impl<'a> Question<'a, '_> {
             undecided: None,
             checked,
         };
-        let neighbour = match best.as_ref().map_err(Obstacle::kind) {
-            Err(ObstacleKind::Undecided(path)) => Some(path[1]),
+        let edge = match best.as_ref().map_err(Obstacle::kind) {
+            Err(ObstacleKind::Undecided(path)) => Some([path[0], path[1]]),
             _ => None,
         };
-        Ok((report, neighbour))
+        Ok((report, edge))
     }
 
     fn explain(&self, obstacle: &Obstacle) -> ObstacleReport<'a> {

@@ -2,6 +2,7 @@
 //!
 //! Their serialised form is the JSON that the `bn` command prints.
 
+mod identification;
 mod adjustment;
 mod analysis;
 mod causal;
@@ -22,6 +23,7 @@ pub use crate::values::{component_names, spell_column};
 pub use adjustment::{
     AdjustmentReport, CheckReport, DirectionReport, ObstacleReport, UndecidedReport,
 };
+pub use identification::{HedgeReport, IdentificationReport, InstrumentReport};
 pub use analysis::{NextReport, SensitivityReport, WhyReport, finding};
 pub use causal::{
     AccuracyReport, BlanketReport, ComparisonReport, CountReport, DagsReport, DistanceReport,
