@@ -1,16 +1,17 @@
 //! The `bn` command: arguments in, results out.
 
-mod identification_output;
-mod effect_input;
 mod allocator;
 mod bars;
 mod cleanup;
 mod commands;
+mod effect_input;
 mod engine;
+mod estimate_input;
 mod failure;
 mod findings;
 mod graph_input;
 mod graph_output;
+mod identification_output;
 mod input;
 mod moments;
 mod original;

@@ -133,21 +133,32 @@ impl DataFile {
         encoding: Option<&'static Encoding>,
         read: impl FnOnce(Reader, Vec<(String, Type)>) -> Result<T, Error>,
     ) -> Result<T, Failure> {
-        let file = table_name(&self.data);
-        let reader = open_table(path, &self.options(encoding));
-        let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
-        let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
-        read(reader, self.types.types(&header)).map_err(|error| {
-            let failure = Failure::new(format!("{}: {error}", file.display()));
-            match error {
-                Error::Table(error) => table_failure(file, &header, &error),
-                Error::Search(bn_toolkit::learn::Error::Collinear(_)) => {
-                    failure.with_help("remove one of these nodes from the graph")
-                }
-                _ => failure,
-            }
-        })
+        read_typed(path, &self.data, &self.options(encoding), &self.types, read)
     }
+}
+
+/// Gives `read` the table at `path` and its columns' types. Messages call it by the `shown` path.
+pub(crate) fn read_typed<T>(
+    path: &Path,
+    shown: &Path,
+    options: &ReadOptions,
+    types: &ColumnTypes,
+    read: impl FnOnce(Reader, Vec<(String, Type)>) -> Result<T, Error>,
+) -> Result<T, Failure> {
+    let file = table_name(shown);
+    let reader = open_table(path, options);
+    let reader = reader.map_err(|error| table_failure(file, &Names::new(), &error.into()))?;
+    let header: Names = reader.header().iter().filter(|name| !name.is_empty()).collect();
+    read(reader, types.types(&header)).map_err(|error| {
+        let failure = Failure::new(format!("{}: {error}", file.display()));
+        match error {
+            Error::Table(error) => table_failure(file, &header, &error),
+            Error::Search(bn_toolkit::learn::Error::Collinear(_)) => {
+                failure.with_help("remove one of these nodes from the graph")
+            }
+            _ => failure,
+        }
+    })
 }
 
 pub(crate) fn table_failure(file: &Path, header: &Names, error: &TableError) -> Failure {

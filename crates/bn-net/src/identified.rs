@@ -96,7 +96,8 @@ impl<'a> Question<'a> {
     }
 
     fn refusal(&self, forced: &[usize], affected: usize, hidden: &[usize]) -> Error {
-        let names = |variables: &[usize]| variables.iter().map(|&v| self.net.name(v).into()).collect();
+        let names =
+            |variables: &[usize]| variables.iter().map(|&v| self.net.name(v).into()).collect();
         Error::Unidentified {
             forced: names(forced),
             affected: self.net.name(affected).into(),

@@ -28,7 +28,6 @@
 //! The `serde` feature makes models and [`Evidence`] serialisable. A network is validated when
 //! it is deserialised. The `rayon` feature lets a [`Sampler`] use threads.
 
-mod identified;
 mod annotations;
 mod builder;
 mod cases;
@@ -39,6 +38,7 @@ mod error;
 mod evidence;
 mod families;
 mod findings;
+mod identified;
 mod intervals;
 mod markov;
 mod model;

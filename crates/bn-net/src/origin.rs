@@ -84,7 +84,11 @@ impl Network {
     }
 
     /// The same for the joint distribution of `targets`, which may be open though each margin is not.
-    pub fn check_joint_interventions(&self, evidence: &Evidence, targets: &[usize]) -> Result<(), Error> {
+    pub fn check_joint_interventions(
+        &self,
+        evidence: &Evidence,
+        targets: &[usize],
+    ) -> Result<(), Error> {
         self.check_guesses(evidence, targets)?;
         self.check_identified(evidence, targets, true)
     }

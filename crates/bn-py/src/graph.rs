@@ -176,7 +176,11 @@ impl Graph {
         picture
     }
 
-    fn class(&self, py: Python<'_>, knowledge: Option<&Knowledge>) -> Result<Completion> {
+    pub(crate) fn class(
+        &self,
+        py: Python<'_>,
+        knowledge: Option<&Knowledge>,
+    ) -> Result<Completion> {
         let knowledge = knowledge.map(|known| known.about(py, self.names())).transpose()?;
         run(py, |_| {
             let done = structure::complete(self.pdag()?)?;

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use bn_toolkit::causal::{Ends, adjust_any};
-use bn_toolkit::structure::Names;
 use bn_toolkit::report::{AdjustmentReport, DirectionReport};
+use bn_toolkit::structure::Names;
 
-use crate::failure::Failure;
 use crate::effect_input::EffectInGraph;
+use crate::failure::Failure;
 use crate::output::{Out, Output};
 use crate::style::Palette;
 
@@ -44,7 +44,8 @@ fn write_text(
 ) -> io::Result<()> {
     let Palette { strong, alarm, .. } = palette;
     if report.no_effect {
-        let listed = |nodes: &[usize]| Vec::from_iter(nodes.iter().map(|&v| &names[v])).join(" or ");
+        let listed =
+            |nodes: &[usize]| Vec::from_iter(nodes.iter().map(|&v| &names[v])).join(" or ");
         let treatment = listed(&ends.treatments);
         let outcome = listed(&ends.outcomes);
         writeln!(

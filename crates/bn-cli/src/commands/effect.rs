@@ -1,8 +1,12 @@
 //! `bn effect`.
 
+use std::io::Write;
+
 use bn_toolkit::causal::identify;
+use bn_toolkit::estimate::EffectReport;
 
 use crate::effect_input::EffectInGraph;
+use crate::estimate_input::Estimation;
 use crate::failure::Failure;
 use crate::identification_output::write_identification;
 use crate::output::Output;
@@ -13,12 +17,24 @@ pub(crate) struct Args {
     question: EffectInGraph,
 
     #[command(flatten)]
+    estimation: Estimation,
+
+    #[command(flatten)]
     output: Output,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     let (graph, ends) = args.question.read()?;
-    let report = identify(&graph, &ends)?;
-    printer.print(&report, |out, palette| write_identification(out, &report, palette))
+    let identification = identify(&graph, &ends)?;
+    let encoding = args.question.file.reading.options().encoding;
+    let estimate = args.estimation.run(&graph, &ends.treatments, &ends.outcomes, encoding)?;
+    let report = EffectReport { identification, estimate };
+    printer.print(&report, |out, palette| {
+        write_identification(out, &report.identification, palette)?;
+        match &report.estimate {
+            Some(estimate) => write!(out, "\n{estimate}"),
+            None => Ok(()),
+        }
+    })
 }

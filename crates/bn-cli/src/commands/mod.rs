@@ -1,6 +1,5 @@
 //! One file for each command, with its arguments and its text output.
 
-mod effect;
 mod adjust;
 mod blanket;
 mod check;
@@ -13,6 +12,7 @@ mod cpdag;
 mod decide;
 mod draw;
 mod dsep;
+mod effect;
 mod extend;
 mod fit;
 mod graph_info;

@@ -4,6 +4,7 @@ mod causal;
 mod complete;
 mod convert;
 mod decide;
+mod estimate;
 mod explain;
 mod fit;
 mod folder;

@@ -96,7 +96,7 @@ impl Variable<'_> {
             ("tied_to", self.tied_to.is_some()),
             ("guessed", !self.guessed.is_empty()),
             ("hidden", self.hidden),
-("anchored", self.anchored),
+            ("anchored", self.anchored),
             ("decision", self.decision),
         ];
         fields.into_iter().find_map(|(field, is_given)| is_given.then_some(field))

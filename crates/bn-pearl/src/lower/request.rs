@@ -74,7 +74,9 @@ impl Request {
             sampling: options.sampling,
         };
         match model {
-            Model::Bayesian(net) if options.joint => net.check_joint_interventions(evidence, &asked)?,
+            Model::Bayesian(net) if options.joint => {
+                net.check_joint_interventions(evidence, &asked)?
+            }
             Model::Bayesian(net) => net.check_interventions(evidence, &asked)?,
             Model::Markov(net) => markov::add_factors(net, evidence, &mut request)?,
             Model::Decision(_) => return Err(Error::NoStrategy),

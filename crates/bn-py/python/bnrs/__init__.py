@@ -68,7 +68,7 @@ from .results import (
     Validation,
 )
 from .strategy import InformationValue, Policy, Strategy, Thresholds
-from .study import Checked, check
+from .study import Checked, Estimate, check, estimate
 
 __version__ = _core.VERSION
 __all__ = [
@@ -83,6 +83,7 @@ __all__ = [
     "DataError",
     "DynamicNetwork",
     "Error",
+    "Estimate",
     "Explanation",
     "Factor",
     "Filter",
@@ -128,6 +129,7 @@ __all__ = [
     "count",
     "cpdag",
     "dsep",
+    "estimate",
     "extend",
     "extend_all",
     "extend_random",

@@ -280,6 +280,13 @@ def score(table: object, columns: Columns, scoring: Scoring, graph: Graph) -> fl
 def check(
     table: object, columns: Columns, graph: Graph, alpha: float
 ) -> tuple[dict[str, Any], str]: ...
+def estimate(
+    table: object,
+    columns: Columns,
+    graph: Graph,
+    question: dict[str, Any],
+    knowledge: Knowledge | None,
+) -> tuple[dict[str, Any], str]: ...
 def spell(table: object) -> list[str]: ...
 def set_threads(count: int) -> None: ...
 def validate(

@@ -1,12 +1,12 @@
-"""What a table says of a causal graph. Tables are read as `learn` reads them."""
+"""What a table says of a graph and an effect. Tables are read as `learn` reads them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from . import _core, _frames
-from ._arguments import Columns, Decimal, Names, TableReading
-from .causal import native_graph
+from ._arguments import Columns, Decimal, Names, TableReading, names
+from .causal import Known, native_graph, native_knowledge
 from .learning import _declare
 
 
@@ -59,3 +59,80 @@ def check(
     _declare(columns, source, native)
     report, text = _core.check(source, columns, native, alpha)
     return Checked(**report, text=text)
+
+
+@dataclass
+class Estimate:
+    """An effect with its 95% `interval`, or the reason why it is `not_estimated`.
+
+    If the graph's DAGs disagree there are `bounds`, and `possibilities` has the edges
+    that decide. `details` has all that `bn effect --json` prints.
+    """
+
+    identifiable: bool
+    contrast: str
+    estimate: float | None
+    interval: dict[str, float] | None
+    bounds: dict[str, float] | None
+    estimator: str | None
+    not_estimated: str | None
+    crude: dict[str, Any] | None
+    possibilities: list[dict[str, Any]]
+    details: dict[str, Any] = field(repr=False)
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text.rstrip()
+
+
+def estimate(
+    graph: Any,
+    table: Any,
+    treatment: Names = (),
+    outcome: Names = (),
+    knowledge: Known = None,
+    *,
+    treated: object = None,
+    control: object = None,
+    event: object = None,
+    assume_linear: bool = False,
+    weights: str | None = None,
+    discrete: Names = (),
+    continuous: Names = (),
+    bins: Mapping[str, int | str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    missing: Names | None = None,
+    decimal: Decimal | None = None,
+) -> Estimate:
+    """The effect of one treatment on one outcome, which default to the graph's own.
+
+    It is per unit of a number, or of the state `treated` against `control`: by default
+    the last against the first. `event` is the outcome's state whose probability is wanted.
+    `assume_linear` lets an instrument, or a front door with numbers, give an estimate.
+    """
+    reading = TableReading(
+        encoding=encoding,
+        sheet=sheet,
+        missing=missing,
+        decimal=decimal,
+        weights=weights,
+    )
+    source = _frames.source(table, reading)
+    native = native_graph(graph)
+    columns = Columns(discrete, continuous, (), bins, None)
+    _declare(columns, source, native)
+    question = {
+        "treatments": names(treatment),
+        "outcomes": names(outcome),
+        "treated": None if treated is None else str(treated),
+        "control": None if control is None else str(control),
+        "event": None if event is None else str(event),
+        "assume_linear": assume_linear,
+    }
+    known = native_knowledge(knowledge)
+    report, text = _core.estimate(source, columns, native, question, known)
+    shown = {
+        own.name: report[own.name] for own in fields(Estimate) if own.name in report
+    }
+    return Estimate(**shown, details=report, text=text)

@@ -23,7 +23,9 @@ pub enum Error {
     NamedTwice(String),
     #[error("no {part} is named, and the graph marks no node as its {role}")]
     NoEnd { part: &'static str, role: &'static str },
-    #[error("knowledge directs undirected edges, and does not apply to a PAG or a graph with `<->`")]
+    #[error(
+        "knowledge directs undirected edges, and does not apply to a PAG or a graph with `<->`"
+    )]
     KnowledgeOnMixed,
     #[error("the graphs have no node in common")]
     NothingInCommon,

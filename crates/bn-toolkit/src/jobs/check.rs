@@ -126,10 +126,7 @@ impl fmt::Display for Checked {
         }
         let implied = counted(independences.len() as u64, "independence");
         writeln!(f, "Of {implied}, {failed} failed, {passed} passed and {untested} had no test.")?;
-        writeln!(
-            f,
-            "A right graph has any adjusted p-value below {alpha} with at most that chance.\n"
-        )?;
+        writeln!(f, "A right graph fails any test with a chance of at most {alpha}.\n")?;
         writeln!(
             f,
             "{:8}  {:8}  {:8}  {:16}  Independence",

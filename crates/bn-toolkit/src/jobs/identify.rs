@@ -16,7 +16,11 @@ pub struct Ends {
 
 impl Ends {
     /// Finds the nodes. With no names, they are those that the graph marks as exposures or outcomes.
-    pub fn new(graph: &MixedGraph, treatments: &[String], outcomes: &[String]) -> Result<Self, Error> {
+    pub fn new(
+        graph: &MixedGraph,
+        treatments: &[String],
+        outcomes: &[String],
+    ) -> Result<Self, Error> {
         let find = |names: &[String], role: Role, part: &'static str| {
             let mut found = distinct_nodes(graph, names)?;
             if found.is_empty() {

@@ -146,7 +146,8 @@ impl<'a> Question<'a, '_> {
         let minimal = self.most_minimal.map(|most| adjustment.minimal_sets(most.saturating_add(1)));
         let report = AdjustmentReport {
             more_minimal_sets: minimal.as_ref().is_some_and(|sets| sets.len() > most),
-            minimal_sets: minimal.map(|sets| sets.iter().take(most).map(|set| named(self.names, set)).collect()),
+            minimal_sets: minimal
+                .map(|sets| sets.iter().take(most).map(|set| named(self.names, set)).collect()),
             adjustment_set: best.as_ref().ok().map(|set| named(self.names, set)),
             optimal: best.as_ref().is_ok_and(|set| adjustment.is_optimal(set)),
             no_effect: !adjustment.may_have_effect(),

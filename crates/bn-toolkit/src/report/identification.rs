@@ -70,7 +70,9 @@ impl<'a> IdentificationReport<'a> {
             ..Self::default()
         };
         match found {
-            Identification::Identified(estimand) => report.add_estimand(names, treatments, estimand),
+            Identification::Identified(estimand) => {
+                report.add_estimand(names, treatments, estimand)
+            }
             Identification::Unidentified(why) => report.add_obstacle(names, why),
         }
         report

@@ -2,13 +2,13 @@
 //!
 //! Their serialised form is the JSON that the `bn` command prints.
 
-mod identification;
 mod adjustment;
 mod analysis;
 mod causal;
 mod decision_analysis;
 mod gaussian;
 mod graph;
+mod identification;
 mod mixed;
 mod mpe;
 mod network;
@@ -23,7 +23,6 @@ pub use crate::values::{component_names, spell_column};
 pub use adjustment::{
     AdjustmentReport, CheckReport, DirectionReport, ObstacleReport, UndecidedReport,
 };
-pub use identification::{HedgeReport, IdentificationReport, InstrumentReport};
 pub use analysis::{NextReport, SensitivityReport, WhyReport, finding};
 pub use causal::{
     AccuracyReport, BlanketReport, ComparisonReport, CountReport, DagsReport, DistanceReport,
@@ -31,6 +30,7 @@ pub use causal::{
 };
 pub use decision_analysis::{SwitchReport, ThresholdReport, ValueReport};
 pub use graph::{CompletionReport, GraphReport};
+pub use identification::{HedgeReport, IdentificationReport, InstrumentReport};
 pub use mixed::{MixedGraphReport, PagReport, PagStepReport};
 pub use mpe::MpeReport;
 pub use network::NetworkReport;

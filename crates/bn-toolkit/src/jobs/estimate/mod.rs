@@ -6,7 +6,7 @@ mod study;
 use bn_graph::MixedGraph;
 use bn_learn::effect::{self, Estimate, Question, Refusal, Route, possibilities};
 use bn_structure::{Identification, Method, Obstacle, complete, identify};
-pub use report::{Effect, EstimateReport, PossibilityReport, Range};
+pub use report::{Effect, EffectReport, EstimateReport, PossibilityReport, Range};
 pub use study::Study;
 
 use crate::text::some_names;

@@ -6,10 +6,21 @@ use bn_learn::effect::{Interval, Measured, Method, Question, Sensitivity};
 use serde::{Serialize, Serializer};
 
 use super::{Found, Group, Study};
-use crate::report::Map;
+use crate::report::{IdentificationReport, Map};
 
 /// By custom, an instrument with a smaller first-stage F is weak.
 const STRONG_F: f64 = 10.0;
+
+/// What a graph says of an effect and, if there is one, what a table does.
+#[derive(Clone, Debug, Serialize)]
+pub struct EffectReport<'a> {
+    /// The graph's part.
+    #[serde(flatten)]
+    pub identification: IdentificationReport<'a>,
+    /// The table's part.
+    #[serde(flatten)]
+    pub estimate: Option<EstimateReport>,
+}
 
 /// What a table says of an effect. It displays as lines of text.
 #[derive(Clone, Debug, Default, Serialize)]
