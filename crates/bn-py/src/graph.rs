@@ -435,18 +435,6 @@ impl Graph {
         plain(py, &report.blanket)
     }
 
-    fn adjust(
-        &self,
-        py: Python<'_>,
-        knowledge: Option<&Knowledge>,
-        treatment: &str,
-        outcome: &str,
-        own: Option<Vec<String>>,
-    ) -> Result<Py<PyAny>> {
-        let class = self.class(py, knowledge)?;
-        plain(py, &run(py, |_| Ok(causal::adjust(&class, treatment, outcome, own.as_deref())?))?)
-    }
-
     fn compare(&self, py: Python<'_>, reference: &Self) -> Result<Py<PyAny>> {
         let [estimate, reference] = [self, reference].map(Self::any);
         let report = run(py, |_| Ok(ancestral::compare(&estimate, &reference)?))?;

@@ -46,7 +46,7 @@ mod _core {
     #[pymodule_export]
     use crate::predictor::{Predictor, fill};
     #[pymodule_export]
-    use crate::study::{check, estimate};
+    use crate::study::{adjust, check, estimate, identify};
     #[pymodule_export]
     use crate::table::spell;
     #[pymodule_export]

@@ -1,8 +1,9 @@
 //! What a table says of a causal graph, and of the size of an effect.
 
-use bn_toolkit::causal::{Ends, causal_graph, identify};
+use bn_toolkit::causal::{self, Ends, causal_graph};
 use bn_toolkit::check::{self as checking, observed_nodes};
 use bn_toolkit::estimate::{self as estimating, Asked, EffectReport, Study};
+use bn_toolkit::structure::MixedGraph;
 use pyo3::prelude::*;
 
 use crate::fault::{Fault, Result, warn};
@@ -24,6 +25,37 @@ pub(crate) fn check(
     let checked =
         run(table.py(), |_| checking::check(&graph, &prepared, alpha).map_err(Fault::value))?;
     Ok((plain(table.py(), &checked)?, checked.to_string()))
+}
+
+/// The graph to ask about effects, with what the knowledge directs.
+fn informed(py: Python<'_>, graph: &Graph, knowledge: Option<&Knowledge>) -> Result<MixedGraph> {
+    causal_graph(graph.any(), knowledge.is_some(), |_| graph.class(py, knowledge))
+}
+
+#[pyfunction]
+pub(crate) fn adjust(
+    py: Python<'_>,
+    graph: &Graph,
+    ends: [Vec<String>; 2],
+    knowledge: Option<&Knowledge>,
+    own: Option<Vec<String>>,
+    most_minimal: Option<usize>,
+) -> Result<Py<PyAny>> {
+    let graph = informed(py, graph, knowledge)?;
+    let ends = Ends::new(&graph, &ends[0], &ends[1])?;
+    plain(py, &run(py, |_| Ok(causal::adjust_any(&graph, &ends, own.as_deref(), most_minimal)?))?)
+}
+
+#[pyfunction]
+pub(crate) fn identify(
+    py: Python<'_>,
+    graph: &Graph,
+    ends: [Vec<String>; 2],
+    knowledge: Option<&Knowledge>,
+) -> Result<Py<PyAny>> {
+    let graph = informed(py, graph, knowledge)?;
+    let ends = Ends::new(&graph, &ends[0], &ends[1])?;
+    plain(py, &run(py, |_| Ok(causal::identify(&graph, &ends)?))?)
 }
 
 /// Which effect is meant.
@@ -49,7 +81,7 @@ pub(crate) fn estimate(
 ) -> Result<(Py<PyAny>, String)> {
     let py = table.py();
     let Question { treatments, outcomes, treated, control, event, assume_linear } = question;
-    let graph = causal_graph(graph.any(), knowledge.is_some(), |_| graph.class(py, knowledge))?;
+    let graph = informed(py, graph, knowledge)?;
     let ends = Ends::new(&graph, &treatments, &outcomes)?;
     let reader = Table::new(table)?.open()?;
     let study = run(py, |_| Ok(Study::read(reader, columns.types(), &graph)?))?;
@@ -60,6 +92,7 @@ pub(crate) fn estimate(
             .map_err(Fault::value)
     })?;
     let text = found.to_string();
-    let report = EffectReport { identification: identify(&graph, &ends)?, estimate: Some(found) };
+    let report =
+        EffectReport { identification: causal::identify(&graph, &ends)?, estimate: Some(found) };
     Ok((plain(py, &report)?, text))
 }

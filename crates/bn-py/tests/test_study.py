@@ -27,3 +27,14 @@ def test_a_missing_edge_fails_the_check(table: pandas.DataFrame) -> None:
     checked = bnrs.check(bnrs.Graph([("z", "x"), ("x", "y")]), table)
     assert (checked.failed, checked.passed) == (1, 0)
     assert checked.independences[0]["given"] == ["x"]
+
+
+def test_a_graph_alone_identifies_an_effect_or_names_an_instrument(tmp_path):
+    path = tmp_path / "g.txt"
+    path.write_text("z -> x -> m -> y\nx <-> y\n")
+    graph = bnrs.load_graph(path)
+    assert bnrs.identify(graph, "x", "y").mediators == ["m"]
+    blocked = bnrs.identify(graph, "x", "y", latent="m")
+    assert not blocked.identifiable
+    assert blocked.instruments == [{"instrument": "z", "given": []}]
+    assert bnrs.adjust(graph, "m", ["y"], minimal=5).minimal_sets == [["x"]]

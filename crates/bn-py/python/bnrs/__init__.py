@@ -19,6 +19,7 @@ from .causal import (
     extend,
     extend_all,
     extend_random,
+    identify,
     pag,
 )
 from .diagram import InfluenceDiagram
@@ -57,6 +58,7 @@ from .results import (
     Comparison,
     Explanation,
     Factor,
+    Identification,
     Influences,
     Information,
     Picture,
@@ -92,6 +94,7 @@ __all__ = [
     "FormatError",
     "Graph",
     "GraphError",
+    "Identification",
     "ImpossibleError",
     "InferenceError",
     "InfluenceDiagram",
@@ -134,6 +137,7 @@ __all__ = [
     "extend_all",
     "extend_random",
     "fit",
+    "identify",
     "learn",
     "load",
     "load_graph",

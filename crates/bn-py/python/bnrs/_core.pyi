@@ -23,10 +23,14 @@ __all__ = [
     "Network",
     "Predictor",
     "Strategy",
+    "adjust",
     "advise",
     "build",
     "build_markov",
+    "check",
+    "estimate",
     "fill",
+    "identify",
     "learn",
     "plot",
     "score",
@@ -155,13 +159,6 @@ class Graph:
         self, xs: Sequence[str], ys: Sequence[str], given: Sequence[str]
     ) -> tuple[_Report, list[str]]: ...
     def blanket(self, node: str) -> list[str]: ...
-    def adjust(
-        self,
-        knowledge: Knowledge | None,
-        treatment: str,
-        outcome: str,
-        own: Sequence[str] | None,
-    ) -> _Report: ...
     def compare(self, reference: Graph) -> _Report: ...
     def draw(self, drawing: Drawing) -> str: ...
 
@@ -280,6 +277,16 @@ def score(table: object, columns: Columns, scoring: Scoring, graph: Graph) -> fl
 def check(
     table: object, columns: Columns, graph: Graph, alpha: float
 ) -> tuple[dict[str, Any], str]: ...
+def adjust(
+    graph: Graph,
+    ends: Sequence[Sequence[str]],
+    knowledge: Knowledge | None,
+    own: Sequence[str] | None,
+    most_minimal: int | None,
+) -> _Report: ...
+def identify(
+    graph: Graph, ends: Sequence[Sequence[str]], knowledge: Knowledge | None
+) -> _Report: ...
 def estimate(
     table: object,
     columns: Columns,

@@ -14,7 +14,7 @@ from ._arguments import FilePath, Names, Reading, names, optional_names, pairs
 from .errors import ConflictError, warn
 from .graph import Edges, Graph
 from .network import Network
-from .results import Adjustment, Comparison, Separation
+from .results import Adjustment, Comparison, Identification, Separation
 
 
 @dataclass
@@ -170,20 +170,37 @@ def blanket(graph: Any, node: str, *, latent: Names = ()) -> list[str]:
 
 def adjust(
     graph: Any,
-    treatment: str,
-    outcome: str,
+    treatment: Names = (),
+    outcome: Names = (),
     knowledge: Known = None,
     *,
     check: Names | None = None,
     latent: Names = (),
+    minimal: int | None = None,
 ) -> Adjustment:
     """The best set of observed nodes that is valid in every DAG, and a verdict on `check`.
 
-    `latent` names unmeasured nodes, besides those that the graph marks.
+    The treatments and outcomes default to the graph's own. `latent` names unmeasured
+    nodes, besides those that the graph marks. `minimal` lists up to so many minimal sets.
     """
     native = native_graph(graph).with_role("latent", names(latent))
     known, own = native_knowledge(knowledge), optional_names(check)
-    return Adjustment(**native.adjust(known, str(treatment), str(outcome), own))
+    ends = [names(treatment), names(outcome)]
+    return Adjustment(**_core.adjust(native, ends, known, own, minimal))
+
+
+def identify(
+    graph: Any,
+    treatment: Names = (),
+    outcome: Names = (),
+    knowledge: Known = None,
+    *,
+    latent: Names = (),
+) -> Identification:
+    """Whether and how the graph alone identifies an effect. It takes what `adjust` does."""
+    native = native_graph(graph).with_role("latent", names(latent))
+    ends = [names(treatment), names(outcome)]
+    return Identification(**_core.identify(native, ends, native_knowledge(knowledge)))
 
 
 def compare(estimate: Any, reference: Any) -> Comparison:

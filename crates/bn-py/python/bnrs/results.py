@@ -144,6 +144,25 @@ class Adjustment:
     path: list[str] | None = None
     checked: dict[str, Any] | None = None
     undecided: dict[str, Any] | None = None
+    minimal_sets: list[list[str]] | None = None
+    more_minimal_sets: bool = False
+
+
+@dataclass
+class Identification:
+    """A `formula` for an effect and its `method`, or the `reason` why there is none."""
+
+    treatments: list[str]
+    outcomes: list[str]
+    identifiable: bool
+    method: str | None
+    formula: str | None
+    adjustment_set: list[str] | None = None
+    mediators: list[str] | None = None
+    reason: str | None = None
+    hedge: dict[str, list[str]] | None = None
+    deciding_edges: list[str] = field(default_factory=list)
+    instruments: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass

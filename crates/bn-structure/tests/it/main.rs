@@ -4,6 +4,7 @@ mod ancestral;
 mod brute_force;
 mod class;
 mod examples;
+mod identification;
 mod knowledge;
 mod properties;
 mod roles;

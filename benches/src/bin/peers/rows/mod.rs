@@ -11,6 +11,7 @@ mod files;
 mod fitting;
 mod hidden;
 mod hybrid;
+mod identification;
 mod module;
 mod mpe;
 mod predict;
@@ -53,6 +54,7 @@ pub(crate) fn all(more: bool) -> Vec<Row> {
         files::rows(models),
         completion::rows(),
         equivalence::rows(),
+        identification::rows(),
         effect::rows(),
         search::rows(models),
         tables::rows(),
