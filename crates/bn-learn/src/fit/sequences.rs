@@ -13,7 +13,7 @@ use super::prior::{Pseudocounts, is_placeholder};
 use super::rows::{Block, family};
 use super::survey::Survey;
 use super::template::refill;
-use super::{Error, Fitted, Fitter, Options, Statistics, annotated};
+use super::{Error, Fitted, Fitter, Options, Statistics};
 
 /// Takes blocks of whole sequences, then fits: by counts and least squares, or by EM if anything
 /// was blank.

@@ -20,7 +20,9 @@ __all__ = [
     "Fit",
     "Graph",
     "Knowledge",
+    "Merged",
     "Network",
+    "Outline",
     "Predictor",
     "Strategy",
     "adjust",
@@ -28,8 +30,10 @@ __all__ = [
     "build",
     "build_markov",
     "check",
+    "digest",
     "estimate",
     "fill",
+    "graph_for_filling",
     "identify",
     "learn",
     "plot",
@@ -37,6 +41,7 @@ __all__ = [
     "set_threads",
     "spell",
     "thresholds",
+    "validate",
     "value_of_information",
 ]
 
