@@ -35,7 +35,9 @@ pub fn score(data: &Data, dag: &Dag, criterion: Criterion) -> Result<f64, Error>
                 imputer.draw_from(families.children[node], &graph[families.children[node]]);
             }
         }
-        log_draws = imputer.redraw(&graph, SWEEPS);
+        if turn + 1 < SETTLING + COMPLETIONS {
+            log_draws = imputer.redraw(&graph, SWEEPS);
+        }
     }
     Ok(total / COMPLETIONS as f64)
 }

@@ -39,7 +39,10 @@ fn learn_pag_watched(
     options: &Options<'_>,
     watch: &Watch<'_>,
 ) -> Result<LearnedPag, Error> {
-    let found = search(data, options, watch)?;
+    /// The DAG only approximates the hidden causes, so a long search for the best one gains nothing.
+    const RESTARTS: usize = 8;
+    let restarts = options.restarts.or(Some(RESTARTS));
+    let found = search(data, &Options { restarts, ..options.clone() }, watch)?;
     let completed = found.completed.as_ref().unwrap_or(data);
     let knowledge =
         options.knowledge.unwrap_or(&Knowledge::default()).resolve(&data.sorted_names)?;

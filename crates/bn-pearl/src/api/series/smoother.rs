@@ -97,7 +97,9 @@ impl Smoother {
         let mut log_probabilities = Vec::new();
         let mut spoiled = Vec::new();
         for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&cases.len()])) {
-            log_probabilities.push((start..end).map(|row| logs.get(row)).sum());
+            // Most are 0, where one row stands for many, and need not wait for the sum.
+            let own = (start..end).map(|row| logs.get(row)).filter(|&log| log != 0.0);
+            log_probabilities.push(own.fold(0.0, |sum, log| sum + log));
             // The Kalman filter can spoil a sequence too, so the engine's own list is not enough.
             if let Some(at) = (start..end).find(|&row| logs.get(row) == f64::NEG_INFINITY) {
                 spoiled.push(Spoiled { rows: start..end, at });

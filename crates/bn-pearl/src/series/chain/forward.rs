@@ -47,7 +47,7 @@ impl Chain {
             pooled *= total;
             log_likelihoods[row % LANES] = 0.0;
             if !pools || pooled < LEAST_WEIGHT {
-                log_likelihoods[row % LANES] = pooled.ln();
+                log_likelihoods[row % LANES] = if pools { seldom_ln(pooled) } else { pooled.ln() };
                 pooled = 1.0;
             }
             if reads {
@@ -60,4 +60,11 @@ impl Chain {
         }
         end
     }
+}
+
+/// The compiler would take a plain logarithm at every step, to save a branch.
+#[cold]
+#[inline(never)]
+fn seldom_ln(number: f64) -> f64 {
+    std::hint::black_box(number).ln()
 }
