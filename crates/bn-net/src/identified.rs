@@ -28,10 +28,8 @@ impl Network {
         }
         let mut open = targets.to_vec();
         open.retain(|&target| !evidence.is_known(target));
-        if targets.is_empty() {
-            // What is left to ask is how probable the findings are.
-            return question.check(&question.given, &[]);
-        }
+        // Every answer says how probable the findings are.
+        question.check(&question.given, &[])?;
         let together = question.check(&open, &question.given);
         if is_joint || together.is_ok() {
             return together;

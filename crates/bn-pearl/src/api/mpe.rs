@@ -84,6 +84,7 @@ pub(super) fn mpe(
 /// The request, with the factors of any Gaussian variables.
 fn request(model: &Model, evidence: &Evidence, options: &Options) -> Result<Request, Error> {
     let mut request = Request::new(model, evidence, &options.for_most_probable()?)?;
+    request.check_jointly(evidence)?;
     if let Some(net) = request.hybrid() {
         mode::lower(&net, evidence, &mut request)?;
     }

@@ -49,6 +49,7 @@ impl PosteriorSampler {
         options.check_compiled("exact samples")?;
         let model = super::decision::under_strategy(model.into(), evidence, options)?;
         let mut request = Request::new(&model, evidence, &options.without_joint())?;
+        request.check_jointly(evidence)?;
         let mut is_target = vec![false; request.model.len()];
         for &target in request.targets.iter().chain(&request.continuous_targets) {
             is_target[target] = true;

@@ -86,6 +86,15 @@ impl Request {
         Ok(request)
     }
 
+    /// Refuses interventions that leave the joint distribution of the targets open.
+    pub(crate) fn check_jointly(&self, evidence: &Evidence) -> Result<(), Error> {
+        let Some(net) = self.model.bayesian().filter(|_| !evidence.is_plain()) else {
+            return Ok(());
+        };
+        let targets = [&self.targets[..], &self.continuous_targets].concat();
+        Ok(net.check_joint_interventions(evidence, &targets)?)
+    }
+
     /// Adds the findings about discrete variables, which must have been checked.
     pub(crate) fn observe(&mut self, evidence: &Evidence) {
         for (variable, state) in evidence.iter() {

@@ -1,6 +1,6 @@
 //! An intervention is answered exactly when no direction of the guessed edges could change it.
 
-use bn_pearl::{Cases, Error, Evidence, Network, NetworkError, Options, Query};
+use bn_pearl::{Cases, Error, Evidence, Network, NetworkError, Options, PosteriorSampler, Query};
 
 /// a -- b -- c, c -> d <- e.
 fn guessed() -> Network {
@@ -58,4 +58,26 @@ fn a_table_of_cases_keeps_interventions_and_likelihoods() {
         let found = posteriors.probabilities(0, 1).unwrap().get(case);
         assert!((found - beliefs.marginal(0).unwrap()[1]).abs() < 1e-12);
     }
+}
+
+#[test]
+fn margins_that_are_identified_do_not_identify_their_joint() {
+    let states = &["0", "1"];
+    let link = [0.9, 0.1, 0.3, 0.7];
+    let both = [link, [0.5, 0.5, 0.2, 0.8]].concat();
+    let mut net = Network::builder();
+    let [u, v] = ["u", "v"].map(|name| net.node(name, states, &[], [0.4, 0.6]).unwrap());
+    let x = net.node("x", states, &[u], link).unwrap();
+    let a = net.node("a", states, &[x, v], both.clone()).unwrap();
+    let b = net.node("b", states, &[u, v], both).unwrap();
+    net.set_hidden(u).unwrap();
+    net.set_hidden(v).unwrap();
+    let net = net.build().unwrap();
+    let mut forced = Evidence::new();
+    forced.intervene(x, 1);
+    let options = Options { targets: Some(vec![a, b]), ..Options::default() };
+    let is_refusal = |error| matches!(error, Error::Network(NetworkError::Unidentified { .. }));
+    assert!(net.query_with(&forced, &options).is_ok());
+    assert!(is_refusal(net.mpe(&forced, &options).unwrap_err()));
+    assert!(is_refusal(PosteriorSampler::new(&net, &forced, &options, 0).unwrap_err()));
 }
