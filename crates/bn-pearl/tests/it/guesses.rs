@@ -79,5 +79,5 @@ fn margins_that_are_identified_do_not_identify_their_joint() {
     let is_refusal = |error| matches!(error, Error::Network(NetworkError::Unidentified { .. }));
     assert!(net.query_with(&forced, &options).is_ok());
     assert!(is_refusal(net.mpe(&forced, &options).unwrap_err()));
-    assert!(is_refusal(PosteriorSampler::new(&net, &forced, &options, 0).unwrap_err()));
+    assert!(is_refusal(PosteriorSampler::new(&net, &forced, &options).unwrap_err()));
 }

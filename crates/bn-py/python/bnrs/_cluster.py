@@ -4,6 +4,7 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from . import _core, _frames
@@ -66,8 +67,7 @@ class DaskParts(Generic[Part]):
     def __init__(
         self, frame: Any, work: Callable[[Shared, Any], Part], shared: Shared
     ) -> None:
-        import dask
-
+        dask = import_module("dask")
         sent, task = _once(shared), dask.delayed(_work_on)
         tasks = [task(work, sent, part) for part in frame.to_delayed()]
         self._parts: list[Any] = list(dask.persist(*tasks))
@@ -80,8 +80,7 @@ class DaskParts(Generic[Part]):
         self, work: Callable[[Shared, int, Part], Result], shared: Shared
     ) -> list[Result]:
         """What `work` makes of each part and its number, in order."""
-        import dask
-
+        dask = import_module("dask")
         sent, task = (
             dask.delayed(pickle.loads)(pickle.dumps(shared)),
             dask.delayed(work),
@@ -116,7 +115,7 @@ class SparkParts(Generic[Part]):
         self._numbered = self._parts.zipWithIndex()
 
     def fetch(self) -> Iterator[Part]:
-        return iter(self._parts.toLocalIterator())
+        yield from self._parts.toLocalIterator()
 
     def map(
         self, work: Callable[[Shared, int, Part], Result], shared: Shared

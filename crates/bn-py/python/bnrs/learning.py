@@ -118,7 +118,7 @@ class FittedDynamic(DynamicNetwork):
 
 
 @overload
-def learn(  # type: ignore[overload-overlap]
+def learn(
     table: Any, knowledge: Known = None, *, hidden_causes: Literal[True], **options: Any
 ) -> LearnedPag: ...
 @overload

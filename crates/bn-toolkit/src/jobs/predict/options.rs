@@ -30,7 +30,7 @@ pub struct Options {
     /// For a dynamic network: gives the posteriors of so many steps later. A target's column is
     /// then its past, and is evidence.
     pub ahead: Option<usize>,
-    /// For a dynamic network: whether to gather the beliefs for a [`Predictor::chart`].
+    /// For a dynamic network: whether to gather the beliefs for a [`chart`](super::Predictor::chart).
     pub plot: bool,
     /// For an influence diagram: whether each decision sees only its own parents and the row.
     pub limited_memory: bool,
