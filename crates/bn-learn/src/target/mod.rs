@@ -8,7 +8,7 @@
 //! use bn_learn::target::{Problem, Sample};
 //! use bn_learn::{Column, Options};
 //!
-//! let heat = Vec::from_iter((0..100).map(f64::from));
+//! let heat = Vec::from_iter((0..500).map(|row| f64::from(row % 100)));
 //! let boils = heat.iter().map(|&heat| u8::from(heat > 69.5)).collect();
 //! let names = ["heat", "boils"].into_iter().collect();
 //! let sample = Sample::new(names, vec![Column::Continuous(heat), Column::Discrete(boils)], None)?;

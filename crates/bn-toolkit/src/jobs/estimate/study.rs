@@ -106,7 +106,12 @@ impl Study {
         let Some(name) = name else { return Ok(None) };
         let states = &self.states[node];
         let column = self.name(node).to_owned();
-        match states.iter().position(|state| bn_data::composed(state) == bn_data::composed(name)) {
+        let exact =
+            states.iter().position(|state| bn_data::composed(state) == bn_data::composed(name));
+        // Python writes `True` where a table of booleans has `true`.
+        let is_truth = name == "True" || name == "False";
+        let truth = states.iter().position(|state| is_truth && state.eq_ignore_ascii_case(name));
+        match exact.or(truth) {
             Some(state) => Ok(Some(state)),
             None if states.is_empty() => Err(Error::Continuous(column)),
             None => Err(Error::NoState { column, state: name.into(), states: states.clone() }),
