@@ -14,6 +14,11 @@ Findings: TypeAlias = tuple[Pairs, Sequence[tuple[str, Sequence[float]]], Pairs]
 Scoring: TypeAlias = tuple[str, float | None, float | None]
 
 
+def optional_name(given: object) -> str | None:
+    """A column's or a state's name, which a frame may hold as a number."""
+    return None if given is None else str(given)
+
+
 def names(given: Names) -> list[str]:
     """One name alone is a list of one, not of its letters."""
     is_one = isinstance(given, str) or not isinstance(given, Iterable)
@@ -86,8 +91,8 @@ class TableReading:
         self.missing = optional_names(missing)
         self.decimal = decimal
         self.unknown = unknown
-        self.weights = None if weights is None else str(weights)
-        self.intervened = None if intervened is None else str(intervened)
+        self.weights = optional_name(weights)
+        self.intervened = optional_name(intervened)
 
 
 @dataclass

@@ -11,6 +11,7 @@ from ._arguments import (
     Source,
     TableReading,
     Unknown,
+    optional_name,
     optional_names,
     whole,
 )
@@ -112,7 +113,7 @@ class DynamicNetwork(Directed):
         unknown: Unknown = "error",
     ) -> Picture:
         """The answers of `predict` as beliefs over time, also written to the .svg `path`."""
-        column = None if sequence is None else str(sequence)
+        column = optional_name(sequence)
         reading = TableReading(missing=missing, unknown=unknown)
         source = Source(self._to_arrow(frame, column), reading)
         time = column, bool(smooth), whole(ahead)
@@ -183,7 +184,7 @@ class DynamicNetwork(Directed):
         Each row has the `log_probability` of its whole path.
         """
         reading = TableReading(missing=missing, unknown=unknown)
-        column = None if sequence is None else str(sequence)
+        column = optional_name(sequence)
         return self._fill(frame, reading, keep_going, (whole(memory), patience), column)
 
     def sample(

@@ -4,7 +4,15 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from . import _core, _frames
-from ._arguments import Names, Source, TableReading, Unknown, optional_names, whole
+from ._arguments import (
+    Names,
+    Source,
+    TableReading,
+    Unknown,
+    optional_name,
+    optional_names,
+    whole,
+)
 from .results import Score, Summary
 
 if TYPE_CHECKING:
@@ -40,7 +48,7 @@ class Predictor:
         self._network = network
         limits = whole(memory), patience
         self._options = (optional_names(targets), keep_going, limits, whole(rows))
-        self._time = None if sequence is None else str(sequence), smooth, whole(ahead)
+        self._time = optional_name(sequence), smooth, whole(ahead)
         self._reading = TableReading(missing=missing, unknown=unknown, weights=weights)
         self._lock = threading.Lock()
         self._planned: tuple[list[str], _core.Predictor] | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from . import _core, _frames
-from ._arguments import Columns, Decimal, Names, TableReading, names
+from ._arguments import Columns, Decimal, Names, TableReading, names, optional_name
 from .causal import Known, native_graph, native_knowledge
 from .learning import _declare
 
@@ -125,9 +125,9 @@ def estimate(
     question = {
         "treatments": names(treatment),
         "outcomes": names(outcome),
-        "treated": None if treated is None else str(treated),
-        "control": None if control is None else str(control),
-        "event": None if event is None else str(event),
+        "treated": optional_name(treated),
+        "control": optional_name(control),
+        "event": optional_name(event),
         "assume_linear": assume_linear,
     }
     known = native_knowledge(knowledge)
