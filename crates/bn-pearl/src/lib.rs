@@ -49,6 +49,7 @@ mod engines;
 mod error;
 mod gaussian;
 mod interrupt;
+mod lanewise;
 mod limits;
 mod lower;
 mod plan;

@@ -218,6 +218,33 @@ impl<'p> Column<'p> {
         self.tiles[case / LANES * self.width][case % LANES]
     }
 
+    /// Fills `out` with the numbers of the cases from `first` on, more quickly than one by one.
+    ///
+    /// # Panics
+    /// If there are too few cases.
+    pub fn copy_to(self, first: usize, out: &mut [f64]) {
+        assert!(first + out.len() <= self.len, "there are only {} cases", self.len);
+        let aligned = first.next_multiple_of(LANES).min(first + out.len());
+        let (head, body) = out.split_at_mut(aligned - first);
+        let (tiles, tail) = body.as_chunks_mut::<LANES>();
+        for (tile, cells) in (aligned / LANES..).zip(&mut *tiles) {
+            *cells = self.tiles[tile * self.width];
+        }
+        let rest = (aligned + tiles.len() * LANES..).zip(tail);
+        for (case, cell) in (first..).zip(head).chain(rest) {
+            *cell = self.get(case);
+        }
+    }
+
+    /// The sum over some cases, which is −∞ if any of them has that.
+    pub(crate) fn sum(self, cases: Range<usize>) -> f64 {
+        let mut totals = [0.0; LANES];
+        for case in cases {
+            totals[case % LANES] += self.tiles[case / LANES * self.width][case % LANES];
+        }
+        totals.iter().sum()
+    }
+
     /// The numbers, case by case.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = f64> + Clone + 'p {

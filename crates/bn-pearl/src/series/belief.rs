@@ -4,9 +4,10 @@
 //! has made less probable than `f64` can hold is not lost, and later findings can bring it back.
 
 use bn_cpd::Wide;
-use bn_cpd::kernel::Reduce;
+use bn_cpd::kernel::{Reduce, vectorised};
 
-use crate::problem::pack;
+use crate::plan::{Joint, LANES, TRUSTED};
+use crate::problem::{pack, unpack};
 use crate::{Evidence, Variables};
 
 /// Where a filter stands between two tables.
@@ -58,8 +59,52 @@ impl Carried {
     }
 }
 
-/// Packs `weights`, divided by their sum or by the largest.
-pub(super) fn normalise(weights: &[Wide], reduce: Reduce, out: &mut [f64]) {
+/// Divides a posterior by its packed `priors`. Where a prior is zero, so is the posterior.
+pub(super) fn divide(joint: &mut Joint, priors: &[f64]) {
+    match joint {
+        // A prior that is packed as a logarithm would have made the joint wide.
+        Joint::Plain(weights) => vectorised(
+            #[inline(always)]
+            || {
+                for (weight, &prior) in weights.iter_mut().zip(priors) {
+                    *weight /= if prior == 0.0 { 1.0 } else { prior };
+                }
+            },
+        ),
+        Joint::Wide(weights) => {
+            for (weight, &prior) in weights.iter_mut().zip(priors) {
+                if prior != 0.0 {
+                    *weight *= unpack(prior).reciprocal();
+                }
+            }
+        }
+    }
+}
+
+/// Packs the weights, divided by their sum or by the largest.
+pub(super) fn normalise(joint: &Joint, reduce: Reduce, out: &mut [f64]) {
+    match (joint, reduce) {
+        (Joint::Plain(weights), Reduce::Sum) => normalise_plain(weights, |a, b| a + b, out),
+        (Joint::Plain(weights), Reduce::Max) => {
+            normalise_plain(weights, |a, b| if a > b { a } else { b }, out);
+        }
+        (Joint::Wide(weights), _) => normalise_wide(weights, reduce, out),
+    }
+}
+
+fn normalise_plain(weights: &[f64], combine: impl Fn(f64, f64) -> f64, out: &mut [f64]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            let total = total(weights, combine);
+            for (share, weight) in out.iter_mut().zip(weights) {
+                *share = weight / total;
+            }
+        },
+    );
+}
+
+fn normalise_wide(weights: &[Wide], reduce: Reduce, out: &mut [f64]) {
     /// A smaller share may have lost digits.
     const LEAST_PLAIN: f64 = 1e-300;
     let total = match reduce {
@@ -73,4 +118,49 @@ pub(super) fn normalise(weights: &[Wide], reduce: Reduce, out: &mut [f64]) {
             *packed = pack((weight * scale).ln());
         }
     }
+}
+
+/// Writes the products of two lists of packed weights, unless `f64` would lose one that matters.
+pub(super) fn multiply(a: &[f64], b: &[f64], products: &mut Vec<f64>) -> bool {
+    products.resize(a.len(), 0.0);
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((product, &a), &b) in products.iter_mut().zip(a).zip(b) {
+                *product = if (a < 0.0) | (b < 0.0) { 0.0 } else { a * b };
+            }
+            total(products, |a, b| a + b) > TRUSTED
+        },
+    )
+}
+
+/// Writes the `marginal` of the slowest variable of a `joint`, and returns the joint of the others.
+pub(super) fn sum_out_first<'j>(joint: &'j mut [f64], marginal: &mut [f64]) -> &'j mut [f64] {
+    let (first, others) = joint.split_at_mut(joint.len() / marginal.len());
+    marginal[0] = total(first, |a, b| a + b);
+    for (weight, block) in marginal[1..].iter_mut().zip(others.chunks(first.len())) {
+        *weight = total(block, |a, b| a + b);
+        for (sum, term) in first.iter_mut().zip(block) {
+            *sum += term;
+        }
+    }
+    let total: f64 = marginal.iter().sum();
+    for weight in marginal {
+        *weight /= total;
+    }
+    first
+}
+
+/// Combines weights that are not negative, in an order that suits vectors.
+#[inline(always)]
+fn total(weights: &[f64], combine: impl Fn(f64, f64) -> f64) -> f64 {
+    let (tiles, rest) = weights.as_chunks::<LANES>();
+    let mut totals = [0.0; LANES];
+    for tile in tiles {
+        for lane in 0..LANES {
+            totals[lane] = combine(totals[lane], tile[lane]);
+        }
+    }
+    let used = if tiles.is_empty() { 0 } else { LANES };
+    totals[..used].iter().chain(rest).fold(0.0, |a, &b| combine(a, b))
 }

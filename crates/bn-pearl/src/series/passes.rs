@@ -190,11 +190,15 @@ impl Passes<'_> {
     fn stretch_length(&self, rows: usize) -> usize {
         /// Numbers. Beyond this a chain's steps are quicker to repeat than fresh memory is to get.
         const CHAIN: usize = 1 << 21;
+        /// At this width, repeating a step is also quicker than fetching its belief from beyond the
+        /// cache. A narrower belief is fetched quickly, and a wider one takes long to compute.
+        const QUICKLY_REPEATED: usize = 16;
         /// The share of the memory limit for beliefs.
         const SHARE: f64 = 0.25;
         let mut room = (SHARE * self.limits.memory as f64 / 8.0) as usize;
-        if self.chain.is_some() {
-            room = room.min(CHAIN);
+        if let Some(chain) = self.chain {
+            let is_repeated = chain.width == QUICKLY_REPEATED && self.job == Job::Smooth;
+            room = room.min(if is_repeated { CACHED } else { CHAIN });
         }
         // With less than the square root, the checkpoints would take more than the stretch.
         (room / self.stride).max(rows.isqrt()).min(rows).max(1)
@@ -214,7 +218,7 @@ impl Passes<'_> {
         while end > rows.start {
             self.limits.interrupt.check()?;
             if let Some(chain) = self.chain.filter(|_| end > first_later) {
-                let beliefs = &self.beliefs[(first_later - rows.start) * stride..];
+                let beliefs = &mut self.beliefs[(first_later - rows.start) * stride..];
                 let later = &mut self.later;
                 end = chain.backward(later, first_later..end, beliefs, after, job, self.gathered);
                 if end == rows.start {
@@ -224,7 +228,7 @@ impl Passes<'_> {
             end -= 1;
             let mut gathered = std::mem::take(self.gathered);
             let (Track { stage, rows: table, out }, at, beliefs) = self.track(sequence, end);
-            let before = &beliefs[(end - rows.start) * stride..][..stride];
+            let (before, filtered) = beliefs[(end - rows.start) * stride..].split_at(stride);
             stage.load(table, at, before, Some(after));
             if job == Job::Path {
                 stage.trace(after, |variable, state| {
@@ -233,9 +237,14 @@ impl Passes<'_> {
                     }
                 })?;
             } else {
-                stage.backward(before, after)?;
-                out.set_values(at, stage.answer(stage.values(), 0));
-                stage.count(stage.values(), &mut gathered.counts);
+                let is_read = stage.read_interface(filtered, after, |start, marginal| {
+                    out.set_marginal(at, start, marginal);
+                });
+                stage.backward(before, after, !is_read)?;
+                if !is_read {
+                    out.set_values(at, stage.answer(stage.values(), 0));
+                    stage.count(stage.values(), &mut gathered.counts);
+                }
             }
             *self.gathered = gathered;
         }

@@ -6,7 +6,7 @@
 use bn_cpd::Wide;
 use bn_cpd::kernel::Reduce;
 
-use super::belief::normalise;
+use super::belief::{divide, multiply, normalise, sum_out_first};
 use super::slice::Slice;
 use super::{Division, Job};
 use crate::allocation::get_or_make;
@@ -14,8 +14,8 @@ use crate::api::Places;
 use crate::conditioning::{combinations, possible};
 use crate::lower::hybrid::table::Sites;
 use crate::lower::{Goal, Request};
-use crate::plan::{Case, Draft, LANES, Link, Messages, Traceback, Walk};
-use crate::problem::{Kind, Potential, dims, unpack};
+use crate::plan::{Case, Draft, Joint, LANES, Link, Messages, Traceback, Walk};
+use crate::problem::{Kind, Potential, dims};
 use crate::{Cases, Copies, DynamicNetwork, Error, Evidence, Options};
 
 pub(super) struct Stage {
@@ -32,17 +32,40 @@ pub(super) struct Stage {
     after: Vec<usize>,
     /// About how many steps will run.
     runs: u64,
-    /// Each plan is made when it is first needed. This one gives only the next belief.
-    carrying: Option<Link<1>>,
-    /// This one gives the answer too.
-    reading: Option<Link<1>>,
+    links: Links,
     tracing: Option<Traceback>,
+    /// Whether smoothing asks about nothing but the interface.
+    asks_only_interface: bool,
     findings: Vec<[u32; 1]>,
     /// The sites' weights, and then the two beliefs.
     weights: Vec<[f64; 1]>,
-    joint: Vec<Wide>,
+    joint: Joint,
+    /// Room for the interface's posterior, and for that of one of its variables.
+    posterior: Vec<f64>,
+    marginal: Vec<f64>,
     messages: Messages,
     walk: Walk,
+}
+
+/// Each plan is made when it is first needed.
+#[derive(Default)]
+struct Links {
+    /// This one gives only the next belief.
+    carrying: Option<Link<1>>,
+    /// This one gives only the weights of the belief before.
+    returning: Option<Link<1>>,
+    /// This one gives the answer too.
+    reading: Option<Link<1>>,
+}
+
+impl Links {
+    fn get(&mut self, reads: bool, belief: Belief) -> &mut Option<Link<1>> {
+        match (reads, belief) {
+            (true, _) => &mut self.reading,
+            (false, Belief::After) => &mut self.carrying,
+            (false, Belief::Before) => &mut self.returning,
+        }
+    }
 }
 
 /// One of the two factors that join a step to its neighbours.
@@ -106,6 +129,11 @@ impl Stage {
             width += belief.size();
             request.factors.push(belief);
         }
+        let asks_only_interface = job == Job::Smooth
+            && !before.is_empty()
+            && sites.is_none()
+            && places.joint.is_empty()
+            && request.targets.iter().all(|target| after.contains(target));
         Ok(Self {
             findings: vec![[Cases::BLANK]; slice.net.len()],
             weights: vec![[1.0]; width],
@@ -117,10 +145,12 @@ impl Stage {
             before,
             after,
             runs: 1,
-            carrying: None,
-            reading: None,
+            links: Links::default(),
+            asks_only_interface,
             tracing: None,
-            joint: Vec::new(),
+            joint: Joint::Plain(Vec::new()),
+            posterior: Vec::new(),
+            marginal: Vec::new(),
             messages: Messages::default(),
             walk: Walk::default(),
         })
@@ -135,8 +165,7 @@ impl Stage {
         const OUTGROWN: u64 = 16;
         if steps > OUTGROWN * self.runs {
             self.runs = steps;
-            self.carrying = None;
-            self.reading = None;
+            self.links = Links::default();
         }
     }
 
@@ -194,16 +223,42 @@ impl Stage {
         Ok(total)
     }
 
-    /// Reads the answer to the loaded step, and writes how well each state of the belief `before` it
-    /// explains this row and the later ones.
-    pub(super) fn backward(&mut self, before: &[f64], after: &mut [f64]) -> Result<(), Error> {
-        self.run(Reduce::Sum, true, Belief::Before)?;
-        if self.has(Belief::Before) {
-            for (posterior, &prior) in self.joint.iter_mut().zip(before) {
-                if prior != 0.0 {
-                    *posterior *= unpack(prior).reciprocal();
-                }
+    /// Gives `found` the posterior of each target, as its place in the answer and its probabilities,
+    /// if the `filtered` belief and the weights `after` a row tell them all. That spares the backward
+    /// step its outward pass.
+    pub(super) fn read_interface(
+        &mut self,
+        filtered: &[f64],
+        after: &[f64],
+        mut found: impl FnMut(usize, &[f64]),
+    ) -> bool {
+        let states = self.states();
+        if !self.asks_only_interface || !multiply(&filtered[..states], after, &mut self.posterior) {
+            return false;
+        }
+        let mut rest = &mut self.posterior[..];
+        for &variable in &self.after {
+            self.marginal.resize(self.slice.net.state_counts()[variable], 0.0);
+            rest = sum_out_first(rest, &mut self.marginal);
+            let place = &self.places.marginals[variable];
+            if !place.is_empty() {
+                found(place.start, &self.marginal);
             }
+        }
+        true
+    }
+
+    /// Writes how well each state of the belief `before` the loaded step explains this row and the
+    /// later ones. It also `reads` the answer, if asked to.
+    pub(super) fn backward(
+        &mut self,
+        before: &[f64],
+        after: &mut [f64],
+        reads: bool,
+    ) -> Result<(), Error> {
+        self.run(Reduce::Sum, reads, Belief::Before)?;
+        if self.has(Belief::Before) {
+            divide(&mut self.joint, before);
             normalise(&self.joint, Reduce::Max, after);
         }
         Ok(())
@@ -211,12 +266,10 @@ impl Stage {
 
     /// Runs a plan, and leaves the posterior weights of `belief` in `joint`.
     fn run(&mut self, reduce: Reduce, reads: bool, belief: Belief) -> Result<Wide, Error> {
-        if reads && self.reading.is_none() {
-            self.reading = Some(self.compile(reduce, reads, belief)?);
-        } else if !reads && self.carrying.is_none() {
-            self.carrying = Some(self.compile(reduce, reads, belief)?);
+        if self.links.get(reads, belief).is_none() {
+            *self.links.get(reads, belief) = Some(self.compile(reduce, reads, belief)?);
         }
-        let link = if reads { &mut self.reading } else { &mut self.carrying };
+        let link = self.links.get(reads, belief);
         let case = Case { findings: &self.findings, weights: &self.weights };
         link.as_mut().expect("it has been compiled").run(case, &mut self.joint)
     }
@@ -224,18 +277,16 @@ impl Stage {
     fn compile(&self, reduce: Reduce, reads: bool, belief: Belief) -> Result<Link<1>, Error> {
         let limits = &self.request.limits;
         if reduce == Reduce::Sum {
-            return Link::new(
-                &self.asking(reads, belief).problem(Goal::Marginals)?,
-                limits,
-                self.runs,
-            );
+            let request = self.asking(reads, belief);
+            let problem = request.problem(Goal::Marginals)?;
+            return Link::new(&problem, limits, self.runs, self.has(belief));
         }
         let mut problem = self.request.problem(Goal::MostProbable)?;
         problem.outputs.states.clear();
         if self.has(belief) {
             problem.outputs.joints.push(problem.potentials.len() - 1);
         }
-        Link::new(&problem, limits, self.runs)
+        Link::new(&problem, limits, self.runs, self.has(belief))
     }
 
     /// A circuit for so many `runs` of the step, if one is worth having.
@@ -279,7 +330,7 @@ impl Stage {
 
     /// What was last read.
     pub(super) fn values(&self) -> &[[f64; 1]] {
-        self.reading.as_ref().map_or(&[], Link::values)
+        self.links.reading.as_ref().map_or(&[], Link::values)
     }
 
     /// The marginals, and then the sites' posteriors, in one lane of what was read.

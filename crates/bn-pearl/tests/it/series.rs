@@ -239,6 +239,29 @@ fn smoothing_agrees_with_unrolling() {
 }
 
 #[test]
+fn smoothing_one_target_agrees_with_smoothing_all() {
+    for_each_trial(|trial| {
+        let (cases, starts) = trial.cases();
+        let smooth = |targets| {
+            let options = Options { targets, ..Options::default() };
+            let mut found = Posteriors::default();
+            Smoother::new(&trial.net, &options).unwrap().run(&cases, &starts, &mut found).unwrap();
+            found
+        };
+        let all = smooth(None);
+        for target in trial.net.discrete().filter(|&v| !trial.net.is_terminal(v)) {
+            let one = smooth(Some(vec![target]));
+            for row in 0..cases.len() {
+                let expected = all.marginal(row, target).unwrap();
+                for (found, expected) in one.marginal(row, target).unwrap().zip(expected) {
+                    close(found, expected);
+                }
+            }
+        }
+    });
+}
+
+#[test]
 fn paths_are_as_probable_as_the_window_s_best_states() {
     for_each_trial(|trial| {
         let net = &trial.net;

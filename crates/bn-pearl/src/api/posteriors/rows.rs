@@ -1,10 +1,11 @@
 //! Writing the answers one row at a time, as the steps of a sequence come.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::{MomentTiles, Posteriors};
 use crate::plan::LANES;
-use crate::{Beliefs, Engine};
+use crate::{Beliefs, Engine, lanewise};
 
 impl Posteriors {
     /// The log-likelihoods and the probabilities of the tile that has `case`.
@@ -14,14 +15,34 @@ impl Posteriors {
         tile.split_first_mut().expect("a tile has the log-likelihoods")
     }
 
+    #[inline(always)]
     pub(crate) fn set_log_likelihood(&mut self, case: usize, log_likelihood: f64) {
-        self.tile_mut(case).0[case % LANES] = log_likelihood;
+        self.tiles[case / LANES * self.width][case % LANES] = log_likelihood;
+    }
+
+    /// Turns the plain likelihoods that `cases` were given into their logarithms.
+    #[inline(always)]
+    pub(crate) fn take_logarithms(&mut self, cases: Range<usize>) {
+        for first in (cases.start / LANES * LANES..cases.end).step_by(LANES) {
+            let cells = self.tile_mut(first).0;
+            for (lane, cell) in cells.iter_mut().enumerate() {
+                let is_own = (cases.start <= first + lane) & (first + lane < cases.end);
+                *cell = select_unpredictable(is_own, lanewise::ln(*cell), *cell);
+            }
+        }
     }
 
     /// Writes the first probabilities of `case`.
     pub(crate) fn set_values(&mut self, case: usize, values: impl Iterator<Item = f64>) {
         for (lanes, value) in self.tile_mut(case).1.iter_mut().zip(values) {
             lanes[case % LANES] = value;
+        }
+    }
+
+    /// Writes the probabilities of `case` from `start` on.
+    pub(crate) fn set_marginal(&mut self, case: usize, start: usize, marginal: &[f64]) {
+        for (lanes, &probability) in self.tile_mut(case).1[start..].iter_mut().zip(marginal) {
+            lanes[case % LANES] = probability;
         }
     }
 

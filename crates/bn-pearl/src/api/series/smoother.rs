@@ -97,11 +97,12 @@ impl Smoother {
         let mut log_probabilities = Vec::new();
         let mut spoiled = Vec::new();
         for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&cases.len()])) {
-            // Most are 0, where one row stands for many, and need not wait for the sum.
-            let own = (start..end).map(|row| logs.get(row)).filter(|&log| log != 0.0);
-            log_probabilities.push(own.fold(0.0, |sum, log| sum + log));
+            let total = logs.sum(start..end);
+            log_probabilities.push(total);
             // The Kalman filter can spoil a sequence too, so the engine's own list is not enough.
-            if let Some(at) = (start..end).find(|&row| logs.get(row) == f64::NEG_INFINITY) {
+            if total == f64::NEG_INFINITY
+                && let Some(at) = (start..end).find(|&row| logs.get(row) == total)
+            {
                 spoiled.push(Spoiled { rows: start..end, at });
             }
         }
@@ -183,7 +184,7 @@ impl Smoother {
         let mut answers = std::mem::take(&mut self.unused);
         let engine = self.engine_for(Job::Expect, cases)?;
         engine.smooth(cases, &starts, &mut answers, Some(&mut visit))?;
-        let mut log_likelihood = answers.log_likelihoods().iter().sum();
+        let mut log_likelihood = answers.log_likelihoods().sum(0..cases.len());
         if let Some(mut kalman) = engine.division.kalman(&net, &limits)?
             && !cases.is_empty()
         {

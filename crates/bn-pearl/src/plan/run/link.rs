@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use bn_cpd::Wide;
-use bn_cpd::kernel::{Number, Threads};
+use bn_cpd::kernel::Threads;
 
 use super::compiled::{Compiled, LANES, Memory};
 use super::ports::Case;
@@ -29,6 +29,15 @@ pub(crate) struct Link<const W: usize> {
     narrow: Memory<f64, W>,
     wide: Option<Memory<Wide, 1>>,
     values: Vec<[f64; W]>,
+    /// The slots of the last joint.
+    joint_slots: Vec<u32>,
+}
+
+/// The weights of a link's last joint, in proportion.
+pub(crate) enum Joint {
+    /// Each is zero or above [`UNHARMED`], and none is above 1.
+    Plain(Vec<f64>),
+    Wide(Vec<Wide>),
 }
 
 impl<const W: usize> Link<W> {
@@ -43,7 +52,8 @@ impl<const W: usize> Link<W> {
         }
         let mut values = Vec::new();
         values.extend_from_slice(zeros::<f64>(W * problem.solution_size())?.as_chunks().0);
-        Ok(Self { narrow: plan.memory()?, plan, least_product, varying, wide: None, values })
+        let (narrow, joint_slots) = (plan.memory()?, last_joint(&plan).to_vec());
+        Ok(Self { narrow, plan, least_product, varying, wide: None, values, joint_slots })
     }
 
     /// The posteriors of the last run.
@@ -55,7 +65,7 @@ impl<const W: usize> Link<W> {
     pub(crate) fn run_narrow(&mut self, case: Case<'_, W>) -> Option<[Wide; W]> {
         let totals = self.plan.run(case, &mut self.narrow, &mut self.values, Threads::One);
         let slots = self.narrow.values().as_chunks::<W>().0;
-        let mut joint = last_joint(&self.plan).iter().map(|&slot| &slots[slot as usize]);
+        let mut joint = self.joint_slots.iter().map(|&slot| &slots[slot as usize]);
         let is_sound = joint.all(are_unharmed) || self.cannot_underflow(case);
         (is_sound && !totals.iter().any(|total| total.is_zero())).then_some(totals)
     }
@@ -84,7 +94,13 @@ impl Link<LANES> {
 }
 
 impl Link<1> {
-    pub(crate) fn new(problem: &Problem<'_>, limits: &Limits, runs: u64) -> Result<Self, Error> {
+    /// If it `passes_on` its last joint, that is left out of the [values](Self::values).
+    pub(crate) fn new(
+        problem: &Problem<'_>,
+        limits: &Limits,
+        runs: u64,
+        passes_on: bool,
+    ) -> Result<Self, Error> {
         /// Entries for each table. With more, vectors along the tables beat any circuit.
         const SMALL: f64 = 100.0;
         let limits = &limits.with_threads(Threads::One);
@@ -97,19 +113,31 @@ impl Link<1> {
         let plan = plan.map_or_else(|| draft.compile(), Ok)?;
         // Wide numbers take twice the room of the narrow ones, which are kept.
         limits.afford(3.0 * plan.bytes())?;
-        Self::with(plan, problem)
+        let mut link = Self::with(plan, problem)?;
+        if passes_on {
+            link.plan.outputs.sizes.pop();
+        }
+        Ok(link)
     }
 
-    /// Returns the total, which is zero only if the case is impossible. `joint` gets the weights of
-    /// the problem's last joint, in proportion.
-    pub(crate) fn run(&mut self, case: Case<'_, 1>, joint: &mut Vec<Wide>) -> Result<Wide, Error> {
+    /// Returns the total, which is zero only if the case is impossible, and overwrites `joint`.
+    pub(crate) fn run(&mut self, case: Case<'_, 1>, joint: &mut Joint) -> Result<Wide, Error> {
         if let Some([total]) = self.run_narrow(case) {
-            read(last_joint(&self.plan), self.narrow.values(), joint);
+            let slots = self.narrow.values();
+            let weights = self.joint_slots.iter().map(|&slot| slots[slot as usize]);
+            match joint {
+                Joint::Plain(room) => {
+                    room.clear();
+                    room.extend(weights);
+                }
+                Joint::Wide(_) => *joint = Joint::Plain(weights.collect()),
+            }
             return Ok(total);
         }
         let wide = get_or_make(&mut self.wide, || self.plan.memory())?;
         let [total] = self.plan.run(case, wide, &mut self.values, Threads::One);
-        read(last_joint(&self.plan), wide.values(), joint);
+        let slots = wide.values();
+        *joint = Joint::Wide(self.joint_slots.iter().map(|&slot| slots[slot as usize]).collect());
         Ok(total)
     }
 }
@@ -146,9 +174,4 @@ fn last_joint(plan: &Compiled) -> &[u32] {
     let outputs = &plan.outputs;
     let size = outputs.sizes.last().map_or(0, |&size| size as usize);
     &outputs.slots[outputs.slots.len() - size..]
-}
-
-fn read<N: Number>(slots: &[u32], values: &[N], joint: &mut Vec<Wide>) {
-    joint.clear();
-    joint.extend(slots.iter().map(|&slot| values[slot as usize].widen()));
 }

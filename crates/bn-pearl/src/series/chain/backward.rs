@@ -2,23 +2,24 @@
 
 use std::ops::Range;
 
-use super::vectors::{first_largest, fold, position, through, times};
-use super::{Chain, LEAST_WEIGHT, Readings, Tallies};
+use super::vectors::{best_rows, first_largest, fold, position, through, times};
+use super::{Chain, LEAST_WEIGHT, Readings, Tallies, WIDTHS};
 use crate::Posteriors;
 
 impl Chain {
-    /// `beliefs` starts with the one before the first of `rows`.
+    /// `beliefs` starts with the one before the first of `rows`. Each that is done with makes way
+    /// for its row's posterior.
     #[inline(always)]
     pub(super) fn run_backward<const W: usize>(
         &self,
         readings: &Readings<'_>,
         rows: Range<usize>,
-        beliefs: &[f64],
+        beliefs: &mut [f64],
         after: &mut [f64],
         mut tallies: Option<&mut Tallies>,
         out: &mut Posteriors,
     ) -> usize {
-        let beliefs = &beliefs.as_chunks::<W>().0[..=rows.len()];
+        let beliefs = &mut beliefs.as_chunks_mut::<W>().0[..=rows.len()];
         if !self.is_plain(after) || !is_unpacked(&beliefs[rows.len()]) {
             return rows.end;
         }
@@ -26,21 +27,23 @@ impl Chain {
         // As in the forward pass, the weights after a row are `weights` times `scale`.
         let mut weights = *after;
         let mut scale = 1.0;
+        let mut joint = times(&beliefs[rows.len()], &weights);
+        let mut total = fold::<W, false>(joint);
         let mut start = rows.end;
-        for (row, pair) in rows.zip(beliefs.windows(2)).rev() {
-            let (before, filtered) = (&pair[0], &pair[1]);
+        for row in rows.clone().rev() {
+            let [before, filtered] = &mut beliefs[row - rows.start..][..2] else { break };
+            let before = &*before;
             let emission = self.emission::<W>(readings, row);
             let ahead = times(&emission, &weights);
             let earlier = times(&through::<W, false>(&ahead, &self.transposed), &[scale; W]);
-            let joint = times(filtered, &weights);
-            let total = fold::<W, false>(joint);
-            let flow = fold::<W, false>(times(before, &earlier));
+            let joint_before = times(before, &earlier);
+            let flow = fold::<W, false>(joint_before);
             let is_large = total >= LEAST_WEIGHT && flow >= LEAST_WEIGHT;
             if !(is_large && is_unpacked(before) && self.is_sound(&ahead, &weights, &emission)) {
                 break;
             }
             let posterior = joint.map(|weight| weight / total);
-            self.show(readings, row, &posterior, out.tile_mut(row).1);
+            *filtered = posterior;
             if let Some(tallies) = &mut tallies {
                 let shares = times(&ahead, &[scale / flow; W]);
                 for (counts, &from) in
@@ -57,10 +60,13 @@ impl Chain {
                 }
             }
             weights = earlier;
+            joint = joint_before;
+            total = flow;
             scale = 1.0 / fold::<W, true>(earlier);
             start = row;
         }
         *after = weights.map(|weight| (weight * scale).min(1.0));
+        self.show(readings, start..rows.end, &beliefs[start - rows.start + 1..], out);
         start
     }
 
@@ -89,7 +95,13 @@ impl Chain {
                 break;
             }
             *chosen = state as u32;
-            state = position(&ways, best);
+            // With few states it is quicker to find the way to each, since that need not wait for
+            // the step after.
+            state = if W == WIDTHS[0] {
+                best_rows(before, &self.transition)[state] as usize
+            } else {
+                position(&ways, best)
+            };
             start = row;
         }
         after.fill(0.0);

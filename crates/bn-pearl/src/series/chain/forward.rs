@@ -5,8 +5,6 @@ use std::ops::Range;
 use super::vectors::{fold, through, times};
 use super::{Chain, LEAST_WEIGHT, Readings};
 use crate::Posteriors;
-use crate::plan::LANES;
-use crate::series::Job;
 
 impl Chain {
     #[inline(always)]
@@ -15,7 +13,6 @@ impl Chain {
         readings: &Readings<'_>,
         rows: Range<usize>,
         beliefs: &mut [f64],
-        job: Job,
         reads: bool,
         out: &mut Posteriors,
     ) -> usize {
@@ -23,9 +20,6 @@ impl Chain {
         if !self.is_plain(&beliefs[0]) {
             return rows.start;
         }
-        // Where only the sum of the logarithms is wanted, one stands for many rows.
-        let pools = matches!(job, Job::Expect | Job::Path);
-        let mut pooled = 1.0;
         // The belief is `weights` times `scale`. Dividing late keeps the division out of the way.
         let mut weights = beliefs[0];
         let mut scale = 1.0;
@@ -43,28 +37,14 @@ impl Chain {
             // Dividing each entry makes a certainty exactly 1.
             *belief =
                 if reads { next.map(|weight| weight / total) } else { times(&next, &[scale; W]) };
-            let (log_likelihoods, answer) = out.tile_mut(row);
-            pooled *= total;
-            log_likelihoods[row % LANES] = 0.0;
-            if !pools || pooled < LEAST_WEIGHT {
-                log_likelihoods[row % LANES] = if pools { seldom_ln(pooled) } else { pooled.ln() };
-                pooled = 1.0;
-            }
-            if reads {
-                self.show(readings, row, belief, answer);
-            }
+            // Its logarithm is taken below, with those of its neighbours.
+            out.set_log_likelihood(row, total);
             end = row + 1;
         }
-        if end > rows.start {
-            out.tile_mut(end - 1).0[(end - 1) % LANES] += pooled.ln();
+        out.take_logarithms(rows.start..end);
+        if reads {
+            self.show(readings, rows.start..end, &beliefs[1..], out);
         }
         end
     }
-}
-
-/// The compiler would take a plain logarithm at every step, to save a branch.
-#[cold]
-#[inline(never)]
-fn seldom_ln(number: f64) -> f64 {
-    std::hint::black_box(number).ln()
 }

@@ -5,6 +5,7 @@
 
 mod backward;
 mod forward;
+mod show;
 mod vectors;
 
 use std::ops::Range;
@@ -17,7 +18,7 @@ use super::{Division, Job};
 use crate::plan::LANES;
 use crate::problem::Role;
 use crate::{Cases, Copies, DynamicNetwork};
-use vectors::{first_largest, fold, padded, times};
+use vectors::{first_largest, padded};
 
 /// The lengths to which beliefs are padded. With more states, a plan's overhead no longer shows.
 const WIDTHS: [usize; 4] = [4, 16, 64, 256];
@@ -172,8 +173,8 @@ impl Chain {
         let readings = &self.readings(track, job);
         let out = &mut *track.out;
         at_width!(self.width, W => match job {
-            Job::Path => self.run_forward::<W, true>(readings, rows, beliefs, job, reads, out),
-            _ => self.run_forward::<W, false>(readings, rows, beliefs, job, reads, out),
+            Job::Path => self.run_forward::<W, true>(readings, rows, beliefs, reads, out),
+            _ => self.run_forward::<W, false>(readings, rows, beliefs, reads, out),
         })
     }
 
@@ -182,7 +183,7 @@ impl Chain {
         &self,
         track: &mut Track<'_>,
         rows: Range<usize>,
-        beliefs: &[f64],
+        beliefs: &mut [f64],
         after: &mut [f64],
         job: Job,
         gathered: &mut Gathered,
@@ -252,37 +253,6 @@ impl Chain {
         let is_unpacked = |&weight: &f64| weight >= 0.0;
         let belief = &belief[..self.states];
         if self.has_zeros { belief.iter().all(is_plain) } else { belief.iter().all(is_unpacked) }
-    }
-
-    /// Writes a row's answer, given the chain's posterior there.
-    #[inline(always)]
-    fn show<const W: usize>(
-        &self,
-        readings: &Readings<'_>,
-        row: usize,
-        posterior: &[f64; W],
-        answer: &mut [[f64; LANES]],
-    ) {
-        let lane = row % LANES;
-        for &start in &self.shown_at {
-            for (lanes, &p) in answer[start..][..self.states].iter_mut().zip(posterior) {
-                lanes[lane] = p;
-            }
-        }
-        for &(place, column) in &readings.columns {
-            let sensor = &self.sensors[place];
-            let Some(start) = sensor.shown_at else { continue };
-            let seen = sensor.symbol(column, row);
-            let rows = sensor.weights.as_chunks::<W>().0.iter().enumerate();
-            for (lanes, (symbol, weights)) in answer[start..][..sensor.symbols].iter_mut().zip(rows)
-            {
-                lanes[lane] = if seen == sensor.symbols {
-                    fold::<W, false>(times(posterior, weights))
-                } else {
-                    f64::from(seen == symbol)
-                };
-            }
-        }
     }
 
     /// Room to count in.

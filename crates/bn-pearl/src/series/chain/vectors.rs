@@ -1,5 +1,7 @@
 //! Arithmetic on rows of a fixed width, in loops that compile to vector instructions.
 
+use std::hint::select_unpredictable;
+
 /// So many columns keep their totals in registers, and fit a mask of one word.
 const BLOCK: usize = 64;
 
@@ -75,29 +77,43 @@ pub(super) fn position<const W: usize>(weights: &[f64; W], value: f64) -> usize 
     place
 }
 
-/// The rows of a square `matrix`, weighted and summed, or the largest in each column. It has an even
-/// number of rows, which are padded to the width.
+/// The rows of a square `matrix`, weighted and summed, or the largest in each column. They come in
+/// fours, and are padded to the width.
 #[inline(always)]
 pub(super) fn through<const W: usize, const MAX: bool>(
     weights: &[f64; W],
     matrix: &[f64],
 ) -> [f64; W] {
-    let pairs = matrix.as_chunks::<W>().0.as_chunks::<2>().0;
+    let fours = matrix.as_chunks::<W>().0.as_chunks::<4>().0;
     let block = W.min(BLOCK);
     let mut result = [0.0; W];
-    for start in (0..W).step_by(block).take_while(|&start| start < 2 * pairs.len()) {
-        // Two totals halve the wait for each addition.
-        let mut totals = [[0.0; BLOCK]; 2];
-        for (weights, rows) in weights.as_chunks::<2>().0.iter().zip(pairs) {
-            for turn in 0..2 {
-                for (total, entry) in totals[turn].iter_mut().zip(&rows[turn][start..][..block]) {
-                    *total = combine::<MAX>(*total, weights[turn] * entry);
-                }
+    for start in (0..W).step_by(block).take_while(|&start| start < 4 * fours.len()) {
+        let mut totals = [0.0; BLOCK];
+        for (weights, rows) in weights.as_chunks::<4>().0.iter().zip(fours) {
+            for (total, column) in totals.iter_mut().zip(start..start + block) {
+                let term = |row: usize| weights[row] * rows[row][column];
+                // Combining in pairs means that only one addition in four waits for the total.
+                let pairs = [combine::<MAX>(term(0), term(1)), combine::<MAX>(term(2), term(3))];
+                *total = combine::<MAX>(*total, combine::<MAX>(pairs[0], pairs[1]));
             }
         }
-        for column in 0..block {
-            result[start + column] = combine::<MAX>(totals[0][column], totals[1][column]);
-        }
+        result[start..][..block].copy_from_slice(&totals[..block]);
     }
     result
+}
+
+/// For each column of `matrix`, the first row that has the largest weighted entry.
+#[inline(always)]
+pub(super) fn best_rows<const W: usize>(weights: &[f64; W], matrix: &[f64]) -> [u64; W] {
+    let mut largest = [0.0; W];
+    let mut best = [0; W];
+    for (row, entries) in matrix.as_chunks::<W>().0[..W].iter().enumerate() {
+        for column in 0..W {
+            let entry = weights[row] * entries[column];
+            let is_larger = entry > largest[column];
+            best[column] = select_unpredictable(is_larger, row as u64, best[column]);
+            largest[column] = combine::<true>(entry, largest[column]);
+        }
+    }
+    best
 }

@@ -3,9 +3,9 @@
 use bn_cpd::kernel::vectorised;
 use bn_net::Columns;
 
-use super::lanes::{Lanes, each, load, pack};
 use super::{Member, Sites};
 use crate::api::MomentTiles;
+use crate::lanewise::{Lanes, each, load, pack};
 use crate::plan::LANES;
 use crate::problem::Role;
 use crate::{Gaussian, Posteriors};

@@ -8,7 +8,6 @@
 
 mod densities;
 mod expectations;
-mod lanes;
 mod patterns;
 
 use bn_net::Columns;
@@ -20,12 +19,12 @@ use super::state_in;
 use crate::api::Moments;
 use crate::components::Components;
 use crate::conditioning::combinations;
+use crate::lanewise::Lanes;
 use crate::limits::Limits;
 use crate::lower::Request;
 use crate::plan::LANES;
 use crate::problem::{Kind, Potential, Role, dims};
 use crate::{Cases, Error, Network, Posteriors};
-use lanes::Lanes;
 pub(crate) use patterns::Patterns;
 
 /// A larger factor than this is mostly wasted on cases that observe some of its variables, so they

@@ -7,11 +7,11 @@ use bn_net::Columns;
 use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
-use super::lanes::Lanes;
 use super::{Member, Sites};
 use crate::api::{MomentTiles, mix_in};
 use crate::conditioning::combinations;
 use crate::gaussian::{Covariances, Equations, Factorised, SparseQr, System};
+use crate::lanewise::Lanes;
 use crate::lower::hybrid::{in_order, state_in};
 use crate::plan::LANES;
 use crate::problem::Role;
