@@ -4,7 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::column::writer::{ColumnCloseResult, get_column_writer, get_typed_column_writer};
+use parquet::column::writer::{
+    ColumnCloseResult, ColumnWriterImpl, get_column_writer, get_typed_column_writer,
+};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType};
 use parquet::errors::Result;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesPtr};
@@ -76,7 +78,10 @@ impl Parquet {
             self.close_group()?;
         }
         // The writer counts its own offsets, so what it has written can be taken away.
-        out.reset(1)[0] = std::mem::take(self.file.inner_mut());
+        let part = &mut out.reset(1)[0];
+        if !self.file.inner().is_empty() {
+            std::mem::swap(part, self.file.inner_mut());
+        }
         Ok(())
     }
 
@@ -94,6 +99,9 @@ impl Parquet {
         for_each(&mut chunks, |(i, (column, chunk))| {
             *chunk = Some(column.take(schema.column(i), properties.clone()));
         });
+        let sizes =
+            chunks.iter().filter_map(|(_, chunk)| Some(chunk.as_ref()?.as_ref().ok()?.0.len()));
+        self.file.inner_mut().reserve(sizes.sum());
         let mut group = self.file.next_row_group()?;
         for chunk in chunks.into_iter().filter_map(|(_, chunk)| chunk) {
             let (bytes, summary) = chunk?;
@@ -139,32 +147,53 @@ impl Pending {
                     let start = std::mem::replace(&mut start, end);
                     (start < end).then(|| bytes.slice(start, end - start))
                 });
-                chunk::<ByteArrayType>(column, properties, cells)
+                chunk::<ByteArrayType>(column, properties, 0, |writer| write_texts(writer, cells))
             }
             Self::Codes { names, codes } => {
                 let cells = codes.drain(..).map(|code| names.get(code as usize).cloned());
-                chunk::<ByteArrayType>(column, properties, cells)
+                chunk::<ByteArrayType>(column, properties, 0, |writer| write_texts(writer, cells))
             }
             Self::Floats(floats) => {
-                let cells = floats.drain(..).map(|number| (!number.is_nan()).then_some(number));
-                chunk::<DoubleType>(column, properties, cells)
+                let present = Vec::from_iter(floats.iter().map(|x| i16::from(!x.is_nan())));
+                if present.iter().fold(false, |has_blank, &level| has_blank | (level == 0)) {
+                    floats.retain(|number| !number.is_nan());
+                }
+                let room = size_of_val(&floats[..]) + COLUMN;
+                let chunk = chunk::<DoubleType>(column, properties, room, |writer| {
+                    writer.write_batch(floats, Some(&present), None).map(drop)
+                });
+                floats.clear();
+                chunk
             }
         }
     }
 }
 
+/// What `write` makes of a column, which is expected to take about so much `room`.
 fn chunk<T: DataType>(
     column: ColumnDescPtr,
     properties: WriterPropertiesPtr,
-    mut cells: impl ExactSizeIterator<Item = Option<T::T>>,
+    room: usize,
+    write: impl FnOnce(&mut ColumnWriterImpl<'_, T>) -> Result<()>,
 ) -> Result<Chunk> {
-    let mut bytes = TrackedWrite::new(Vec::new());
+    let mut bytes = TrackedWrite::new(Vec::with_capacity(room));
     let pages = Box::new(SerializedPageWriter::new(&mut bytes));
     let mut writer = get_typed_column_writer::<T>(get_column_writer(column, properties, pages));
+    write(&mut writer)?;
+    let summary = writer.close()?;
+    Ok((bytes.into_inner()?, summary))
+}
+
+fn write_texts(
+    writer: &mut ColumnWriterImpl<'_, ByteArrayType>,
+    mut cells: impl ExactSizeIterator<Item = Option<ByteArray>>,
+) -> Result<()> {
+    /// A cell's handle is far larger than its code, so only this many are made at once.
+    const BATCH: usize = 1024;
     let mut values = Vec::new();
     let mut present = Vec::new();
     while cells.len() > 0 {
-        for cell in cells.by_ref().take(1024) {
+        for cell in cells.by_ref().take(BATCH) {
             present.push(i16::from(cell.is_some()));
             values.extend(cell);
         }
@@ -172,8 +201,7 @@ fn chunk<T: DataType>(
         values.clear();
         present.clear();
     }
-    let summary = writer.close()?;
-    Ok((bytes.into_inner()?, summary))
+    Ok(())
 }
 
 #[cfg(test)]

@@ -252,8 +252,8 @@ impl Predictor {
         truths.check(&self.net).map_err(bn_pearl::Error::from)?;
         self.engine.run(&evidence, findings.starts, &mut self.posteriors)?;
 
-        self.log_likelihoods.clear();
-        self.log_likelihoods.extend(self.posteriors.log_likelihoods().iter());
+        self.log_likelihoods.resize(rows, 0.0);
+        self.posteriors.log_likelihoods().copy_to(0, &mut self.log_likelihoods);
         self.is_answered.clear();
         self.is_answered.extend(self.log_likelihoods.iter().map(|log| log.is_finite()));
         if matches!(self.engine, Engine::Smoother(_)) {
@@ -316,19 +316,28 @@ impl Predictor {
     /// Answers the rest of a table, as a column for each of [`result_names`](Self::result_names).
     pub fn collect(&mut self, reader: Reader) -> Result<Vec<Vec<f64>>, Error> {
         let rows = self.begin(&reader)?.min((1 << 30) / self.result_names.len() as u64) as usize;
-        let mut columns =
-            Vec::from_iter(self.result_names.iter().map(|_| Vec::with_capacity(rows)));
+        let mut columns = Vec::from_iter(self.result_names.iter().map(|_| vec![0.0; rows]));
+        let mut done = 0;
         let row_bytes = 16 * self.result_names.len() + 12 * self.header.len();
         drain(self.source(reader, |_| false, row_bytes)?, |rows| {
             self.infer_rows(rows)?;
             let step = block_rows(row_bytes);
             for first in (0..rows.len).step_by(step) {
-                let answers = self.gather(first..rows.len.min(first + step));
-                let blocks = columns.par_iter_mut().zip(Vec::from_iter(answers.columns()));
-                blocks.for_each(|(column, block)| column.extend_from_slice(block));
+                let part = first..rows.len.min(first + step);
+                let mut ends = Vec::with_capacity(columns.len());
+                for column in &mut columns {
+                    // The room for the rows that were expected is there already.
+                    column.resize(column.len().max(done + part.len()), 0.0);
+                    ends.push(&mut column[done..][..part.len()]);
+                }
+                done += part.len();
+                self.write_results(part, &mut ends);
             }
             Ok::<_, Error>(())
         })?;
+        for column in &mut columns {
+            column.truncate(done);
+        }
         Ok(columns)
     }
 
@@ -357,28 +366,31 @@ impl Predictor {
         let rows = part.len();
         // An odd number of cache lines, so that the cells of a row do not evict one another.
         let stride = 8 * (rows.div_ceil(8) | 1);
-        self.answers.rows = rows;
-        self.answers.stride = stride;
-        self.answers.values.resize(stride * self.result_names.len(), 0.0);
-        let (first, rest) = self.answers.values.split_at_mut(stride);
-        first[..rows].copy_from_slice(&self.log_likelihoods[part.clone()]);
-        let unanswered =
-            Vec::from_iter((0..rows).filter(|row| !self.is_answered[part.start + row]));
-        rest.par_chunks_mut(stride).zip(&self.outcomes).for_each(
-            |(column, &(variable, outcome))| {
-                let found = match outcome {
-                    Outcome::Probability(state) => self.posteriors.probabilities(variable, state),
-                    Outcome::Mean(component) => self.posteriors.means(variable, component),
-                    Outcome::Variance(component) => self.posteriors.variances(variable, component),
-                };
-                if let Some(found) = found {
-                    for (to, row) in column.iter_mut().zip(part.clone()) {
-                        *to = found.get(row);
-                    }
-                }
-                unanswered.iter().for_each(|&row| column[row] = f64::NAN);
-            },
-        );
+        let mut values = std::mem::take(&mut self.answers.values);
+        values.resize(stride * self.result_names.len(), 0.0);
+        let columns = values.chunks_mut(stride).map(|column| &mut column[..rows]);
+        self.write_results(part, &mut Vec::from_iter(columns));
+        self.answers = Answers { values, rows, stride };
         &self.answers
+    }
+
+    /// Fills a column for each result from some rows of the last block.
+    fn write_results(&self, part: Range<usize>, columns: &mut [&mut [f64]]) {
+        let [log_likelihoods, rest @ ..] = columns else { return };
+        log_likelihoods.copy_from_slice(&self.log_likelihoods[part.clone()]);
+        let unanswered = Vec::from_iter(part.clone().filter(|&row| !self.is_answered[row]));
+        rest.par_iter_mut().zip(&self.outcomes).for_each(|(column, &(variable, outcome))| {
+            let found = match outcome {
+                Outcome::Probability(state) => self.posteriors.probabilities(variable, state),
+                Outcome::Mean(component) => self.posteriors.means(variable, component),
+                Outcome::Variance(component) => self.posteriors.variances(variable, component),
+            };
+            if let Some(found) = found {
+                found.copy_to(part.start, column);
+            }
+            for &row in &unanswered {
+                column[row - part.start] = f64::NAN;
+            }
+        });
     }
 }
