@@ -174,3 +174,12 @@ def test_filling_keeps_types_and_spellings():
         net.fill(pl.DataFrame({"size": ["low", None]}, {"size": enum}))["size"].dtype
         == enum
     )
+
+
+def test_the_cells_of_a_resulting_frame_can_be_assigned_to(net, gappy):
+    scored = net.predict(gappy)
+    scored.loc[0, "log_likelihood"] = 7.0
+    assert scored["log_likelihood"][0] == 7.0
+    drawn = net.sample(3)
+    drawn.loc[:, "Beans"] = "stale"
+    assert list(drawn["Beans"]) == ["stale"] * 3

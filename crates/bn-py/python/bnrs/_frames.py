@@ -115,8 +115,9 @@ def loosely(name: str) -> str:
 
 
 def from_arrow(table: Any, kind: str) -> Any:
+    """A table of results, which nothing else refers to, as a frame of this kind."""
     if kind == "pandas":
-        return table.to_pandas(split_blocks=True)
+        return _to_pandas(table)
     if kind == "polars":
         import polars
 
@@ -124,6 +125,34 @@ def from_arrow(table: Any, kind: str) -> Any:
     if kind != "pyarrow":
         raise ValueError(f"expected pandas, polars or pyarrow, found `{kind}`")
     return table
+
+
+def _to_pandas(table: Any) -> Any:
+    """A frame whose cells can be assigned to. pyarrow's own shares them read-only, or copies."""
+    import numpy as np
+    import pandas as pd
+    import pyarrow as pa
+
+    columns = {}
+    for at, column in enumerate(table.columns):
+        is_plain = column.num_chunks == 1 and column.null_count == 0 and len(column) > 0
+        if is_plain and column.type == pa.float64():
+            columns[at] = np.asarray(_Writable(column.chunk(0).to_numpy()))
+        else:
+            columns[at] = column.to_pandas().copy()
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(table.num_rows), copy=False)
+    frame.columns = table.column_names
+    return frame
+
+
+class _Writable:
+    """Offers NumPy the memory of a read-only array, and keeps it alive."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        interface = array.__array_interface__
+        address, _ = interface["data"]
+        self.__array_interface__ = {**interface, "data": (address, False)}
 
 
 def beside(frame: Any, table: Any, kept: Sequence[int], results: Any) -> Any:
@@ -138,7 +167,7 @@ def beside(frame: Any, table: Any, kept: Sequence[int], results: Any) -> Any:
         results.index = frame.index
         # The rest are levels of the index.
         own = [at for at in kept if at < frame.shape[1]]
-        return pd.concat([frame.iloc[:, own], results], axis=1)
+        return pd.concat([frame.iloc[:, own], results], axis=1) if own else results
     if kind == "polars":
         results = from_arrow(results, kind)
         return (
