@@ -43,13 +43,37 @@ impl Moments {
 /// Solves `matrix · x = right` for a positive semidefinite matrix. An unknown whose column is a
 /// combination of the earlier ones gets 0.
 pub(crate) fn solve(matrix: impl Fn(usize, usize) -> f64, right: &[f64]) -> Vec<f64> {
+    coefficients(&factorise(matrix, right), right.len())
+}
+
+/// The Cholesky factor of the matrix, with `right` as one more column.
+pub(crate) fn factorise(matrix: impl Fn(usize, usize) -> f64, right: &[f64]) -> Cholesky {
     let size = right.len();
     let diagonal = (0..size).map(|i| matrix(i, i)).chain([0.0]).collect();
     let mut cholesky = Cholesky::new(diagonal, PRECISION);
     for (i, &right) in right.iter().enumerate() {
         cholesky.advance((i..size).map(|j| matrix(i, j)).chain([right]));
     }
-    coefficients(&cholesky, size)
+    cholesky
+}
+
+/// The sum of the products, as far as the shorter list goes.
+#[inline(always)]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    /// So many totals fill two of the widest vectors, so that no addition waits for the last.
+    const TOTALS: usize = 16;
+    let whole = a.len().min(b.len()) / TOTALS * TOTALS;
+    let rest: f64 = a[whole..].iter().zip(&b[whole..]).map(|(a, b)| a * b).sum();
+    if whole == 0 {
+        return rest;
+    }
+    let mut totals = [0.0; TOTALS];
+    for (a, b) in a[..whole].as_chunks::<TOTALS>().0.iter().zip(b.as_chunks::<TOTALS>().0) {
+        for lane in 0..TOTALS {
+            totals[lane] += a[lane] * b[lane];
+        }
+    }
+    totals.iter().sum::<f64>() + rest
 }
 
 /// The regression of the column at `place` on all those before it, by back-substitution.

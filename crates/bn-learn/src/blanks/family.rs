@@ -1,7 +1,7 @@
 //! One column's distribution given its parents, fitted to a completed table.
 
 use super::Cells;
-use crate::regression::{Moments, solve};
+use crate::regression::{Moments, dot, solve};
 
 /// The cases that each row of a table gets from the child's own frequencies.
 const PRIOR_ROWS: f64 = 1.0;
@@ -195,8 +195,4 @@ impl Family {
             Model::Gaussian(_) => self.normal(cells, row).map_or(0.0, |own| own.log_density(value)),
         }
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -1,6 +1,6 @@
 //! Turns columns into the terms of a regression.
 
-use std::collections::BTreeMap;
+use bn_cpd::kernel::vectorised;
 
 use super::Refusal;
 use super::sample::Sample;
@@ -54,20 +54,25 @@ impl Design {
         Ok(design)
     }
 
-    pub(super) fn row(&self, row: usize) -> Vec<f64> {
-        self.terms.iter().map(|term| term[row]).collect()
-    }
-
     /// In each row, the sum of the terms times their coefficients.
     pub(super) fn combined(&self, coefficients: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.terms[0].len()];
-        for (term, coefficient) in self.terms.iter().zip(coefficients) {
-            for (sum, value) in sums.iter_mut().zip(term) {
-                *sum += coefficient * value;
-            }
+        for (term, &coefficient) in self.terms.iter().zip(coefficients) {
+            add_scaled(&mut sums, coefficient, term);
         }
         sums
     }
+}
+
+pub(super) fn add_scaled(sums: &mut [f64], factor: f64, term: &[f64]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (sum, value) in sums.iter_mut().zip(term) {
+                *sum += factor * value;
+            }
+        },
+    );
 }
 
 /// Numbers are standardised, so that no unit or offset costs precision.
@@ -89,14 +94,32 @@ pub(super) fn terms_of(sample: &Sample<'_>, column: usize) -> Vec<Vec<f64>> {
 
 /// An indicator for each combination of states that occurs, unless there are more than `most`.
 fn strata(sample: &Sample<'_>, columns: &[usize], most: usize) -> Option<Vec<Vec<f64>>> {
-    let states = Vec::from_iter(columns.iter().filter_map(|&column| sample.states(column)));
-    let mut indicators = BTreeMap::new();
-    for row in 0..sample.len() {
-        let key = Vec::from_iter(states.iter().map(|own| own[row]));
-        indicators.entry(key).or_insert_with(|| vec![0.0; sample.len()])[row] = 1.0;
-        if indicators.len() > most {
+    // By row: the rank of its combination of the columns so far.
+    let mut ranks = vec![0; sample.len()];
+    let mut count = 1;
+    for states in columns.iter().filter_map(|&column| sample.states(column)) {
+        let size = 1 + usize::from(states.iter().copied().max().unwrap_or(0));
+        let mut occurs = vec![false; count * size];
+        for (rank, &state) in ranks.iter_mut().zip(states) {
+            *rank = *rank * size + usize::from(state);
+            occurs[*rank] = true;
+        }
+        let mut renumbered = Vec::with_capacity(occurs.len());
+        count = 0;
+        for is_there in occurs {
+            renumbered.push(count);
+            count += usize::from(is_there);
+        }
+        if count > most {
             return None;
         }
+        for rank in &mut ranks {
+            *rank = renumbered[*rank];
+        }
     }
-    Some(indicators.into_values().collect())
+    let mut indicators = vec![vec![0.0; sample.len()]; count];
+    for (row, rank) in ranks.into_iter().enumerate() {
+        indicators[rank][row] = 1.0;
+    }
+    Some(indicators)
 }

@@ -5,8 +5,9 @@
 
 use super::Refusal;
 use super::design::Design;
-use super::model::{Link, Model, dot, products};
+use super::model::{Link, Model, products};
 use super::sample::{Linearised, Sample};
+use crate::regression::dot;
 
 /// An arm needs this many cases for its variance to mean anything.
 const LEAST_CASES: f64 = 5.0;
@@ -20,17 +21,24 @@ pub(super) struct Arm<'a> {
 }
 
 impl<'a> Arm<'a> {
+    /// If an `other` arm has all the other rows, its model of the treatment serves this one too.
     pub(super) fn new(
         sample: &'a Sample<'a>,
         design: &'a Design,
         treatment: usize,
         state: u8,
+        other: Option<&Self>,
     ) -> Result<Self, Refusal> {
         let is_member = sample.indicator(treatment, state);
         if dot(&is_member, &sample.cases) < LEAST_CASES.max(design.terms.len() as f64 + 1.0) {
             return Err(Refusal::FewCases);
         }
-        let propensities = Model::fit(design, &is_member, &sample.weights, Link::Logit).means;
+        let is_the_rest =
+            |other: &&Self| other.is_member.iter().zip(&is_member).all(|(a, b)| a + b == 1.0);
+        let propensities = match other.filter(is_the_rest) {
+            Some(other) => other.propensities.iter().map(|chance| 1.0 - chance).collect(),
+            None => Model::fit(design, &is_member, &sample.weights, Link::Logit).means,
+        };
         let arm = Self { sample, design, is_member, propensities };
         match arm.share_without_overlap() {
             Some(share) => Err(Refusal::NoOverlap { state, share }),

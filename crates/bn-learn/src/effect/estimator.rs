@@ -200,9 +200,11 @@ impl<'a> Estimator<'a> {
 
     fn doubly_robust(&self, set: &[usize], from: u8, to: u8) -> Result<Estimate, Refusal> {
         let design = Design::flexible(self.sample, set)?;
-        let arm = |state| Arm::new(self.sample, &design, self.question.treatment, state);
+        let treatment = self.question.treatment;
+        let first = Arm::new(self.sample, &design, treatment, from, None)?;
+        let arm = |state| Arm::new(self.sample, &design, treatment, state, Some(&first));
         let link = if self.is_risk() { Link::Logit } else { Link::Identity };
-        let baseline = arm(from)?.mean(&self.outcome, link);
+        let baseline = first.mean(&self.outcome, link);
         let treated = arm(to)?.mean(&self.outcome, link);
         let mut found = self.difference(&baseline, treated, Method::DoublyRobust);
         let indicators = self.outcome_indicators();

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 
 use super::sample::{Linearised, Sample};
 use super::{Question, Refusal};
+use crate::regression::dot;
 
 /// The most probabilities that one evaluation may look up.
 const MOST_LOOKUPS: f64 = 2e6;
@@ -92,7 +93,7 @@ impl<'a> Frequencies<'a> {
     /// The outcome's mean score, when the treatment is set to `state`.
     pub(super) fn mean(&mut self, state: u8) -> Result<Linearised, Refusal> {
         let mut mean = Linearised::zero(self.sample.len());
-        mean.value = super::model::dot(&self.distribution(state)?, &self.question.scores);
+        mean.value = dot(&self.distribution(state)?, &self.question.scores);
         for own in self.states[self.question.outcome].clone() {
             self.current[self.question.outcome] = own;
             self.differentiate(self.formula, self.question.scores[usize::from(own)])?;

@@ -1,8 +1,10 @@
 //! Weighted linear and logistic regression.
 
-use super::design::Design;
+use bn_cpd::kernel::vectorised;
+
+use super::design::{Design, add_scaled};
 use super::sample::Sample;
-use crate::regression::solve;
+use crate::regression::{dot, factorise, solve};
 
 /// Newton's method needs about six steps, or this many where the terms tell the response for sure.
 const MOST_STEPS: usize = 25;
@@ -28,10 +30,6 @@ pub(super) struct Model {
     /// By row: the derivative of its mean by its linear predictor.
     pub(super) slopes: Vec<f64>,
     information: Vec<Vec<f64>>,
-}
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 pub(super) fn products(a: &[f64], b: &[f64]) -> Vec<f64> {
@@ -84,7 +82,7 @@ impl Model {
 
     /// `X (X'WX)⁻¹ X' values`, where `X` is the design.
     pub(super) fn spread(&self, design: &Design, values: &[f64]) -> Vec<f64> {
-        let right = Vec::from_iter(design.terms.iter().map(|term| dot(term, values)));
+        let right = inner_products(&design.terms, values);
         design.combined(&solve(|i, j| self.information[i][j], &right))
     }
 
@@ -98,19 +96,51 @@ impl Model {
     ) -> Vec<f64> {
         /// A case that has a term to itself has leverage 1, and no residual to scale.
         const MOST_LEVERAGE: f64 = 0.9;
-        let size = design.terms.len();
-        let unit = |i: usize| Vec::from_iter((0..size).map(|j| f64::from(i == j)));
-        let inverse =
-            Vec::from_iter((0..size).map(|i| solve(|i, j| self.information[i][j], &unit(i))));
+        let forms = self.quadratic_forms(design);
         let mut residuals = self.residuals(response);
         for (row, residual) in residuals.iter_mut().enumerate() {
-            let terms = design.row(row);
-            let form: f64 = inverse.iter().zip(&terms).map(|(own, x)| x * dot(own, &terms)).sum();
-            let leverage = form * self.slopes[row] * sample.weights[row] / sample.cases[row];
+            let leverage = forms[row] * self.slopes[row] * sample.weights[row] / sample.cases[row];
             *residual /= 1.0 - leverage.clamp(0.0, MOST_LEVERAGE);
         }
         residuals
     }
+
+    /// `x' (X'WX)⁻¹ x` for each row `x`, which is its squared length once the terms are whitened.
+    fn quadratic_forms(&self, design: &Design) -> Vec<f64> {
+        let cholesky = factorise(|i, j| self.information[i][j], &vec![0.0; design.terms.len()]);
+        let mut forms = vec![0.0; self.means.len()];
+        let mut whitened: Vec<(usize, Vec<f64>)> = Vec::new();
+        for (i, term) in design.terms.iter().enumerate() {
+            let pivot = cholesky.row(i)[i];
+            if pivot <= 0.0 {
+                continue;
+            }
+            let mut own = term.clone();
+            for (earlier, other) in &whitened {
+                add_scaled(&mut own, -cholesky.row(*earlier)[i], other);
+            }
+            let scale = pivot.recip();
+            for (value, form) in own.iter_mut().zip(&mut forms) {
+                *value *= scale;
+                *form += *value * *value;
+            }
+            whitened.push((i, own));
+        }
+        forms
+    }
+}
+
+fn inner_products(terms: &[Vec<f64>], values: &[f64]) -> Vec<f64> {
+    let mut sums = vec![0.0; terms.len()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum = dot(term, values);
+            }
+        },
+    );
+    sums
 }
 
 /// `X'WX`.
@@ -119,8 +149,7 @@ fn information(design: &Design, weights: &[f64]) -> Vec<Vec<f64>> {
     let mut matrix = vec![vec![0.0; size]; size];
     for (i, term) in design.terms.iter().enumerate() {
         let weighted = products(term, weights);
-        for (j, other) in design.terms.iter().enumerate().skip(i) {
-            let sum = dot(&weighted, other);
+        for (j, sum) in (i..).zip(inner_products(&design.terms[i..], &weighted)) {
             matrix[i][j] = sum;
             matrix[j][i] = sum;
         }

@@ -3,6 +3,7 @@
 use super::Refusal;
 use super::design::Design;
 use super::model::{Link, Model};
+use crate::regression::dot;
 use crate::{Column, Error, Names};
 
 /// A row with a smaller chance of being complete has no complete row to stand for it.
@@ -140,7 +141,7 @@ impl Sample<'_> {
     }
 
     pub(super) fn mean(&self, values: &[f64]) -> f64 {
-        super::model::dot(&self.weights, values) / self.total_weight()
+        dot(&self.weights, values) / self.total_weight()
     }
 
     pub(super) fn covariance(&self, a: &Linearised, b: &Linearised) -> f64 {

@@ -2,6 +2,8 @@
 
 use bn_net::{Gaussian, Regression};
 
+use crate::regression::dot;
+
 /// The moments of a family's continuous members, parents first.
 ///
 /// The sums of products about the mean are held as UᵀDU, with U unit upper triangular and D
@@ -266,8 +268,4 @@ pub fn stand_ins(columns: &[&[f64]], weights: &[f64], rows: &[usize]) -> Vec<f64
         }
     }
     points
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -40,7 +40,7 @@ fn learn_pag_watched(
     watch: &Watch<'_>,
 ) -> Result<LearnedPag, Error> {
     /// The DAG only approximates the hidden causes, so a long search for the best one gains nothing.
-    const RESTARTS: usize = 8;
+    const RESTARTS: usize = 4;
     let restarts = options.restarts.or(Some(RESTARTS));
     let found = search(data, &Options { restarts, ..options.clone() }, watch)?;
     let completed = found.completed.as_ref().unwrap_or(data);
