@@ -120,6 +120,8 @@ pub struct Link {
     pub kind: LinkKind,
     /// The share of bootstrap samples that have it.
     pub strength: Option<f64>,
+    /// How far its tail can move its head, from 0 to 1. It is drawn as the width.
+    pub influence: Option<f64>,
 }
 
 /// What is known of an edge's direction.
@@ -199,7 +201,7 @@ impl From<&Pdag> for Picture {
         let node = |name: &str| Node { name: name.into(), ..Node::default() };
         let links = graph.edges().map(|edge| {
             let kind = if edge.is_directed() { LinkKind::Given } else { LinkKind::Undirected };
-            Link { from: edge.ends().0, to: edge.ends().1, kind, strength: None }
+            Link { from: edge.ends().0, to: edge.ends().1, kind, strength: None, influence: None }
         });
         let nodes = graph.names().iter().map(node).collect();
         Self { title: String::new(), nodes, links: links.collect() }
@@ -218,7 +220,7 @@ impl From<&MixedGraph> for Picture {
                 [Mark::Circle, _] => LinkKind::Nondirected,
                 [Mark::Arrow, _] => LinkKind::Bidirected,
             };
-            Link { from: edge.nodes[0], to: edge.nodes[1], kind, strength: None }
+            Link { from: edge.nodes[0], to: edge.nodes[1], kind, strength: None, influence: None }
         });
         let nodes = graph.names().iter().map(node).collect();
         Self { title: String::new(), nodes, links: links.collect() }
@@ -328,6 +330,10 @@ impl Link {
     }
 
     pub(crate) fn thickness(&self) -> f64 {
-        self.strength.map_or(1.3, |strength| 0.6 + 2.4 * crate::card::share(strength))
+        match (self.influence, self.strength) {
+            (Some(influence), _) => 0.5 + 5.0 * crate::card::share(influence),
+            (None, Some(strength)) => 0.6 + 2.4 * crate::card::share(strength),
+            (None, None) => 1.3,
+        }
     }
 }

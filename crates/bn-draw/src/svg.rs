@@ -217,7 +217,7 @@ fn at([x, y]: Point) -> String {
 
 /// Draws `mark` at the `end` of a line that comes `from` a point, and moves that end back to where
 /// the mark begins.
-fn end_mark(mark: Mark, from: Point, end: &mut Point) -> String {
+fn end_mark(mark: Mark, from: Point, end: &mut Point, thickness: f64) -> String {
     const TIP: f64 = 9.0;
     let point = *end;
     let length = (point[0] - from[0]).hypot(point[1] - from[1]).max(1e-9);
@@ -230,8 +230,10 @@ fn end_mark(mark: Mark, from: Point, end: &mut Point) -> String {
             format!("<circle class=\"ring\" cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"4\"/>")
         }
         Mark::Arrow => {
+            // The head of a thick line must still stand out from it.
+            let spread = f64::max(0.45, (thickness + 5.0) / (2.0 * TIP));
             let [left, right] =
-                [0.45, -0.45].map(|side| at([base[0] + side * dy, base[1] - side * dx]));
+                [spread, -spread].map(|side| at([base[0] + side * dy, base[1] - side * dx]));
             format!("<path class=\"tip\" d=\"M{}L{left}L{right}Z\"/>", at(point))
         }
     };
@@ -243,8 +245,9 @@ fn line(link: &Link, route: &Route) -> String {
     let mut points = route.points.clone();
     let [at_tail, at_head] = link.kind.marks();
     let last = points.len() - 1;
-    let mut tip = end_mark(at_head, points[last - 1], &mut points[last]);
-    tip += &end_mark(at_tail, points[1], &mut points[0]);
+    let thickness = link.thickness();
+    let mut tip = end_mark(at_head, points[last - 1], &mut points[last], thickness);
+    tip += &end_mark(at_tail, points[1], &mut points[0], thickness);
     let mut path = format!("M{}", at(points[0]));
     for (step, pair) in points.windows(2).enumerate() {
         path += &match route.handles(pair[0], pair[1]) {
@@ -254,10 +257,12 @@ fn line(link: &Link, route: &Route) -> String {
     }
     let title = match &link.kind {
         LinkKind::Compelled { reason, .. } => format!("<title>{}</title>", escaped(reason)),
-        _ => String::new(),
+        _ => match link.influence {
+            Some(influence) => format!("<title>strength {influence:.2}</title>"),
+            None => String::new(),
+        },
     };
     let class = class(&link.kind);
-    let thickness = link.thickness();
     format!(
         "<g class=\"{class}\">{title}<path class=\"line\" stroke-width=\"{thickness:.1}\" d=\"{path}\"/>{tip}</g>\n"
     )
@@ -306,7 +311,7 @@ fn legend(picture: &Picture, top: f64) -> (String, f64) {
     let example = |name: &&str| picture.links.iter().find(|link| class(&link.kind) == *name);
     for link in classes.iter().filter_map(example) {
         let route = Route::straight([x, y], [x + 34.0, y]);
-        out += &line(&Link { strength: None, ..link.clone() }, &route);
+        out += &line(&Link { strength: None, influence: None, ..link.clone() }, &route);
         let key = match link.kind {
             LinkKind::Given if has_roles => "influences",
             LinkKind::Given if has_hidden_causes => "causes",
@@ -328,6 +333,11 @@ fn legend(picture: &Picture, top: f64) -> (String, f64) {
     }
     if picture.links.iter().any(|link| link.strength.is_some()) {
         let key = "0 to 1: bootstrap strength";
+        out += &text("key", "start", [x, y + 4.0], key);
+        x += 16.0 + width(key, 11.0);
+    }
+    if picture.links.iter().any(|link| link.influence.is_some()) {
+        let key = "width: the arc's strength";
         out += &text("key", "start", [x, y + 4.0], key);
         x += 16.0 + width(key, 11.0);
     }

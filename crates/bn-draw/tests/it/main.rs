@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 fn link(from: usize, to: usize, kind: LinkKind) -> Link {
-    Link { from, to, kind, strength: None }
+    Link { from, to, kind, strength: None, influence: None }
 }
 
 /// Half are acyclic, and a third have positions, some of them equal or missing.

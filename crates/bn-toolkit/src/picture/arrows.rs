@@ -46,7 +46,7 @@ pub fn of_network(model: impl Into<Model>) -> Picture {
 }
 
 fn link(from: usize, to: usize, kind: LinkKind) -> Link {
-    Link { from, to, kind, strength: None }
+    Link { from, to, kind, strength: None, influence: None }
 }
 
 fn utility_node(name: &str, utility: &Utility) -> Node {
