@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use bn_toolkit::numbers::NumberFormat;
 use unicode_width::UnicodeWidthStr;
 
 use crate::output::Out;
@@ -11,6 +12,8 @@ use crate::style::Palette;
 const FULL: usize = 30;
 /// A longer name shifts its own row instead of widening every row.
 const WIDEST: usize = 40;
+/// A smaller probability has no digit among four decimals.
+const LEAST_SHOWN: f64 = 0.00005;
 
 /// Writes one row for each state, with its probability and any standard error. The first row of a distribution carries its title.
 pub(crate) fn write_bars<'a, S: AsRef<str>>(
@@ -24,7 +27,7 @@ pub(crate) fn write_bars<'a, S: AsRef<str>>(
         state_width =
             rows.fold(state_width, |w, (state, ..)| state.as_ref().width().clamp(w, WIDEST));
     }
-    let strong = palette.strong;
+    let Palette { strong, faint, .. } = palette;
     let bars: Vec<String> = (0..=FULL * 8).map(|eighths| row_end(eighths, palette)).collect();
     for (title, rows) in distributions {
         for (row, (state, probability, error)) in rows.enumerate() {
@@ -39,6 +42,10 @@ pub(crate) fn write_bars<'a, S: AsRef<str>>(
             if let Some(error) = error {
                 out.write_all(" ± ".as_bytes())?;
                 write_probability(out, error)?;
+            }
+            if probability > 0.0 && probability < LEAST_SHOWN {
+                // Its bar is too short to see, which leaves room for its digits.
+                write!(out, "  {faint}({probability:.1e}){faint:#}")?;
             }
             let eighths = (probability * (FULL * 8) as f64).round() as usize;
             out.write_all(bars[eighths.min(FULL * 8)].as_bytes())?;
@@ -70,7 +77,7 @@ fn pad(out: &mut Out, text: &str, width: usize) -> io::Result<()> {
 /// Four decimals, except that nothing possible shows as 0 and nothing uncertain as 1.
 fn write_probability(out: &mut Out, probability: f64) -> io::Result<()> {
     match (probability * 1e4).round() as u32 {
-        0 if probability > 0.0 => write!(out, "{probability:6.0e}"),
+        0 if probability > 0.0 => out.write_all(b"<.0001"),
         // The margin allows for rounding error in a certainty.
         10_000.. if probability < 1.0 - 1e-12 => out.write_all(b">.9999"),
         n => {
@@ -94,22 +101,83 @@ pub(crate) fn bar(share: f64, Palette { accent, .. }: Palette) -> String {
     }
 }
 
+/// One cell of a table. A number is written in its column's format.
+#[derive(Clone)]
+pub(crate) enum Cell {
+    Text(String),
+    Number(f64),
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+/// A number that is not there is a dash.
+impl From<Option<f64>> for Cell {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or("-".into(), Self::Number)
+    }
+}
+
+/// The cells as text, with one format for the numbers of each column.
+pub(crate) fn cell_texts(rows: Vec<Vec<Cell>>) -> Vec<Vec<String>> {
+    let format_of = |at: usize| {
+        NumberFormat::of(rows.iter().filter_map(|row| match row.get(at)? {
+            Cell::Number(number) => Some(*number),
+            Cell::Text(_) => None,
+        }))
+    };
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let formats = Vec::from_iter((0..columns).map(format_of));
+    let text = |(cell, format): (Cell, &NumberFormat)| match cell {
+        Cell::Text(text) => text,
+        Cell::Number(number) => format.text(number),
+    };
+    rows.into_iter().map(|row| row.into_iter().zip(&formats).map(text).collect()).collect()
+}
+
 /// Writes names and then columns of numbers. A column without a heading is not aligned.
-pub(crate) fn write_table(
+pub(crate) fn write_table<C: Into<Cell>>(
+    out: &mut Out,
+    palette: Palette,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<C>>,
+) -> io::Result<()> {
+    write_labelled_table(out, palette, header, 1, rows)
+}
+
+/// The same, for rows that start with so many `labels`.
+pub(crate) fn write_labelled_table<C: Into<Cell>>(
     out: &mut Out,
     Palette { strong, .. }: Palette,
     header: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
+    labels: usize,
+    rows: impl Iterator<Item = Vec<C>>,
 ) -> io::Result<()> {
-    let headings = header.iter().map(|&heading| heading.to_owned()).collect();
-    let rows = Vec::from_iter([headings].into_iter().chain(rows));
+    let mut cells = vec![Vec::from_iter(header.iter().map(|&heading| Cell::from(heading)))];
+    cells.extend(rows.map(|row| row.into_iter().map(Into::into).collect()));
+    let rows = cell_texts(cells);
     let widest = |at: usize| rows.iter().filter_map(|row| Some(row.get(at)?.width())).max();
     let widths =
         Vec::from_iter((0..header.len()).map(|at| widest(at).unwrap_or(0).min(2 * WIDEST)));
     for (number, row) in rows.iter().enumerate() {
         let cells = row.iter().enumerate().map(|(at, cell)| {
             let gap = " ".repeat(widths[at].saturating_sub(cell.width()));
-            if at == 0 || header[at].is_empty() { format!("{cell}{gap}") } else { gap + cell }
+            if at < labels || header[at].is_empty() { format!("{cell}{gap}") } else { gap + cell }
         });
         let style = if number == 0 { strong } else { Default::default() };
         writeln!(out, "{style}{}{style:#}", Vec::from_iter(cells).join("  ").trim_end())?;

@@ -12,7 +12,7 @@ use crate::failure::Failure;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Findings (each repeats)")]
 pub(crate) struct Findings {
-    /// An observed state
+    /// An observed state. VAR='A|B' means one of these states, and 'VAR!=A' any other
     #[arg(short = 'e', long = "finding", value_name = "VAR=STATE")]
     findings: Vec<String>,
 

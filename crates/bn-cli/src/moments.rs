@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use bn_toolkit::Variables;
+pub(crate) use bn_toolkit::numbers::number;
 use bn_toolkit::report::{QueryReport, component_names};
 
-use crate::bars::{write_pairs, write_table};
+use crate::bars::{Cell, cell_texts, write_pairs, write_table};
 use crate::output::Out;
 use crate::style::Palette;
 
@@ -28,12 +29,12 @@ pub(crate) fn write_moments(
         };
         for (i, name) in component_names(network, variable).enumerate() {
             let deviation = covariance[i * mean.len() + i].sqrt();
-            let mut cells = vec!["mean".into(), number(mean[i]), "sd".into(), number(deviation)];
+            let mut cells = vec!["mean".into(), mean[i].into(), "sd".into(), deviation.into()];
             for quantile in &quantiles {
-                cells.extend([percent(quantile.probability), number(quantile.value[i])]);
+                cells.extend([percent(quantile.probability).into(), quantile.value[i].into()]);
             }
             if components > 1 {
-                cells.push(format!("mixture of {components}"));
+                cells.push(format!("mixture of {components}").into());
             }
             rows.push((name, cells));
         }
@@ -46,7 +47,7 @@ pub(crate) fn write_moments(
         let matrix = covariance.chunks(rows.len());
         rows.iter_mut()
             .zip(matrix)
-            .for_each(|(row, entries)| row.1 = entries.iter().copied().map(number).collect());
+            .for_each(|(row, entries)| row.1 = entries.iter().copied().map(Cell::Number).collect());
         writeln!(out, "\nCovariance")?;
         write_rows(out, palette, &rows)?;
     }
@@ -72,10 +73,10 @@ pub(crate) fn write_components(
                 states.push(format!("{}={}", network.name(parent), &network.states(parent)[state]));
             }
             let given = if states.is_empty() { "the findings".into() } else { states.join(", ") };
-            let mut cells = vec![given, number(component.weight)];
+            let mut cells = vec![Cell::Text(given), component.weight.into()];
             let variances = component.covariance.iter().step_by(component.mean.len() + 1);
             for (&mean, variance) in component.mean.iter().zip(variances) {
-                cells.extend([number(mean), number(variance.sqrt())]);
+                cells.extend([mean, variance.sqrt()].map(Cell::Number));
             }
             cells
         });
@@ -91,22 +92,18 @@ fn percent(probability: f64) -> String {
     format!("{}%", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 
-fn write_rows(out: &mut Out, palette: Palette, rows: &[(String, Vec<String>)]) -> io::Result<()> {
+fn write_rows(out: &mut Out, palette: Palette, rows: &[(String, Vec<Cell>)]) -> io::Result<()> {
+    let texts = cell_texts(rows.iter().map(|(_, cells)| cells.clone()).collect());
     let mut widths = Vec::new();
-    for (_, cells) in rows {
+    for cells in &texts {
         widths.resize(widths.len().max(cells.len()), 0);
         for (width, cell) in widths.iter_mut().zip(cells) {
             *width = cell.len().max(*width);
         }
     }
-    let lines = Vec::from_iter(rows.iter().map(|(_, cells)| {
+    let lines = Vec::from_iter(texts.iter().map(|cells| {
         Vec::from_iter(cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}")))
             .join("  ")
     }));
     write_pairs(out, palette, rows.iter().zip(&lines).map(|(row, line)| (&row.0[..], &line[..])))
-}
-
-/// Four decimals, or an exponent where they would hide the number.
-pub(crate) fn number(x: f64) -> String {
-    if x == 0.0 || (1e-2..1e12).contains(&x.abs()) { format!("{x:.4}") } else { format!("{x:.3e}") }
 }

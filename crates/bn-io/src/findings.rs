@@ -5,7 +5,8 @@ use bn_net::{Evidence, Names, Variables};
 use crate::error::excerpt;
 use crate::{Error, ErrorKind, Source, uai};
 
-/// Adds one finding, `VARIABLE=STATE`, to `evidence`. Errors give `origin` in place of a file.
+/// Adds one finding to `evidence`: `VARIABLE=STATE`, `VARIABLE=A|B` or `VARIABLE!=STATE`. Errors
+/// give `origin` in place of a file.
 ///
 /// Names may hold `=`: the split is at the first one that leaves a variable's name on the left.
 /// Spaces and double quotes around a name are ignored.
@@ -15,7 +16,7 @@ pub fn parse_finding(
     network: &Variables,
     evidence: &mut Evidence,
 ) -> Result<(), Error> {
-    add(text, network, evidence, Variables::add_finding)
+    add(text, network, evidence, Kind::Finding)
         .map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
 }
 
@@ -26,7 +27,7 @@ pub fn parse_intervention(
     network: &Variables,
     evidence: &mut Evidence,
 ) -> Result<(), Error> {
-    add(text, network, evidence, Variables::add_intervention)
+    add(text, network, evidence, Kind::Forced)
         .map_err(|(_, cause)| Error::new(ErrorKind::Invalid, origin, cause))
 }
 
@@ -38,8 +39,11 @@ pub fn parse_likelihood(
     evidence: &mut Evidence,
 ) -> Result<(), Error> {
     let fault = |cause: String| Error::new(ErrorKind::Invalid, origin, cause);
-    let (variable, weights) =
+    let Split { variable, is_negated, rest: weights } =
         split(text, network, "WEIGHT,WEIGHT,...").map_err(|(_, cause)| fault(cause))?;
+    if is_negated {
+        return Err(fault("a likelihood takes `=`, not `!=`".into()));
+    }
     let number = |weight: &str| {
         let cause = |_| format!("expected a number for each state, found `{}`", excerpt(weight));
         weight.trim().parse().map_err(cause).map_err(fault)
@@ -68,7 +72,7 @@ pub fn parse_findings(
             continue;
         }
         source.check_name(line)?;
-        add(line, network, evidence, Variables::add_finding)
+        add(line, network, evidence, Kind::Finding)
             .map_err(|(part, cause)| source.error(part, cause))?;
     }
     Ok(())
@@ -79,11 +83,32 @@ fn add<'a>(
     text: &'a str,
     network: &Variables,
     evidence: &mut Evidence,
-    enter: fn(&Variables, &mut Evidence, &str, &str) -> Result<(), bn_net::Error>,
+    kind: Kind,
 ) -> Result<(), (&'a str, String)> {
-    let (variable, state) = split(text, network, "STATE")?;
-    let (name, state) = (network.name(variable), bare(state, network.states(variable)));
-    enter(network, evidence, name, state).map_err(|cause| (state, cause.to_string()))
+    let Split { variable, is_negated, rest } = split(text, network, "STATE")?;
+    let state = bare(rest, network.states(variable));
+    let entered = match (is_negated, kind) {
+        (false, Kind::Finding) => network.add_finding(evidence, network.name(variable), state),
+        (false, Kind::Forced) => network.add_intervention(evidence, network.name(variable), state),
+        (true, Kind::Finding) => network
+            .parse_states(variable, state)
+            .and_then(|states| network.add_none_of(evidence, variable, &states)),
+        (true, Kind::Forced) => return Err((text, "an intervention names one state".into())),
+    };
+    entered.map_err(|cause| (state, cause.to_string()))
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Finding,
+    Forced,
+}
+
+/// The two sides of `=` or `!=`.
+struct Split<'a> {
+    variable: usize,
+    is_negated: bool,
+    rest: &'a str,
 }
 
 /// The variable that `text` starts with, and what follows the `=`. Fails as [`add`] does.
@@ -91,13 +116,23 @@ fn split<'a>(
     text: &'a str,
     network: &Variables,
     expected: &str,
-) -> Result<(usize, &'a str), (&'a str, String)> {
+) -> Result<Split<'a>, (&'a str, String)> {
     let Some((name, rest)) = split_at_variable(text, network).or_else(|| text.split_once('='))
     else {
         return Err((text, format!("expected VARIABLE={expected}, found `{}`", excerpt(text))));
     };
-    let name = bare(name, network.names());
-    Ok((network.variable(name).map_err(|cause| (name, cause.to_string()))?, rest))
+    let (name, is_negated) = left_side(name, network.names());
+    let variable = network.variable(name).map_err(|cause| (name, cause.to_string()))?;
+    Ok(Split { variable, is_negated, rest })
+}
+
+/// The name before an `=`, and whether that is part of `!=`.
+fn left_side<'a>(text: &'a str, known: &Names) -> (&'a str, bool) {
+    let name = bare(text, known);
+    match text.strip_suffix('!') {
+        Some(shorter) if known.index_of(name).is_none() => (bare(shorter, known), true),
+        _ => (name, false),
+    }
 }
 
 fn split_at_variable<'a>(text: &'a str, network: &Variables) -> Option<(&'a str, &'a str)> {
@@ -105,7 +140,7 @@ fn split_at_variable<'a>(text: &'a str, network: &Variables) -> Option<(&'a str,
     const MOST_SPLITS: usize = 256;
     let names = network.names();
     let splits = text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
-    splits.take(MOST_SPLITS).find(|(name, _)| names.index_of(bare(name, names)).is_some())
+    splits.take(MOST_SPLITS).find(|(name, _)| names.index_of(left_side(name, names).0).is_some())
 }
 
 /// Removes the spaces and then the quotes around `text`, as far as they are not part of a name.

@@ -26,6 +26,9 @@ pub enum Error {
     #[error("conflicting findings: `{variable}` cannot be both `{first}` and `{second}`")]
     ConflictingFindings { variable: String, first: String, second: String },
 
+    #[error("conflicting findings: they rule out every state of `{variable}`")]
+    NoStateLeft { variable: String },
+
     #[error("the likelihood of `{variable}` {fault}")]
     Likelihood { variable: String, fault: String },
 
@@ -137,6 +140,10 @@ pub enum Error {
 
     #[error("in the table of `{variable}`: {fault}")]
     Table { variable: String, fault: TableError },
+
+    /// Too few or too many numbers, or rows that do not fit. `fault` names any that are missing.
+    #[error("in the table of `{variable}`: {fault}")]
+    Rows { variable: String, fault: String },
 
     /// `label` is the row in the form `P(child | parent=state, ...)`, and `row` its index.
     #[error("the row {label} {fault}")]

@@ -5,6 +5,7 @@ use bn_graph::Dag;
 use smallvec::SmallVec;
 
 use crate::diagram::Choices;
+use crate::labelled::wrong_size;
 use crate::network::Parts;
 use crate::origin::Origin;
 use crate::variables::Kind;
@@ -202,6 +203,12 @@ impl Builder {
         match fault {
             TableError::Row { row, fault } => {
                 Error::Row { label: self.row_label(variable, parents, row), row, fault }
+            }
+            TableError::Length { expected, found } if !parents.is_empty() => {
+                let width = self.state_counts()[variable];
+                let label = |row| self.row_label(variable, parents, row);
+                let fault = wrong_size(expected / width, width, found, label);
+                Error::Rows { variable: self.name(variable).into(), fault }
             }
             fault => Error::Table { variable: self.name(variable).into(), fault },
         }

@@ -17,13 +17,26 @@ impl Variables {
 
     /// Adds one named finding to `evidence`, unless it contradicts one that is already there.
     /// For a continuous variable, `state` is read by [`parse_value`](Self::parse_value).
+    ///
+    /// The state `a|b` means one of those. The variable `X!` means that `X` is in none of them, as
+    /// in `X!=a`. A state or a variable that really has such a name wins.
     pub fn add_finding(
         &self,
         evidence: &mut Evidence,
         variable: &str,
         state: &str,
     ) -> Result<(), Error> {
-        let v = self.variable(variable)?;
+        let Some(v) = self.names().index_of(variable) else {
+            let v = self.variable(variable.strip_suffix('!').map_or(variable, str::trim_end))?;
+            return self.add_none_of(evidence, v, &self.parse_states(v, state)?);
+        };
+        if self.is_discrete(v) && state.contains('|') && self.states(v).index_of(state).is_none() {
+            return self.add_one_of(evidence, v, &self.parse_states(v, state)?);
+        }
+        self.add_observation(evidence, v, state)
+    }
+
+    fn add_observation(&self, evidence: &mut Evidence, v: usize, state: &str) -> Result<(), Error> {
         if self.is_continuous(v) {
             return self.add_value(evidence, v, state);
         }
@@ -33,7 +46,7 @@ impl Variables {
         {
             self.check_finding(v, first)?;
             return Err(Error::ConflictingFindings {
-                variable: variable.into(),
+                variable: self.name(v).into(),
                 first: self.states(v)[first].into(),
                 second: state.into(),
             });
@@ -42,15 +55,15 @@ impl Variables {
         Ok(())
     }
 
-    /// Like [`add_finding`](Self::add_finding), but forces the variable into the state.
+    /// Like [`add_finding`](Self::add_finding), but forces the variable into one state.
     pub fn add_intervention(
         &self,
         evidence: &mut Evidence,
         variable: &str,
         state: &str,
     ) -> Result<(), Error> {
-        self.add_finding(evidence, variable, state)?;
         let v = self.variable(variable)?;
+        self.add_observation(evidence, v, state)?;
         match evidence.value(v).map(<[f64]>::to_vec) {
             Some(value) => evidence.intervene_value(v, value),
             None => evidence.intervene(v, self.state(v, state)?),
@@ -58,10 +71,12 @@ impl Variables {
         Ok(())
     }
 
-    /// The state or value that `evidence` gives `variable`, as [`add_finding`](Self::add_finding) takes it.
+    /// The state, states or value that `evidence` gives `variable`, as
+    /// [`add_finding`](Self::add_finding) takes it.
     pub fn finding(&self, evidence: &Evidence, variable: usize) -> Option<String> {
         let state = evidence.get(variable).map(|state| self.states(variable)[state].to_owned());
-        state.or_else(|| evidence.value(variable).map(spelled))
+        let known = state.or_else(|| evidence.value(variable).map(spelled));
+        known.or_else(|| self.alternatives(evidence, variable))
     }
 
     /// Checks that every variable and state in `evidence` exists in this model, and that its

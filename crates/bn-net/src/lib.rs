@@ -28,6 +28,7 @@
 //! The `serde` feature makes models and [`Evidence`] serialisable. A network is validated when
 //! it is deserialised. The `rayon` feature lets a [`Sampler`] use threads.
 
+mod alternatives;
 mod annotations;
 mod builder;
 mod cases;
@@ -40,6 +41,7 @@ mod families;
 mod findings;
 mod identified;
 mod intervals;
+mod labelled;
 mod markov;
 mod model;
 mod network;
@@ -66,6 +68,7 @@ pub use error::Error;
 pub use evidence::Evidence;
 pub use families::Families;
 pub use intervals::{Closed, Intervals, IntervalsError};
+pub use labelled::{Key, LabelledTable, TableKind};
 pub use markov::{MarkovBuilder, MarkovNetwork};
 pub use model::Model;
 pub use network::Network;

@@ -6,6 +6,7 @@
 //! [`validate`] measures how well a network predicts it.
 //! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
 //! [`check`] tests a graph against one, and [`estimate`] finds the size of an effect.
+//! [`show`] labels a model's tables, and [`numbers`] formats a column for people.
 //! [`causal`] asks about a graph by its nodes' names. [`waiting`] is for questions that take long.
 //!
 //! ```
@@ -26,6 +27,7 @@
 
 pub mod guess;
 mod jobs;
+pub mod numbers;
 pub mod picture;
 mod plan_cache;
 pub mod report;
@@ -50,7 +52,8 @@ pub use jobs::sample::Sample;
 pub use jobs::sample_steps::{Numbering, StepSample};
 pub use jobs::stream::Progress;
 pub use jobs::{
-    ancestral, ask, causal, check, decide, estimate, fit, predict, search, separation, validate,
+    ancestral, ask, causal, check, decide, estimate, fit, predict, search, separation, show,
+    validate,
 };
 pub use plan_cache::PlanCache;
 pub use settings::{EngineSettings, UnusedSetting};

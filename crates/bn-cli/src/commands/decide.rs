@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bn_toolkit::report::{PolicyReport, StrategyReport, counted};
 use bn_toolkit::{Variables, decide};
 
-use crate::bars::{write_rest, write_table};
+use crate::bars::{Cell, write_rest, write_table};
 use crate::failure::Failure;
 use crate::moments::number;
 use crate::output::{Out, Output};
@@ -46,7 +46,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         }
         if report.shares().len() > 1 {
             writeln!(out)?;
-            let rows = report.shares().map(|(name, share)| vec![name.into(), number(share)]);
+            let rows = report.shares().map(|(name, share)| vec![name.into(), Cell::Number(share)]);
             write_table(out, palette, &["utility", "share"], rows.take(args.top))?;
             write_rest(out, palette, report.shares().len(), args.top)?;
         }
@@ -105,11 +105,12 @@ fn write_policy(
     header.extend([variables.name(decision), "probability"]);
     header.extend(options.iter().map(String::as_str));
     let cells = |&row: &usize| {
-        let mut cells = Vec::from_iter(report.given(row).iter().map(|given| given.1.to_owned()));
-        cells.push(report.choice(row).unwrap_or_default().to_owned());
-        cells.push(number(probabilities[row]));
-        cells
-            .extend(outlook.expected_utilities(row).unwrap_or_default().iter().map(|&x| number(x)));
+        let mut cells = Vec::from_iter(report.given(row).iter().map(|given| Cell::from(given.1)));
+        cells.push(report.choice(row).unwrap_or_default().into());
+        cells.push(probabilities[row].into());
+        cells.extend(
+            outlook.expected_utilities(row).unwrap_or_default().iter().map(|&x| Cell::Number(x)),
+        );
         cells
     };
     let Palette { strong, faint, .. } = palette;

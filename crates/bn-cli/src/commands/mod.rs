@@ -28,6 +28,7 @@ mod sample;
 mod score;
 mod sensitivity;
 mod serve;
+mod show;
 mod validate;
 mod why;
 
@@ -87,6 +88,8 @@ pub(crate) enum Command {
     Score(score::Args),
     /// Write a network or a graph in another format
     Convert(convert::Args),
+    /// Print the tables of a model's nodes, with labels
+    Show(show::Args),
     /// Describe a network or a graph
     Info(info::Args),
     /// Print a shell's completion script
@@ -127,6 +130,7 @@ impl Command {
             Self::Learn(args) => learn::run(&args),
             Self::Score(args) => score::run(&args),
             Self::Convert(args) => convert::run(&args),
+            Self::Show(args) => show::run(&args),
             Self::Info(args) => info::run(&args),
         }
     }

@@ -14,12 +14,12 @@ use crate::engine::EngineChoice;
 use crate::failure::{Failure, help_with_size};
 use crate::findings::Findings;
 use crate::input::{NetworkFile, targets};
-use crate::moments::number;
 use crate::output::{Out, TaskOutput, notes};
 use crate::progress::watched;
 use crate::recall::note_strategy;
 use crate::signals::interruptible;
 use crate::style::Palette;
+use bn_toolkit::numbers::NumberFormat;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -90,9 +90,11 @@ fn write_text(
     evidence: &Evidence,
     report: &MpeReport,
 ) -> io::Result<()> {
+    let format = NumberFormat::of(report.values().flat_map(|(_, value)| value.iter().copied()));
     let mut values = Vec::new();
     for (variable, value) in report.values() {
-        values.extend(component_names(network, variable).zip(value.iter().copied().map(number)));
+        values
+            .extend(component_names(network, variable).zip(value.iter().map(|&x| format.text(x))));
     }
     let values = values.iter().map(|(name, x)| (&name[..], &x[..]));
     write_pairs(out, palette, report.assignment().chain(values))?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bn_toolkit::report::{NextReport, ValueReport, some_names};
 use bn_toolkit::{Variables, decide};
 
-use crate::bars::{bar, write_rest, write_table};
+use crate::bars::{Cell, bar, write_rest, write_table};
 use crate::failure::Failure;
 use crate::moments::number;
 use crate::output::{Out, Output, notes};
@@ -61,7 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         let ranked = report.per_cost.as_ref().unwrap_or(&report.information.bits);
         let unit = if report.per_cost.is_some() { "bits per cost" } else { "bits" };
         let rows = ranked.iter().take(args.top).map(|&(v, bits)| {
-            vec![net.name(v).into(), number(bits), bar(bits / ranked[0].1, palette)]
+            vec![net.name(v).into(), Cell::Number(bits), bar(bits / ranked[0].1, palette).into()]
         });
         write_table(out, palette, &["observe", unit, ""], rows)?;
         write_rest(out, palette, ranked.len(), args.top)?;
@@ -85,7 +85,7 @@ fn write_gains(
         let unit = if report.net_gains.is_some() { "gain less cost" } else { "gain" };
         let rows = ranked.iter().take(args.top).map(|&(variable, gain)| {
             let share = if gain > 0.0 { gain / ranked[0].1 } else { 0.0 };
-            vec![net.name(variable).into(), number(gain), bar(share, palette)]
+            vec![net.name(variable).into(), Cell::Number(gain), bar(share, palette).into()]
         });
         write_table(out, palette, &["observe", unit, ""], rows)?;
         write_rest(out, palette, ranked.len(), args.top)?;

@@ -8,6 +8,7 @@ use bn_toolkit::predict::Options;
 use bn_toolkit::validate::{DiscreteMetrics, Error, GaussianMetrics, Metrics, Report, validate};
 
 use super::predict::{check_plot, failure};
+use crate::bars::{Cell, cell_texts};
 use crate::engine::Limits;
 use crate::failure::{Failure, printable};
 use crate::input::{NetworkFile, targets};
@@ -99,47 +100,38 @@ fn write_text(out: &mut impl Write, report: &Report, palette: Palette) -> io::Re
     Ok(())
 }
 
-/// Four decimals, or an exponent where those would hide the number.
-fn figure(value: Option<f64>) -> String {
-    match value {
-        None => "-".into(),
-        Some(x) if x != 0.0 && !(1e-3..1e9).contains(&x.abs()) => format!("{x:.2e}"),
-        Some(x) => format!("{x:.4}"),
-    }
-}
-
 fn write_discrete(out: &mut impl Write, metrics: &DiscreteMetrics) -> io::Result<()> {
-    let log_loss = figure(metrics.log_loss.or(Some(f64::INFINITY)));
+    let log_loss = Cell::Number(metrics.log_loss.unwrap_or(f64::INFINITY));
     write_table(
         out,
         &[
-            vec![String::new(), "network".into(), "baseline".into()],
-            vec!["Accuracy".into(), figure(metrics.accuracy), figure(metrics.baseline_accuracy)],
-            vec!["Log loss".into(), log_loss, figure(metrics.baseline_log_loss)],
-            vec!["Brier score".into(), figure(metrics.brier)],
-            vec!["Calibration error".into(), figure(metrics.calibration_error)],
+            vec!["".into(), "network".into(), "baseline".into()],
+            vec!["Accuracy".into(), metrics.accuracy.into(), metrics.baseline_accuracy.into()],
+            vec!["Log loss".into(), log_loss, metrics.baseline_log_loss.into()],
+            vec!["Brier score".into(), metrics.brier.into()],
+            vec!["Calibration error".into(), metrics.calibration_error.into()],
         ],
     )?;
 
-    let mut header = vec!["True \\ predicted".to_owned()];
-    header.extend(metrics.states.iter().map(|state| printable(&state.name)));
+    let mut header = vec![Cell::from("True \\ predicted")];
+    header.extend(metrics.states.iter().map(|state| Cell::from(printable(&state.name))));
     header.push("AUC".into());
     let mut confusion = vec![header];
     for state in &metrics.states {
-        let mut row = vec![printable(&state.name)];
-        row.extend(state.predicted_as.iter().map(ToString::to_string));
-        row.push(figure(state.auc));
+        let mut row = vec![Cell::from(printable(&state.name))];
+        row.extend(state.predicted_as.iter().map(|count| count.to_string().into()));
+        row.push(state.auc.into());
         confusion.push(row);
     }
     write_table(out, &confusion)?;
 
-    let mut bins = vec![["Confidence", "rows", "predicted", "right"].map(String::from).to_vec()];
+    let mut bins = vec![["Confidence", "rows", "predicted", "right"].map(Cell::from).to_vec()];
     for bin in &metrics.confidence {
         bins.push(vec![
-            format!("{:.1} to {:.1}", bin.low, bin.high),
-            bin.rows.to_string(),
-            figure(Some(bin.predicted)),
-            figure(Some(bin.observed)),
+            format!("{:.1} to {:.1}", bin.low, bin.high).into(),
+            bin.rows.to_string().into(),
+            bin.predicted.into(),
+            bin.observed.into(),
         ]);
     }
     write_table(out, &bins)
@@ -149,26 +141,27 @@ fn write_gaussian(out: &mut impl Write, metrics: &GaussianMetrics) -> io::Result
     write_table(
         out,
         &[
-            vec![String::new(), "network".into(), "baseline".into()],
-            vec!["RMS error".into(), figure(metrics.rmse), figure(metrics.baseline_rmse)],
-            vec!["Absolute error".into(), figure(metrics.mae)],
-            vec!["Bias".into(), figure(metrics.bias)],
-            vec!["R squared".into(), figure(metrics.r_squared)],
+            vec!["".into(), "network".into(), "baseline".into()],
+            vec!["RMS error".into(), metrics.rmse.into(), metrics.baseline_rmse.into()],
+            vec!["Absolute error".into(), metrics.mae.into()],
+            vec!["Bias".into(), metrics.bias.into()],
+            vec!["R squared".into(), metrics.r_squared.into()],
         ],
     )?;
-    let mut intervals = vec![["Interval", "if normal", "covered"].map(String::from).to_vec()];
+    let mut intervals = vec![["Interval", "if normal", "covered"].map(Cell::from).to_vec()];
     for interval in &metrics.coverage {
         intervals.push(vec![
-            format!("mean ± {:.2} sd", interval.deviations),
-            figure(Some(interval.level)),
-            figure(Some(interval.observed)),
+            format!("mean ± {:.2} sd", interval.deviations).into(),
+            interval.level.into(),
+            interval.observed.into(),
         ]);
     }
     write_table(out, &intervals)
 }
 
 /// A blank line, and then the rows, with the first column to the left and the rest to the right.
-fn write_table(out: &mut impl Write, rows: &[Vec<String>]) -> io::Result<()> {
+fn write_table(out: &mut impl Write, rows: &[Vec<Cell>]) -> io::Result<()> {
+    let rows = &cell_texts(rows.to_vec());
     let mut widths = vec![0; rows[0].len()];
     for row in rows {
         for (width, cell) in widths.iter_mut().zip(row) {

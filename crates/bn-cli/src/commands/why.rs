@@ -5,9 +5,8 @@ use std::io::Write;
 use bn_toolkit::pearl::Marginal;
 use bn_toolkit::report::{WhyReport, component_names, finding};
 
-use crate::bars::write_table;
+use crate::bars::{Cell, write_table};
 use crate::failure::Failure;
-use crate::moments::number;
 use crate::output::Output;
 use crate::progress::watched;
 use crate::question::Question;
@@ -41,15 +40,15 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
             Vec::from_iter([&*args.target].into_iter().chain(states).chain(["shift", "conflict"]));
         let cells = |marginal: Option<&Marginal>| match marginal {
             Some(Marginal::Discrete(all) | Marginal::Gaussian { mean: all, .. }) => {
-                all.iter().copied().map(number).collect()
+                all.iter().copied().map(Cell::Number).collect()
             }
-            None => vec!["-".to_owned(); header.len() - 3],
+            None => vec![Cell::from("-"); header.len() - 3],
         };
         let rows = found.findings.iter().map(|each| {
             let title = format!("without {}", finding(net, evidence, each.variable));
-            let measures = [each.shift, each.conflict]
-                .map(|x| x.map_or("-".into(), |x| format!("{:.4}", (x * 1e4).round() / 1e4 + 0.0)));
-            [vec![title], cells(each.without.as_ref()), measures.into()].concat()
+            let measures =
+                [each.shift, each.conflict].map(|x| Cell::from(x.map(|x| (x * 1e4).round() / 1e4)));
+            [vec![title.into()], cells(each.without.as_ref()), measures.into()].concat()
         });
         let first = [vec!["given all findings".into()], cells(Some(&found.posterior))].concat();
         write_table(out, palette, &header, [first].into_iter().chain(rows))?;

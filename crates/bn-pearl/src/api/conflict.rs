@@ -55,9 +55,10 @@ fn culprits(full: &Request) -> Error {
                 finding
             });
         }
-        if !full.likelihoods_of(variable).is_empty() {
-            findings.push(format!("likelihood({name})"));
+        for (_, weights) in full.likelihoods_of(variable) {
+            findings.push(model.spell_likelihood(variable, weights));
         }
+        findings.dedup();
     }
     Error::Impossible { variables, findings }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use bn_graph::{Dag, Mark, MixedGraph, Names, Pdag, Role};
 use serde::Serialize;
 
+use crate::numbers::NumberFormat;
 use crate::search::Prepared;
 use crate::text::counted;
 
@@ -152,9 +153,7 @@ impl fmt::Display for Independence {
         };
         let [adjusted, plain] = [self.adjusted_p_value, self.p_value].map(|p| match p {
             None => String::new(),
-            Some(p) if p < 1e-12 => "<1e-12".into(),
-            Some(p) if p < 1e-3 => format!("{p:.1e}"),
-            Some(p) => format!("{p:.3}"),
+            Some(p) => NumberFormat::USUAL.text(p),
         });
         let test = self.test.unwrap_or_default();
         write!(f, "{verdict:8}  {adjusted:8}  {plain:8}  {test:16}  {} and {}", self.x, self.y)?;

@@ -14,5 +14,6 @@ pub(crate) mod sample;
 pub(crate) mod sample_steps;
 pub mod search;
 pub mod separation;
+pub mod show;
 pub(crate) mod stream;
 pub mod validate;

@@ -134,9 +134,5 @@ impl Serialize for SensitivityReport {
 
 /// What is known of `variable`, as in `Rain=yes`, `do(Rain=yes)` or `likelihood(Rain)`.
 pub fn finding(net: &Variables, evidence: &Evidence, variable: usize) -> String {
-    match (net.name(variable), net.finding(evidence, variable)) {
-        (name, Some(state)) if evidence.is_intervened(variable) => format!("do({name}={state})"),
-        (name, Some(state)) => format!("{name}={state}"),
-        (name, None) => format!("likelihood({name})"),
-    }
+    net.findings(evidence, variable).join(", ")
 }
