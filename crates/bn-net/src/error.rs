@@ -141,6 +141,10 @@ pub enum Error {
     #[error("in the table of `{variable}`: {fault}")]
     Table { variable: String, fault: TableError },
 
+    /// An edit that cannot be made.
+    #[error("{fault}")]
+    Edit { fault: String },
+
     /// Too few or too many numbers, or rows that do not fit. `fault` names any that are missing.
     #[error("in the table of `{variable}`: {fault}")]
     Rows { variable: String, fault: String },

@@ -114,7 +114,19 @@ impl Builder {
         parents: &[usize],
         cpd: impl Into<Cpd>,
     ) -> Result<(), Error> {
-        let mut cpd = cpd.into();
+        let cpd = self.fitted(variable, parents, cpd.into())?;
+        self.attach(variable, parents, self.parts.cpds.len());
+        self.parts.cpds.push(cpd);
+        Ok(())
+    }
+
+    /// `cpd`, checked against the family and oriented by the names of its states.
+    pub(crate) fn fitted(
+        &self,
+        variable: usize,
+        parents: &[usize],
+        mut cpd: Cpd,
+    ) -> Result<Cpd, Error> {
         self.check_fit(variable, parents, &cpd)?;
         if let Cpd::NoisyMax(gate) = &mut cpd {
             let absent = |v: usize| Absent::of(self.states(v).iter()).unwrap_or(Absent::First);
@@ -125,9 +137,7 @@ impl Builder {
         if matches!(cpd, Cpd::Custom(_)) && cpd.table_entries() <= CHECKED_ENTRIES {
             cpd.to_table().map_err(|fault| self.table_error(variable, parents, fault))?;
         }
-        self.attach(variable, parents, self.parts.cpds.len());
-        self.parts.cpds.push(cpd);
-        Ok(())
+        Ok(cpd)
     }
 
     /// Gives `variable` its own parents, and the very distribution that `original` already has.

@@ -25,6 +25,9 @@
 //! utilities too, and a [`DynamicNetwork`] repeats in time. A [`Model`] is any of them. All share
 //! [`Variables`], which read and check findings.
 //!
+//! An [`Editor`] changes a model that has been built or loaded, and a [`LabelledTable`] shows a
+//! node's numbers.
+//!
 //! The `serde` feature makes models and [`Evidence`] serialisable. A network is validated when
 //! it is deserialised. The `rayon` feature lets a [`Sampler`] use threads.
 
@@ -35,6 +38,7 @@ mod cases;
 mod copying;
 mod diagram;
 mod dynamic;
+mod edit;
 mod error;
 mod evidence;
 mod families;
@@ -64,6 +68,7 @@ pub use builder::Builder;
 pub use cases::{Cases, Columns};
 pub use diagram::{Decision, InfluenceDiagram, Utility};
 pub use dynamic::{Arrow, Copies, DynamicNetwork, Original, name_in_slice, split_slice};
+pub use edit::{Editor, Merge};
 pub use error::Error;
 pub use evidence::Evidence;
 pub use families::Families;

@@ -13,7 +13,14 @@ use crate::work::{Wait, patience};
 
 /// Observations, likelihoods and interventions, by name.
 #[derive(FromPyObject)]
-pub(crate) struct Findings(Vec<(String, String)>, Vec<(String, Vec<f64>)>, Vec<(String, String)>);
+pub(crate) struct Findings(Vec<(String, Seen)>, Vec<(String, Vec<f64>)>, Vec<(String, String)>);
+
+/// A state or a value; or some states, and whether they are the ones ruled out.
+#[derive(FromPyObject)]
+enum Seen {
+    One(String),
+    Several(Vec<String>, bool),
+}
 
 /// Each is left at its default by `None`.
 #[derive(FromPyObject)]
@@ -35,7 +42,23 @@ pub(crate) struct Settings {
 
 impl Network {
     pub(crate) fn evidence(&self, Findings(seen, weighted, forced): Findings) -> Result<Evidence> {
-        let mut evidence = self.model.evidence(seen)?;
+        let model = &self.model;
+        let mut evidence = Evidence::new();
+        for (name, seen) in &seen {
+            match seen {
+                Seen::One(state) => model.add_finding(&mut evidence, name, state)?,
+                Seen::Several(states, are_excluded) => {
+                    let variable = model.variable(name)?;
+                    let states = states.iter().map(|state| Ok(model.state(variable, state)?));
+                    let states = states.collect::<Result<Vec<_>>>()?;
+                    if *are_excluded {
+                        model.add_none_of(&mut evidence, variable, &states)?;
+                    } else {
+                        model.add_one_of(&mut evidence, variable, &states)?;
+                    }
+                }
+            }
+        }
         for (name, weights) in weighted {
             evidence.add_likelihood(self.model.variable(&name)?, weights);
         }

@@ -7,6 +7,7 @@ mod asking;
 mod builder;
 mod cluster;
 mod decision;
+mod editor;
 mod fault;
 mod filter;
 mod graph;
@@ -33,6 +34,8 @@ mod _core {
     use crate::cluster::{Merged, Outline, digest};
     #[pymodule_export]
     use crate::decision::{Strategy, advise, thresholds, value_of_information};
+    #[pymodule_export]
+    use crate::editor::{Editor, tables};
     #[pymodule_export]
     use crate::filter::Filter;
     #[pymodule_export]

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[3]
     [
         "README.md",
         "docs/python.md",
+        "docs/modelling.md",
         "docs/decisions.md",
         "docs/time.md",
         "docs/classifying.md",

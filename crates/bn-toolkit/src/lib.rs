@@ -6,7 +6,7 @@
 //! [`validate`] measures how well a network predicts it.
 //! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
 //! [`check`] tests a graph against one, and [`estimate`] finds the size of an effect.
-//! [`show`] labels a model's tables, and [`numbers`] formats a column for people.
+//! [`show`] labels a model's tables, [`edit`] changes them, and [`numbers`] formats a column for people.
 //! [`causal`] asks about a graph by its nodes' names. [`waiting`] is for questions that take long.
 //!
 //! ```
@@ -25,6 +25,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod edit;
 pub mod guess;
 mod jobs;
 pub mod numbers;

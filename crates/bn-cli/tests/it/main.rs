@@ -15,6 +15,7 @@ mod learn;
 mod manual;
 mod markov;
 mod marks;
+mod modelling;
 mod pictures;
 mod predict;
 mod query;

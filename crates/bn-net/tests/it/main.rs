@@ -1,5 +1,6 @@
 //! Building, naming, storing and sampling networks.
 
+mod editing;
 mod intervals;
 mod refusals;
 mod sampler;
@@ -62,7 +63,7 @@ fn the_builder_refuses_what_does_not_fit() {
     assert!(matches!(net.tie(b, &[a], a), Err(Error::Shape { .. })));
     assert!(matches!(net.tie(b, &[], b), Err(Error::MissingCpd { .. })));
     assert!(matches!(net.table(b, &[7], [0.5; 4]), Err(Error::VariableOutOfRange { .. })));
-    assert!(matches!(net.table(b, &[a], [0.5; 3]), Err(Error::Table { .. })));
+    assert!(matches!(net.table(b, &[a], [0.5; 3]), Err(Error::Rows { .. })));
     assert!(matches!(net.set_position(a, [0.0, f64::NAN]), Err(Error::Position { .. })));
     assert!(matches!(net.build(), Err(Error::MissingCpd { .. })));
 }

@@ -4,6 +4,7 @@ Start with `load`, `Builder`, `Graph` or `learn`.
 """
 
 from . import _core
+from ._arguments import Not
 from .builder import Builder, MarkovBuilder
 from .causal import (
     Completion,
@@ -24,6 +25,7 @@ from .causal import (
 )
 from .diagram import InfluenceDiagram
 from .dynamic import DynamicNetwork, Filter
+from .editor import Editor
 from .errors import (
     ConflictError,
     DataError,
@@ -84,6 +86,7 @@ __all__ = [
     "ConflictError",
     "DataError",
     "DynamicNetwork",
+    "Editor",
     "Error",
     "Estimate",
     "Explanation",
@@ -109,6 +112,7 @@ __all__ = [
     "Model",
     "Network",
     "NetworkError",
+    "Not",
     "Note",
     "Pag",
     "Picture",

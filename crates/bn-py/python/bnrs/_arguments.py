@@ -10,8 +10,21 @@ Names: TypeAlias = str | Iterable[str]
 Decimal: TypeAlias = Literal["point", "comma"]
 Unknown: TypeAlias = Literal["error", "blank"]
 Pairs: TypeAlias = Sequence[tuple[str, str]]
-Findings: TypeAlias = tuple[Pairs, Sequence[tuple[str, Sequence[float]]], Pairs]
+Seen: TypeAlias = str | tuple[list[str], bool]
+Findings: TypeAlias = tuple[
+    Sequence[tuple[str, Seen]], Sequence[tuple[str, Sequence[float]]], Pairs
+]
 Scoring: TypeAlias = tuple[str, float | None, float | None]
+
+
+class Not:
+    """The finding that a variable is in none of these states: `{"Grind": Not("fine")}`."""
+
+    def __init__(self, *states: object) -> None:
+        self.states = states
+
+    def __repr__(self) -> str:
+        return f"Not({', '.join(map(repr, self.states))})"
 
 
 def optional_name(given: object) -> str | None:

@@ -192,6 +192,14 @@ def is_alike(state: str, printed: str) -> bool:
     return a == b
 
 
+def spell_state(states: Iterable[str], value: object) -> str:
+    """A number or a truth value stands for the one state that equals it."""
+    if isinstance(value, str):
+        return value
+    alike = [state for state in states if is_alike(state, str(value))]
+    return alike[0] if len(alike) == 1 else str(value)
+
+
 def refill(frame: Any, table: Any, filled: Any, real: set[str]) -> Any:
     """`frame` with the `filled` text in its columns' own types, and the last column added."""
     import pyarrow as pa

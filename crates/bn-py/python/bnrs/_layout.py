@@ -10,6 +10,8 @@ from typing import Any
 from ._frames import is_alike, loosely
 from .errors import NetworkError
 
+_MOST_NAMED = 6
+
 
 @dataclass
 class Axis:
@@ -68,7 +70,9 @@ def _capture_frame(frame: Any, variables: Sequence[str]) -> Any:
         frame = pa.table(frame).to_pandas()
     # Columns of states label the rows, as they do after `reset_index`.
     known = {_loosen(name) for name in variables}
-    keys = [name for name in frame.columns if _loosen(name) in known]
+    # A heading may be a state that is named like a variable, if the frame says so.
+    are_states = _loosen(frame.columns.name) in known
+    keys = [name for name in frame.columns if _loosen(name) in known and not are_states]
     if keys and len(keys) < frame.shape[1]:
         frame = frame.set_index(keys, append=not _is_unnamed_numbers(frame.index))
     if frame.shape[1] == 1 and frame.index.nlevels == len(variables):
@@ -173,11 +177,29 @@ class _Arranger:
             options = [free] if not chosen or self._size(free[:-1]) == 1 else []
         spanned = next((own for own in options if self._size(own) == len(given)), None)
         if spanned is None:
-            raise _MisfitError(self._wrong_shape(len(given), free))
+            shape = self._wrong_shape(len(given), free)
+            unreached = "" if chosen or not free else self._unreached(given)
+            raise _MisfitError(shape + unreached)
         if isinstance(given, Numbered):
             self._refuse_numbered_states(spanned, len(given))
         for states, each in zip(self._combinations(spanned), given, strict=True):
             self.place(each, {**chosen, **dict(zip(spanned, states, strict=True))})
+
+    def _unreached(self, given: list[Any]) -> str:
+        """Names the rows that a list of rows, or of bare values, stops short of."""
+        *parents, last = range(len(self.axes))
+        width = len(self.axes[last].states)
+        cells = [each if isinstance(each, list) else [each] for each in given]
+        is_flat = not any(isinstance(x, list | Labelled) for own in cells for x in own)
+        missing = list(self._combinations(parents))[sum(map(len, cells)) // width :]
+        if not (is_flat and parents and missing):
+            return ""
+        return f"; nothing is given for {self._list(parents, missing)}"
+
+    def _list(self, axes: list[int], rows: list[tuple[int, ...]]) -> str:
+        named = "; ".join(self._describe(axes, row) for row in rows[:_MOST_NAMED])
+        more = len(rows) - _MOST_NAMED
+        return f"{named}; and {more} more" if more > 0 else named
 
     def _wrong_shape(self, length: int, free: list[int]) -> str:
         every = range(len(self.axes))
@@ -213,10 +235,16 @@ class _Arranger:
                 raise _MisfitError(f"{self._describe(spanned, states)} is given twice")
             seen.add(states)
             self.place(each, {**chosen, **dict(zip(spanned, states, strict=True))})
-        for states in self._combinations(spanned):
-            if states not in seen:
-                missing = self._describe(spanned, states)
-                raise _MisfitError(f"nothing is given for {missing}")
+        missing = [each for each in self._combinations(spanned) if each not in seen]
+        rows = list(dict.fromkeys(states[:-1] for states in missing))
+        if (
+            given.levels[-1].is_column
+            and len(spanned) > 1
+            and len(missing) == len(rows) * self._size(spanned[-1:])
+        ):
+            spanned, missing = spanned[:-1], rows
+        if missing:
+            raise _MisfitError(f"nothing is given for {self._list(spanned, missing)}")
 
     def _axes_of(self, levels: list[Level], free: list[int]) -> list[int]:
         """A level that is named after a variable stands for it. The rest take the others in order."""

@@ -45,5 +45,9 @@ def loads(text: str, *, normalize: bool = False, template: bool = False) -> AnyM
 
 
 def _read(reading: Reading) -> AnyModel:
-    native = _core.Network.read(reading)
+    return wrap(_core.Network.read(reading))
+
+
+def wrap(native: _core.Network) -> AnyModel:
+    """The class that suits the kind of model."""
     return _CLASSES[native.kind()](native)

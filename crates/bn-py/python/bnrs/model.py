@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _cluster, _core, _frames
 from ._arguments import (
@@ -12,7 +12,9 @@ from ._arguments import (
     FilePath,
     Findings,
     Names,
+    Not,
     Reading,
+    Seen,
     Settings,
     Source,
     TableReading,
@@ -22,10 +24,14 @@ from ._arguments import (
     optional_names,
     whole,
 )
+from ._labelled import to_frame
 from .errors import TooLargeError
 from .graph import MOST_SHOWN
 from .predictor import Predictor
 from .results import Beliefs, Explanation, Influences, Information, Picture, Validation
+
+if TYPE_CHECKING:
+    from .editor import Editor
 
 Evidence: TypeAlias = Mapping[str, object] | None
 Likelihoods: TypeAlias = Mapping[str, Iterable[float]] | None
@@ -34,13 +40,21 @@ Engine: TypeAlias = Literal[
 ]
 
 
+def _given(findings: Evidence) -> list[tuple[str, object]]:
+    return [
+        (str(name), state)
+        for name, state in (() if findings is None else findings.items())
+        if type(state) is str or str(state) not in ("None", "nan", "<NA>")
+    ]
+
+
 class Model:
     """What every kind of model shares. It never changes.
 
     Its questions share these arguments:
 
     - `evidence`: a state or a number for each observed variable. `None` and NaN
-      are no finding.
+      are no finding. A set or a list means one of those states, and `Not` any other.
     - `likelihood`: a weight for each state, in order or by name. It does not fix the marginal.
     - `do`: the states that interventions force, in a Bayesian network.
     - `memory`: the bytes that inference may take, 4 GiB by default.
@@ -59,6 +73,27 @@ class Model:
     def states(self, variable: str) -> list[str]:
         """The names of a variable's states. A Gaussian one has none."""
         return self._native.states(str(variable))
+
+    def table(self, node: str) -> Any:
+        """A node's numbers as a pandas frame, with a level of the index for each parent.
+
+        A gate has a row for each cause, and a Gaussian variable the numbers of its regressions.
+        """
+        found = self.tables(str(node))
+        if len(found) != 1:
+            raise ValueError(f"`{node}` has the tables {list(found)}; call `tables`")
+        return found.popitem()[1]
+
+    def tables(self, nodes: Names = ()) -> dict[str, Any]:
+        """The `table` of each of these nodes, or of all. A Markov network has factors."""
+        found = _core.tables(self._native, names(nodes))
+        return {name: to_frame(name, table) for name, table in found}
+
+    def edit(self) -> "Editor":
+        """Starts changing a copy of this model."""
+        from .editor import Editor
+
+        return Editor(self)
 
     def info(self) -> dict[str, Any]:
         """Its size, and the engine and memory that a query for every marginal takes."""
@@ -436,23 +471,29 @@ class Model:
     ) -> Findings:
         weighted = () if likelihood is None else likelihood.items()
         weights = [(str(v), numbers(own, self.states(v))) for v, own in weighted]
-        return self._spell_all(evidence), weights, self._spell_all(do)
-
-    def _spell_all(self, given: Evidence) -> list[tuple[str, str]]:
-        return [
-            (str(name), state if type(state) is str else self._spell(name, state))
-            for name, state in (() if given is None else given.items())
-            if type(state) is str or str(state) not in ("None", "nan", "<NA>")
+        seen = [
+            (name, state if type(state) is str else self._seen(name, state))
+            for name, state in _given(evidence)
         ]
+        return (
+            seen,
+            weights,
+            [(name, self._spell(name, own)) for name, own in _given(do)],
+        )
+
+    def _seen(self, variable: str, value: object) -> Seen:
+        if isinstance(value, Not):
+            return [self._spell(variable, state) for state in value.states], True
+        if isinstance(value, set | frozenset | list | tuple) and self.states(variable):
+            return [self._spell(variable, state) for state in value], False
+        return self._spell(variable, value)
 
     def _spell(self, variable: str, value: object) -> str:
-        """A number or a truth value stands for the one state that equals it."""
         if isinstance(value, str):
             return value
         if not (states := self.states(variable)):
             return ",".join(map(str, numbers(value)))
-        alike = [state for state in states if _frames.is_alike(state, str(value))]
-        return alike[0] if len(alike) == 1 else str(value)
+        return _frames.spell_state(states, value)
 
     def __len__(self) -> int:
         return len(self.variables)
