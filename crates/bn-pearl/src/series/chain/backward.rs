@@ -1,9 +1,10 @@
 //! A chain's backward pass: posteriors and expected counts, or the walk back along the best path.
 
+use std::hint::cold_path;
 use std::ops::Range;
 
 use super::vectors::{best_rows, first_largest, fold, position, through, times};
-use super::{Chain, LEAST_WEIGHT, Readings, Tallies, WIDTHS};
+use super::{Chain, DRIFT, LEAST_WEIGHT, Readings, Tallies, WIDTHS};
 use crate::Posteriors;
 
 impl Chain {
@@ -24,9 +25,7 @@ impl Chain {
             return rows.end;
         }
         let after = &mut after.as_chunks_mut::<W>().0[0];
-        // As in the forward pass, the weights after a row are `weights` times `scale`.
         let mut weights = *after;
-        let mut scale = 1.0;
         let mut joint = times(&beliefs[rows.len()], &weights);
         let mut total = fold::<W, false>(joint);
         let mut start = rows.end;
@@ -35,7 +34,7 @@ impl Chain {
             let before = &*before;
             let emission = self.emission::<W>(readings, row);
             let ahead = times(&emission, &weights);
-            let earlier = times(&through::<W, false>(&ahead, &self.transposed), &[scale; W]);
+            let earlier = through::<W, false>(&ahead, &self.transposed);
             let joint_before = times(before, &earlier);
             let flow = fold::<W, false>(joint_before);
             let is_large = total >= LEAST_WEIGHT && flow >= LEAST_WEIGHT;
@@ -45,7 +44,7 @@ impl Chain {
             let posterior = joint.map(|weight| weight / total);
             *filtered = posterior;
             if let Some(tallies) = &mut tallies {
-                let shares = times(&ahead, &[scale / flow; W]);
+                let shares = times(&ahead, &[1.0 / flow; W]);
                 for (counts, &from) in
                     tallies.transition.as_chunks_mut::<W>().0.iter_mut().zip(before)
                 {
@@ -62,10 +61,15 @@ impl Chain {
             weights = earlier;
             joint = joint_before;
             total = flow;
-            scale = 1.0 / fold::<W, true>(earlier);
+            if flow < DRIFT {
+                cold_path();
+                weights = at_most_one(weights);
+                joint = times(before, &weights);
+                total = fold::<W, false>(joint);
+            }
             start = row;
         }
-        *after = weights.map(|weight| (weight * scale).min(1.0));
+        *after = at_most_one(weights);
         self.show(readings, start..rows.end, &beliefs[start - rows.start + 1..], out);
         start
     }
@@ -118,6 +122,13 @@ impl Chain {
         }
         start
     }
+}
+
+/// The weights, divided by the largest.
+#[inline(always)]
+fn at_most_one<const W: usize>(weights: [f64; W]) -> [f64; W] {
+    let largest = fold::<W, true>(weights);
+    weights.map(|weight| weight / largest)
 }
 
 #[inline(always)]

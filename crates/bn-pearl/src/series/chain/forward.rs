@@ -1,9 +1,10 @@
 //! A chain's forward pass: sums for filtering and smoothing, or maxima for Viterbi's path.
 
+use std::hint::cold_path;
 use std::ops::Range;
 
 use super::vectors::{fold, through, times};
-use super::{Chain, LEAST_WEIGHT, Readings};
+use super::{Chain, DRIFT, LEAST_WEIGHT, Readings};
 use crate::Posteriors;
 
 impl Chain {
@@ -20,25 +21,30 @@ impl Chain {
         if !self.is_plain(&beliefs[0]) {
             return rows.start;
         }
-        // The belief is `weights` times `scale`. Dividing late keeps the division out of the way.
+        // The belief is `weights` times `scale`.
         let mut weights = beliefs[0];
         let mut scale = 1.0;
         let mut end = rows.start;
         for (row, belief) in rows.clone().zip(&mut beliefs[1..]) {
             let emission = self.emission::<W>(readings, row);
-            let predicted = times(&through::<W, MAX>(&weights, &self.transition), &[scale; W]);
+            let predicted = through::<W, MAX>(&weights, &self.transition);
             let next = times(&predicted, &emission);
             let total = fold::<W, MAX>(next);
             if total < LEAST_WEIGHT || !self.is_sound(&next, &predicted, &emission) {
                 break;
             }
+            // Its logarithm is taken below, with those of its neighbours.
+            out.set_log_likelihood(row, total * scale);
             weights = next;
             scale = 1.0 / total;
             // Dividing each entry makes a certainty exactly 1.
             *belief =
                 if reads { next.map(|weight| weight / total) } else { times(&next, &[scale; W]) };
-            // Its logarithm is taken below, with those of its neighbours.
-            out.set_log_likelihood(row, total);
+            if total < DRIFT {
+                cold_path();
+                weights = *belief;
+                scale = 1.0;
+            }
             end = row + 1;
         }
         out.take_logarithms(rows.start..end);

@@ -31,6 +31,10 @@ const LEAST_ENTRY: f64 = 1e-50;
 /// from the likeliest at each step, so what underflows could never have mattered.
 const LEAST_WEIGHT: f64 = 1e-100;
 
+/// Weights are rescaled only once they have shrunk this far, so that most steps need not wait for a
+/// division.
+const DRIFT: f64 = 1e-25;
+
 pub(super) struct Chain {
     variable: usize,
     states: usize,
