@@ -5,6 +5,7 @@ Each peer imports its own library, so that none pays for the others.
 """
 
 import importlib
+import os
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,41 @@ def hmmlearn(job: Job) -> Cell:
     seconds, fitted = median(job, lambda: hidden_markov_model(job).fit(readings))
     tables = [fitted.transmat_, fitted.emissionprob_]
     return Cell(seconds, [table.ravel().tolist() for table in tables])
+
+
+def dynamax(job: Job) -> Cell:
+    """Each call is compiled beforehand. It has no single step of EM to time."""
+    os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+    jax = importlib.import_module("jax")
+    jax.config.update("jax_enable_x64", True)
+    inference = importlib.import_module("dynamax.hidden_markov_model.inference")
+
+    states = job["families"]["X@0"]["states"]
+    first, transition, sensor = (
+        jax.numpy.array(job["families"][name]["table"])
+        for name in ("X@0", "X@1", "Y@0")
+    )
+    transition = transition.reshape(states, -1)
+    log_sensor = jax.numpy.log(sensor.reshape(states, -1)).T
+    readings = jax.numpy.array(job["readings"]["Y"])
+
+    def answer(readings: Any) -> Any:
+        model = first, transition, log_sensor[readings]
+        if job["task"] == "filter":
+            found = inference.hmm_filter(*model)
+            return found.marginal_loglik, found.filtered_probs
+        if job["task"] == "smooth":
+            found = inference.hmm_smoother(*model)
+            return found.marginal_loglik, found.smoothed_probs
+        return inference.hmm_posterior_mode(*model)
+
+    compiled = jax.jit(answer).lower(readings).compile()
+    seconds, found = median(job, lambda: jax.block_until_ready(compiled(readings)))
+    if job["task"] != "path":
+        return Cell(seconds, at_rows(job, *found))
+    moves = np.log(transition[found[:-1], found[1:]]).sum()
+    total = np.log(first[found[0]]) + moves + log_sensor[readings, found].sum()
+    return Cell(seconds, [[float(total)]])
 
 
 def statsmodels(job: Job) -> Cell:
@@ -149,6 +185,7 @@ def parquet(job: Job) -> Cell:
 
 PEERS = {
     "hmmlearn": hmmlearn,
+    "dynamax": dynamax,
     "statsmodels": statsmodels,
     "pyAgrum": pyagrum,
     "module": module,

@@ -37,26 +37,27 @@ pub(super) fn rows() -> Vec<Row> {
     for (states, target) in [(4, 3.0), (16, 4.0), (64, 4.0)] {
         let input = format!("hmm-{states}");
         let series = move || Series::chain(states, CHAIN_STEPS);
-        for question in [FILTER, SMOOTH, PATH, EM_STEP] {
-            rows.push(question.row(&input, Some(target), "hmmlearn", series));
+        for question in [FILTER, SMOOTH, PATH] {
+            rows.push(question.row(&input, Some(target), &["hmmlearn", "dynamax"], series));
         }
+        rows.push(EM_STEP.row(&input, Some(target), &["hmmlearn"], series));
         if states >= 16 {
-            rows.push(PROCESS.row(&input, Some(2.0), "hmmlearn", series));
+            rows.push(PROCESS.row(&input, Some(2.0), &["hmmlearn"], series));
         }
     }
-    rows.push(MODULE.row("hmm-16", Some(4.0), "hmmlearn", || Series::chain(16, CHAIN_STEPS)));
+    rows.push(MODULE.row("hmm-16", Some(4.0), &["hmmlearn"], || Series::chain(16, CHAIN_STEPS)));
     for (dimension, steps, target) in [(4, 100_000, 4.0), (16, 20_000, 2.0)] {
         for (suffix, blanks, target) in [("", 0.0, Some(target)), ("-with-blanks", 0.1, None)] {
             let input = format!("kalman-{dimension}{suffix}");
             let series = move || Series::kalman(dimension, steps, blanks);
             for question in [FILTER, SMOOTH] {
-                rows.push(question.row(&input, target, "statsmodels", series));
+                rows.push(question.row(&input, target, &["statsmodels"], series));
             }
         }
     }
     for chains in [4, 10] {
         let series = move || Series::coupled(chains, COUPLED_STEPS);
-        rows.push(SMOOTH.row(&format!("coupled-{chains}"), Some(50.0), "pyAgrum", series));
+        rows.push(SMOOTH.row(&format!("coupled-{chains}"), Some(50.0), &["pyAgrum"], series));
     }
     rows
 }
@@ -66,16 +67,16 @@ impl Question {
         self,
         input: &str,
         target: Option<f64>,
-        peer: &'static str,
+        peers: &'static [&'static str],
         series: impl FnOnce() -> Result<Series> + 'static,
     ) -> Row {
-        Row::new(self.kind, input, target, move || self.measure(series()?, peer))
+        Row::new(self.kind, input, target, move || self.measure(series()?, peers))
     }
 
-    fn measure(self, mut series: Series, peer: &'static str) -> Result<Outcome> {
+    fn measure(self, mut series: Series, peers: &'static [&'static str]) -> Result<Outcome> {
         let (seconds, answers) = (self.ours)(&series)?;
         series.job["task"] = json!(self.task);
-        Field::run("series", &[peer], &series.job)?.against(seconds, &answers, TOLERANCE)
+        Field::run("series", peers, &series.job)?.against(seconds, &answers, TOLERANCE)
     }
 }
 
