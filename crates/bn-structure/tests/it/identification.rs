@@ -157,3 +157,31 @@ fn a_set_is_valid_exactly_when_adjusting_for_it_gives_the_effect() {
         );
     }
 }
+
+#[test]
+fn an_instrument_is_found_exactly_when_some_set_makes_one() {
+    let (treatment, outcome) = (3, 4);
+    let mut found = 0;
+    for seed in 0..300 {
+        let Model { diagram, dag, .. } = Model::new(seed);
+        let edges = Vec::from_iter(dag.edges().filter(|&edge| edge != (treatment, outcome)));
+        let cut = Dag::new(dag.names().clone(), &edges).unwrap();
+        let is_instrument = |node: usize, given: &[usize]| {
+            cut.open_path(node, treatment, given).is_some()
+                && cut.open_path(node, outcome, given).is_none()
+        };
+        let exists = (0..treatment).any(|node| {
+            (0..1 << treatment).filter(|set| set >> node & 1 == 0).any(|set| {
+                is_instrument(node, &Vec::from_iter((0..treatment).filter(|v| set >> v & 1 == 1)))
+            })
+        });
+        let instruments =
+            Adjustment::new(&diagram, &[treatment], &[outcome]).unwrap().instruments();
+        assert!(instruments.iter().all(|own| is_instrument(own.node, &own.given)), "seed {seed}");
+        if dag.has_edge(treatment, outcome) {
+            assert_eq!(!instruments.is_empty(), exists, "seed {seed}");
+        }
+        found += instruments.len();
+    }
+    assert!(found > 30);
+}
