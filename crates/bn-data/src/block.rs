@@ -15,6 +15,7 @@ pub struct Block {
     pub(crate) lines: Vec<u64>,
     pub(crate) columns: Vec<Column>,
     pub(crate) unknown: Vec<Unknown>,
+    pub(crate) sets: Vec<StateSet>,
     /// Scratch: where the cells of a few rows end, or the codes of a column's distinct values.
     pub(crate) ends: Vec<u32>,
 }
@@ -68,7 +69,24 @@ pub struct Unknown {
     pub value: String,
 }
 
+/// A cell such as `a|b`, which names several of its column's states. It is decoded as missing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StateSet {
+    /// The row within the block, from 0.
+    pub row: usize,
+    /// The column, from 0.
+    pub column: usize,
+    /// The states.
+    pub codes: Vec<u32>,
+}
+
 impl Block {
+    /// The cells that name several states, row by row, where the decoder
+    /// [accepts](crate::Decoder::accept_sets) them.
+    pub fn sets(&self) -> &[StateSet] {
+        &self.sets
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.lines.len()

@@ -40,6 +40,8 @@ pub struct Decoder {
     separator: Option<u8>,
     pub(crate) dialect: Dialect,
     purpose: Purpose,
+    /// The columns in which a cell may name several states.
+    set_columns: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +113,14 @@ impl Decoder {
                 Want::Skip | Want::Codes(_) => {}
             }
         }
-        Self { width: header.len(), jobs, separator, dialect: dialect.clone(), purpose }
+        Self {
+            width: header.len(),
+            jobs,
+            separator,
+            dialect: dialect.clone(),
+            purpose,
+            set_columns: Vec::new(),
+        }
     }
 
     /// Lets a number select one of the codes that are wanted of `column`, as when its states are
@@ -122,6 +131,24 @@ impl Decoder {
                 states.steps = steps.to_vec();
             }
         }
+    }
+
+    /// Lets a cell of `column` name several states, as `a|b` does. A state of that very name wins.
+    pub fn accept_sets(&mut self, column: usize) {
+        self.set_columns.push(column);
+    }
+
+    /// The states that an unknown cell lists, if it lists nothing else.
+    fn set_in(&self, cell: &Unknown) -> Option<crate::StateSet> {
+        if !cell.value.contains('|') || !self.set_columns.contains(&cell.column) {
+            return None;
+        }
+        let job = self.jobs.iter().find(|job| job.column == cell.column)?;
+        let Form::Codes(states, _) = &job.form else { return None };
+        let code =
+            |part: &str| states.code(part.trim()).filter(|code| ![MISSING, MARKER].contains(code));
+        let codes = cell.value.split('|').map(code).collect::<Option<_>>()?;
+        Some(crate::StateSet { row: cell.row, column: cell.column, codes })
     }
 
     /// Replaces `block` with the chunk's rows.
@@ -138,6 +165,13 @@ impl Decoder {
             self.decode_columns(chunk, block)?;
         }
         block.unknown.sort_unstable_by_key(|cell| (cell.row, cell.column));
+        block.sets.clear();
+        for cell in std::mem::take(&mut block.unknown) {
+            match self.set_in(&cell) {
+                Some(set) => block.sets.push(set),
+                None => block.unknown.push(cell),
+            }
+        }
         self.take_notes(block);
         Ok(())
     }
@@ -157,7 +191,7 @@ impl Decoder {
     }
 
     fn decode_columns(&self, chunk: &Chunk, block: &mut Block) -> Result<(), ReadError> {
-        let Block { lines, columns, unknown, ends: codes } = block;
+        let Block { lines, columns, unknown, ends: codes, .. } = block;
         for job in &self.jobs {
             let Some(Stored { values, positions, narrow, numbers }) = chunk.columns.get(job.column)
             else {
@@ -228,7 +262,7 @@ impl Decoder {
     }
 
     fn decode_csv(&self, chunk: &Chunk, separator: u8, block: &mut Block) -> Result<(), ReadError> {
-        let Block { lines, columns, unknown, ends } = block;
+        let Block { lines, columns, unknown, ends, .. } = block;
         let bytes = &chunk.bytes[..];
         let text = str::from_utf8(bytes).map_err(|error| {
             let row = chunk.rows.partition_point(|row| row.end as usize <= error.valid_up_to());

@@ -54,7 +54,7 @@ pub mod write;
 
 #[cfg(feature = "arrow")]
 pub use arrow_array::RecordBatch;
-pub use block::{Block, MISSING, Texts, Unknown};
+pub use block::{Block, MISSING, StateSet, Texts, Unknown};
 pub use csv::cell::needs_apostrophe;
 pub use decoder::{Decoder, Want};
 pub use design::Design;

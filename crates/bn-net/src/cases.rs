@@ -21,7 +21,7 @@ pub struct Cases<'a> {
     len: usize,
     columns: Vec<(usize, Cow<'a, [u32]>)>,
     values: Vec<(usize, Cow<'a, [f64]>)>,
-    /// The cases with interventions or likelihoods, which are blank in the columns.
+    /// The cases with interventions or likelihoods, whose cells in the columns do not count.
     apart: BTreeMap<usize, Evidence>,
     weights: Option<Cow<'a, [f64]>>,
     forced: Vec<(usize, Cow<'a, [bool]>)>,
@@ -59,10 +59,17 @@ impl<'a> Cases<'a> {
     }
 
     /// Tells a fit in which rows an experiment forced `variable`, so that they say nothing of its
-    /// distribution. Inference reads those cells as findings.
+    /// distribution. An ordinary batch of inference reads those cells as findings.
     #[must_use]
     pub fn with_forced(mut self, variable: usize, is_forced: impl Into<Cow<'a, [bool]>>) -> Self {
         self.forced.push((variable, is_forced.into()));
+        self
+    }
+
+    /// Gives one case findings that no column can hold, in place of its cells.
+    #[must_use]
+    pub fn with_apart(mut self, case: usize, evidence: Evidence) -> Self {
+        self.apart.insert(case, evidence);
         self
     }
 
@@ -154,6 +161,19 @@ impl<'a> Cases<'a> {
         evidence
     }
 
+    /// The same, with the cells that were [forced](Self::with_forced) as interventions.
+    pub fn evidence_with_forced(&self, case: usize) -> Evidence {
+        let mut evidence = self.evidence(case);
+        for (variable, _) in self.forced().filter(|(_, is_forced)| is_forced[case]) {
+            if let Some(state) = evidence.get(variable) {
+                evidence.intervene(variable, state);
+            } else if let Some(value) = evidence.value(variable).map(<[f64]>::to_vec) {
+                evidence.intervene_value(variable, value);
+            }
+        }
+        evidence
+    }
+
     /// Checks that each column has the right length, a variable of its own, and only its states.
     pub fn check(&self, net: &Variables) -> Result<(), Error> {
         let mut seen = vec![false; net.len()];
@@ -193,6 +213,10 @@ impl<'a> Cases<'a> {
             let mut observed =
                 values.chunks(dimension).filter(|value| !value.iter().all(|x| x.is_nan()));
             observed.try_for_each(|value| net.check_value(variable, value))?;
+        }
+        if let Some(&last) = self.apart.keys().next_back().filter(|&&last| last >= self.len) {
+            let variable = "the cases held apart".to_owned();
+            return Err(Error::ColumnLength { variable, expected: self.len, found: last + 1 });
         }
         self.apart.values().try_for_each(|evidence| net.check(evidence))
     }

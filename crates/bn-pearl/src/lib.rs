@@ -63,10 +63,11 @@ pub use api::decision::{
     Switch, Threshold, Thresholds,
 };
 pub use api::{
-    Batch, Beliefs, Column, Component, Derivative, Engine, Estimate, Expectations, Explainer,
-    Explanation, Filter, Influence, Influences, Information, Marginal, Mixture, Options,
-    ParameterRow, Path, Plan, PlanKind, PosteriorSampler, Posteriors, Query, Sensitivity, Session,
-    Smoother, Workload, Workspace,
+    ArcStrength, Batch, Beliefs, Column, Component, Derivative, Engine, Entry, Estimate,
+    Expectations, Explainer, Explanation, Filter, Influence, Influences, Information,
+    InterventionBatch, Marginal, Mixture, Options, ParameterRow, Path, Plan, PlanKind,
+    PosteriorSampler, Posteriors, Query, Sensitivity, Session, Smoother, Spread, Spreads, Swing,
+    Tornado, Workload, Workspace,
 };
 pub use bn_cpd::Wide;
 pub use bn_net::{

@@ -107,6 +107,7 @@ faults! {
     };
     predict::Error => |error| match error {
         predict::Error::Inference(error) => error.into(),
+        predict::Error::Intervention { .. } => Self::new("NetworkError", error),
         _ => Self::new("DataError", error),
     };
     validate::Error => |error| match error {

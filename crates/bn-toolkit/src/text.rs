@@ -15,3 +15,9 @@ pub fn some_names(names: &[impl AsRef<str>]) -> String {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// What stands between the brackets of `text`, if that has the form `function(..)` in any letter case.
+pub(crate) fn argument<'a>(function: &str, text: &'a str) -> Option<&'a str> {
+    let (name, rest) = text.trim().strip_suffix(')')?.split_once('(')?;
+    name.trim_end().eq_ignore_ascii_case(function).then_some(rest)
+}

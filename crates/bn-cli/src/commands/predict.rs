@@ -21,7 +21,8 @@ use crate::table_output::TableOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// One case in each row: CSV, gzipped or not, or Parquet; - is standard input
+    /// One case in each row: CSV, gzipped or not, or Parquet; - is standard input. A column do(X)
+    /// holds interventions, and a cell a|b means one of those states
     #[arg(index = 2)]
     cases: PathBuf,
 
@@ -186,7 +187,9 @@ fn note_columns(args: &Args, net: &Variables, header: &[String], roles: &[Role])
         (!names.is_empty()).then(|| format!("{title}: {}", some_names(&names)))
     };
     let lines = [
-        list("Evidence", |role| !role.is_kept()).or(Some("Evidence: none".into())),
+        list("Evidence", |role| matches!(role, Role::Evidence(_)))
+            .or(Some("Evidence: none".into())),
+        list("Interventions", |role| matches!(role, Role::Forced(_))),
         list("True states of targets", |role| matches!(role, Role::Truth(_))),
     ];
     let unused = unused_column_notes_but(net, header, roles, args.sequence.as_deref());

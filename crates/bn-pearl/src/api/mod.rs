@@ -9,6 +9,7 @@ mod batch;
 mod beliefs;
 mod conflict;
 pub(crate) mod decision;
+mod interventions;
 mod mixture;
 mod moments;
 mod mpe;
@@ -23,11 +24,13 @@ mod tiles;
 mod workspace;
 
 pub use analysis::{
-    Derivative, Influence, Influences, Information, Marginal, ParameterRow, Sensitivity,
+    ArcStrength, Derivative, Entry, Influence, Influences, Information, Marginal, ParameterRow,
+    Sensitivity, Spread, Spreads, Swing, Tornado,
 };
 pub use batch::Batch;
 pub use beliefs::Beliefs;
 pub(crate) use beliefs::Places;
+pub use interventions::InterventionBatch;
 pub use mixture::{Component, Mixture};
 pub(crate) use moments::{Mixed, Moments, mix_in};
 pub use mpe::{Explainer, Explanation};

@@ -8,7 +8,7 @@ use crate::lower::Request;
 use crate::lower::hybrid::posterior;
 use crate::{
     Batch, Beliefs, Cases, Engine, Error, Evidence, Explanation, InfluenceDiagram, Influences,
-    Information, MarkovNetwork, Model, Network, Options, Posteriors, Sensitivity,
+    Information, MarkovNetwork, Model, Network, Options, Posteriors, Sensitivity, Spreads, Tornado,
 };
 
 /// Inference, as methods of [`Network`], [`MarkovNetwork`], [`InfluenceDiagram`] and [`Model`].
@@ -92,6 +92,20 @@ pub trait Query {
     ) -> Result<Sensitivity, Error> {
         let model = under_strategy(self.to_model(), evidence, options)?;
         analysis::sensitivity(&model, evidence, target, state, options)
+    }
+
+    /// P(`target` = `state` | findings) at both ends of each parameter's range, exactly. It takes three
+    /// propagations, and two queries for each parameter that variables share.
+    fn tornado(
+        &self,
+        evidence: &Evidence,
+        target: usize,
+        state: usize,
+        spreads: &Spreads,
+        options: &Options,
+    ) -> Result<Tornado, Error> {
+        let model = under_strategy(self.to_model(), evidence, options)?;
+        analysis::tornado(&model, evidence, target, state, spreads, options)
     }
 
     /// What a query would take, without running it, even if that is over the memory limit.

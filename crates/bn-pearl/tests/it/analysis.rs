@@ -10,7 +10,7 @@ use crate::enumeration::{Enumeration, assert_close};
 use crate::random::{Shape, rng, sampled_evidence};
 
 /// A network, possible findings of every kind, and a target.
-fn problems(count: u64, skew: i32) -> impl Iterator<Item = (Network, Evidence, usize)> {
+pub(crate) fn problems(count: u64, skew: i32) -> impl Iterator<Item = (Network, Evidence, usize)> {
     (0..count).filter_map(move |seed| {
         let rng = &mut rng(seed);
         let shape = Shape { skew, ..Shape::small(rng, seed % 4 == 0) };

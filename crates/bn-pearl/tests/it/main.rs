@@ -15,6 +15,7 @@ mod kinds;
 mod many_cases;
 mod many_findings;
 mod models;
+mod presenting;
 mod questions;
 mod random;
 mod refusals;

@@ -1,14 +1,22 @@
 //! Questions about one target's posterior: what would change it, what made it, and what it rests on.
 
 mod next;
+mod parameters;
 mod relevance;
 mod sensitivity;
+mod strength;
+mod tornado;
 mod why;
 
 pub use next::Information;
 pub(crate) use next::next;
-pub use sensitivity::{Derivative, ParameterRow, Sensitivity};
-pub(crate) use sensitivity::{parameter_rows, parameters, sensitivity};
+pub use parameters::ParameterRow;
+pub(crate) use parameters::{covaried, parameter_rows, parameters};
+pub(crate) use sensitivity::sensitivity;
+pub use sensitivity::{Derivative, Sensitivity};
+pub use strength::ArcStrength;
+pub(crate) use tornado::tornado;
+pub use tornado::{Entry, Spread, Spreads, Swing, Tornado};
 pub(crate) use why::why;
 pub use why::{Influence, Influences, Marginal};
 

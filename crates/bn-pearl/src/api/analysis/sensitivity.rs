@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::parameters::{ParameterRow, is_ranked, parameter_rows, parameters};
 use super::relevance::Relevance;
 use super::{about, check_options};
 use crate::lower::hybrid::posterior;
@@ -35,22 +36,15 @@ pub struct Derivative {
     pub value: f64,
     /// The derivative.
     pub slope: f64,
+    is_ranked: bool,
 }
 
-/// One of the distributions in a table or a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ParameterRow {
-    /// A table's row, by its number. The last parent changes fastest.
-    Table(usize),
-    /// The effect of one of a gate's parents alone.
-    Cause {
-        /// The parent's index in the network.
-        parent: usize,
-        /// Its state.
-        state: usize,
-    },
-    /// A gate's leak.
-    Leak,
+impl Sensitivity {
+    /// The derivatives that are worth reading, the steepest first. Left out are those that are zero,
+    /// those by a probability of 0, and those by the larger of two probabilities that make up a row.
+    pub fn ranking(&self) -> impl Iterator<Item = &Derivative> + Clone {
+        self.derivatives.iter().take_while(|each| each.slope != 0.0).filter(|each| each.is_ranked)
+    }
 }
 
 pub(crate) fn sensitivity(
@@ -60,24 +54,8 @@ pub(crate) fn sensitivity(
     state: usize,
     options: &Options,
 ) -> Result<Sensitivity, Error> {
-    check_options(options)?;
-    let no_tables = || Error::Undirected { question: "vary a row of a conditional table".into() };
-    let net = model.bayesian().ok_or_else(no_tables)?;
-    net.check(&Evidence::from_iter([(target, state)]))?;
-    let beliefs = net.query_with(evidence, &about(&[target], options))?;
-    let marginal = beliefs.marginal(target).ok_or(Error::Target(target))?;
-    let mut requisite = Relevance::new(model, evidence, target).requisite;
-    requisite.retain(|&v| !parameters(net.cpd(v)).is_empty());
-    // By distribution, and empty where they are all zero.
-    let mut slopes = vec![Vec::new(); net.cpds().len()];
-    if !requisite.is_empty() {
-        let mut request = Request::new(model, evidence, &about(&requisite, options))?;
-        if net.has_continuous() {
-            posterior::lower(net, evidence, Engine::Auto, &mut request)?;
-        }
-        request.roles[target] = Role::Probed;
-        add_slopes(net, &request, target, state, marginal, &mut slopes)?;
-    }
+    let Gradients { net, probability, slopes, .. } =
+        &Gradients::new(model, evidence, target, state, options)?;
     let mut derivatives =
         Vec::with_capacity(net.cpds().iter().map(|cpd| parameters(cpd).len()).sum());
     let mut is_listed = vec![false; slopes.len()];
@@ -96,63 +74,107 @@ pub(crate) fn sensitivity(
     }
     derivatives.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
     idle.into_iter().for_each(|variable| covary(net, variable, &[], &mut derivatives));
-    Ok(Sensitivity { probability: marginal[state], derivatives })
+    Ok(Sensitivity { probability: *probability, derivatives })
 }
 
-/// Adds the slope of the target's probability by each single parameter of the request's targets.
-fn add_slopes(
-    net: &Network,
-    request: &Request,
-    target: usize,
-    state: usize,
-    marginal: &[f64],
-    slopes: &mut [Vec<f64>],
-) -> Result<(), Error> {
-    let Lowered { problem, owners } = request.lower(Goal::Parameters)?;
-    let mut probe = Probe::new(&problem, &request.limits, target, 2)?;
-    // Near certainty, the other states' probability has the more significant digits.
-    let is_direct = marginal[state] <= 0.5;
-    let sign = if is_direct { 1.0 } else { -1.0 };
-    let kept = |s: usize| (s == state) == is_direct;
-    let share = (0..marginal.len()).filter(|&s| kept(s)).map(|s| marginal[s]).sum();
-    let whole = probe.gradient(|_| true)?;
-    let part = probe.part(kept, share, &whole)?;
-    let slope = |entry: usize| sign * difference(part[entry], share * whole[entry]);
-    let mut entries = &probe.entries[..];
-    for owned in owners.chunk_by(|a, b| a == b) {
-        let (tables, later) = entries.split_at(owned.len());
-        entries = later;
-        let cpd = net.cpd(owned[0]);
-        let own = &mut slopes[net.cpd_index(owned[0])];
-        own.resize(parameters(cpd).len(), 0.0);
-        match cpd {
-            Cpd::NoisyMax(gate) => fold_links(gate, tables, slope, own),
-            _ => {
-                own.iter_mut().zip(tables[0].clone()).for_each(|(own, entry)| *own += slope(entry))
+/// The derivatives by single entries, as if the rest of each row stayed as it is. They are listed by
+/// distribution, and empty for one that cannot matter.
+pub(super) struct Gradients {
+    pub(super) net: Network,
+    pub(super) probability: f64,
+    /// Those of the posterior.
+    pub(super) slopes: Vec<Vec<f64>>,
+    /// Those of the logarithm of the findings' probability.
+    pub(super) likelihood_slopes: Vec<Vec<f64>>,
+}
+
+impl Gradients {
+    pub(super) fn new(
+        model: &Model,
+        evidence: &Evidence,
+        target: usize,
+        state: usize,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        check_options(options)?;
+        let no_tables =
+            || Error::Undirected { question: "vary a row of a conditional table".into() };
+        let net = model.bayesian().ok_or_else(no_tables)?;
+        net.check(&Evidence::from_iter([(target, state)]))?;
+        let beliefs = net.query_with(evidence, &about(&[target], options))?;
+        let marginal = beliefs.marginal(target).ok_or(Error::Target(target))?;
+        let mut requisite = Relevance::new(model, evidence, target).requisite;
+        requisite.retain(|&v| !parameters(net.cpd(v)).is_empty());
+        let mut gradients = Self {
+            net: net.clone(),
+            probability: marginal[state],
+            slopes: vec![Vec::new(); net.cpds().len()],
+            likelihood_slopes: vec![Vec::new(); net.cpds().len()],
+        };
+        if !requisite.is_empty() {
+            let mut request = Request::new(model, evidence, &about(&requisite, options))?;
+            if net.has_continuous() {
+                posterior::lower(net, evidence, Engine::Auto, &mut request)?;
             }
+            request.roles[target] = Role::Probed;
+            gradients.add(&request, target, state, marginal)?;
         }
+        Ok(gradients)
     }
-    Ok(())
+
+    /// Adds the derivatives by the parameters of the request's targets.
+    fn add(
+        &mut self,
+        request: &Request,
+        target: usize,
+        state: usize,
+        marginal: &[f64],
+    ) -> Result<(), Error> {
+        let Lowered { problem, owners } = request.lower(Goal::Parameters)?;
+        let mut probe = Probe::new(&problem, &request.limits, target, 2)?;
+        // Near certainty, the other states' probability has the more significant digits.
+        let is_direct = marginal[state] <= 0.5;
+        let sign = if is_direct { 1.0 } else { -1.0 };
+        let kept = |s: usize| (s == state) == is_direct;
+        let share = (0..marginal.len()).filter(|&s| kept(s)).map(|s| marginal[s]).sum();
+        let whole = probe.gradient(|_| true)?;
+        let part = probe.part(kept, share, &whole)?;
+        let slope = |entry: usize| sign * difference(part[entry], share * whole[entry]);
+        let mut entries = &probe.entries[..];
+        for owned in owners.chunk_by(|a, b| a == b) {
+            let (tables, later) = entries.split_at(owned.len());
+            entries = later;
+            let cpd = self.net.cpd(owned[0]);
+            let index = self.net.cpd_index(owned[0]);
+            add_entries(cpd, tables, slope, &mut self.slopes[index]);
+            add_entries(cpd, tables, |entry| whole[entry], &mut self.likelihood_slopes[index]);
+        }
+        Ok(())
+    }
 }
 
-/// Names each distribution among a variable's [`parameters`].
-pub(crate) fn parameter_rows(net: &Network, variable: usize) -> impl Iterator<Item = ParameterRow> {
-    let mut causes = net.parents(variable).iter().flat_map(|&parent| {
-        (0..net.state_counts()[parent]).map(move |state| ParameterRow::Cause { parent, state })
-    });
-    (0..).map(move |at| match net.cpd(variable) {
-        Cpd::NoisyMax(_) => causes.next().unwrap_or(ParameterRow::Leak),
-        _ => ParameterRow::Table(at),
-    })
+/// Adds the slopes by the entries of the `tables` that stand for `cpd` to those by its parameters.
+fn add_entries(
+    cpd: &Cpd,
+    tables: &[Range<usize>],
+    slope: impl Fn(usize) -> f64,
+    out: &mut Vec<f64>,
+) {
+    out.resize(parameters(cpd).len(), 0.0);
+    if let Cpd::NoisyMax(gate) = cpd {
+        return fold_links(gate, tables, slope, out);
+    }
+    for (out, entry) in out.iter_mut().zip(tables[0].clone()) {
+        *out += slope(entry);
+    }
 }
 
-/// The probabilities in a table or a gate.
-pub(crate) fn parameters(cpd: &Cpd) -> &[f64] {
-    match cpd {
-        Cpd::Table(table) => table.values(),
-        Cpd::NoisyMax(gate) => gate.effects(),
-        _ => &[],
-    }
+/// The slope as one entry of a row rises and the rest fall in proportion, if they have any.
+pub(super) fn along_row(values: &[f64], slopes: &[f64], state: usize) -> Option<f64> {
+    let others = (0..values.len()).filter(|&other| other != state);
+    let mass: f64 = others.clone().map(|other| values[other]).sum();
+    let pull: f64 = others.map(|other| values[other] * slopes[other]).sum();
+    (mass > 0.0).then(|| difference(slopes[state], pull / mass))
 }
 
 /// Adds up the slopes of a gate's chain: the leak's table, and then a link for each cause.
@@ -183,7 +205,14 @@ fn covary(net: &Network, variable: usize, slopes: &[f64], out: &mut Vec<Derivati
     for (at, (values, row)) in rows.enumerate() {
         let Some(slopes) = slopes.get(at * states..(at + 1) * states) else {
             let possible = values.iter().filter(|&&value| value > 0.0).count();
-            let flat = |(state, &value)| Derivative { variable, row, state, value, slope: 0.0 };
+            let flat = |(state, &value)| Derivative {
+                variable,
+                row,
+                state,
+                value,
+                slope: 0.0,
+                is_ranked: false,
+            };
             let all = values.iter().enumerate().map(flat);
             out.extend(all.filter(|each| possible > 1 || each.value == 0.0));
             continue;
@@ -197,7 +226,8 @@ fn covary(net: &Network, variable: usize, slopes: &[f64], out: &mut Vec<Derivati
             let [mass, pull] = [0, 1].map(|i| before[i] + after[state + 1][i]);
             if mass > 0.0 {
                 let slope = difference(slopes[state], pull / mass);
-                out.push(Derivative { variable, row, state, value, slope });
+                let is_ranked = is_ranked(values, state);
+                out.push(Derivative { variable, row, state, value, slope, is_ranked });
             }
             before = add(before, state);
         }

@@ -1,7 +1,7 @@
 //! One number of a diagram, and the diagram with that number changed.
 
-use crate::api::analysis::{parameter_rows, parameters};
-use crate::{Cpd, Error, InfluenceDiagram, NetworkError, NoisyMax, ParameterRow, Table};
+use crate::api::analysis::{covaried, parameter_rows, parameters};
+use crate::{Error, InfluenceDiagram, NetworkError, ParameterRow};
 
 /// One number of an influence diagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,7 @@ impl Dial {
             match (diagram.observed(own), self.parameter) {
                 (Some(observed), _) => copy.set_decision(own, observed)?,
                 (None, Parameter::Probability { variable, .. }) if variable == own => {
-                    let cpd = self.covaried(net.cpd(own), value);
+                    let cpd = covaried(net.cpd(own), self.entry, value);
                     let fail =
                         |fault| NetworkError::Table { variable: net.name(own).into(), fault };
                     copy.cpd(own, net.parents(own), cpd.map_err(fail)?)?;
@@ -84,24 +84,5 @@ impl Dial {
             copy.utility(own)?;
         }
         Ok(copy.build_diagram()?)
-    }
-
-    fn covaried(&self, cpd: &Cpd, value: f64) -> Result<Cpd, crate::TableError> {
-        let states = cpd.states();
-        let state = self.entry % states;
-        let mut values = parameters(cpd).to_vec();
-        let row = &mut values[self.entry - state..][..states];
-        row[state] = 0.0;
-        let rest: f64 = row.iter().sum();
-        for other in row.iter_mut() {
-            *other = *other / rest * (1.0 - value);
-        }
-        row[state] = value;
-        Ok(match cpd {
-            Cpd::NoisyMax(gate) => {
-                NoisyMax::new(states, cpd.parent_states(), gate.absent(), values)?.into()
-            }
-            _ => Table::new(states, cpd.parent_states(), values)?.into(),
-        })
     }
 }

@@ -90,6 +90,13 @@ impl Posteriors {
         }
     }
 
+    /// Makes zeroed room for `len` cases with the targets of `other`.
+    pub(crate) fn reset_like(&mut self, len: usize, other: &Self) -> Result<(), crate::Error> {
+        self.reset(len, &other.places)?.0.fill([0.0; LANES]);
+        self.moments = self.take_moment_tiles(&other.moments.layout)?;
+        Ok(())
+    }
+
     /// Takes the log-likelihood, marginals and moments of a case of `other`, which has the same targets.
     pub(crate) fn copy_case(&mut self, case: usize, other: &Self, from: usize) {
         let marginals = self.places.joint.end;

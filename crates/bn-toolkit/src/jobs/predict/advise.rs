@@ -12,6 +12,8 @@ use super::rows::Rows;
 use super::{Error, Options, Role, Summary, columns};
 use crate::{Progress, decide};
 
+const ADVICE: &str = "recommendations; a decision's own column holds the option taken, and scenarios can force any variable";
+
 /// Gives each row of a table the best option of one decision, and every option's expected utility.
 ///
 /// A row's cells are its findings, and another decision's cell is the option that was taken.
@@ -48,6 +50,11 @@ impl Adviser {
         let diagram = decide::diagram(&model)?;
         options.refuse_time(&model)?;
         let header = Vec::from_iter(header.iter().map(|name| name.as_ref().to_owned()));
+        super::interventions::refuse(
+            &header,
+            &columns::scenario_roles(&model, &header, &[])?,
+            ADVICE,
+        )?;
         let decision = match options.targets.as_deref() {
             Some(&[decision]) => decision,
             Some(_) => return Err(Error::AdviceTargets),

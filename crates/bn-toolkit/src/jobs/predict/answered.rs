@@ -32,8 +32,11 @@ impl Predictor {
         let roles = Vec::from_iter(self.roles.iter().map(as_finding));
         let row_bytes = 16 * self.result_names.len() + 12 * self.header.len();
         let series = self.series.clone();
-        let source =
+        let mut source =
             Source::new(reader, &self.net, &roles, |_| false, self.keep_going, row_bytes, series)?;
+        if self.series.is_none() {
+            source.accept_sets(&self.roles);
+        }
         drain(source, |rows| {
             self.infer_rows(rows)?;
             visit(&Answered {

@@ -15,6 +15,8 @@ pub enum Role {
     Evidence(usize),
     /// It holds this target's true states, which are scored and copied to the output.
     Truth(usize),
+    /// It is named `do(X)`, and holds the states or values into which this variable is forced.
+    Forced(usize),
     /// It names no variable, and is copied to the output.
     Other,
 }
@@ -23,24 +25,72 @@ impl Role {
     /// The variable that the column names.
     pub fn variable(self) -> Option<usize> {
         match self {
-            Self::Evidence(variable) | Self::Truth(variable) => Some(variable),
+            Self::Evidence(variable) | Self::Truth(variable) | Self::Forced(variable) => {
+                Some(variable)
+            }
             Self::Other => None,
         }
     }
 
     /// Whether the column is copied to the output.
     pub fn is_kept(self) -> bool {
-        !matches!(self, Self::Evidence(_))
+        !matches!(self, Self::Evidence(_) | Self::Forced(_))
     }
 }
 
-/// Exact names match first. The rest match if they differ only in letter case, outer spaces or
-/// the encoding of accents.
+/// The role of each column of a table of observations.
 pub(crate) fn roles(
     net: &Variables,
     header: &[String],
     targets: &[usize],
 ) -> Result<Vec<Role>, Error> {
+    refuse_unrelated(net, header, matched(net, header, targets)?)
+}
+
+/// The same for a table that may have columns of interventions. A variable named `do(X)` wins.
+pub(super) fn scenario_roles(
+    net: &Variables,
+    header: &[String],
+    targets: &[usize],
+) -> Result<Vec<Role>, Error> {
+    let mut roles = matched(net, header, targets)?;
+    let mut columns = Vec::new();
+    let mut names = Vec::new();
+    for (column, heading) in header.iter().enumerate() {
+        if let (Role::Other, Some(name)) = (roles[column], crate::text::argument("do", heading)) {
+            columns.push(column);
+            names.push(name.to_owned());
+        }
+    }
+    for ((column, name), role) in columns.into_iter().zip(&names).zip(matched(net, &names, &[])?) {
+        let unknown = |cause: bn_net::Error| Error::Column {
+            column: header[column].clone(),
+            cause: cause.into(),
+        };
+        let variable = role.variable().map_or_else(|| net.variable(name).map_err(unknown), Ok)?;
+        roles[column] = Role::Forced(variable);
+    }
+    refuse_unrelated(net, header, roles)
+}
+
+fn refuse_unrelated(
+    net: &Variables,
+    header: &[String],
+    roles: Vec<Role>,
+) -> Result<Vec<Role>, Error> {
+    if roles.iter().all(|&role| role == Role::Other) {
+        let variables = net.names().iter().map(Into::into).collect();
+        return Err(Error::NoVariable { columns: header.to_vec(), variables });
+    }
+    Ok(roles)
+}
+
+/// Exact names match first. The rest match if they differ only in letter case, outer spaces or
+/// the encoding of accents.
+fn matched(net: &Variables, header: &[String], targets: &[usize]) -> Result<Vec<Role>, Error> {
+    if header.is_empty() {
+        return Ok(Vec::new());
+    }
     let names = net.names();
     let exact: Vec<_> = header.iter().map(|name| names.index_of(name)).collect();
     let mut is_free = vec![true; net.len()];
@@ -72,10 +122,6 @@ pub(crate) fn roles(
             return Err(Error::RepeatedVariable { variable, columns });
         }
         roles.push(role_of[variable]);
-    }
-    if roles.iter().all(|&role| role == Role::Other) {
-        let variables = names.iter().map(Into::into).collect();
-        return Err(Error::NoVariable { columns: header.to_vec(), variables });
     }
     Ok(roles)
 }

@@ -34,6 +34,14 @@ pub enum Error {
         .columns[0], .columns[1]
     )]
     RepeatedVariable { variable: String, columns: [String; 2] },
+    #[error("the column `{column}`: {cause}")]
+    Column { column: String, cause: Box<bn_net::Error> },
+    #[error("the column `{column}` holds interventions, which do not go with {job}")]
+    NoInterventions { column: String, job: &'static str },
+    #[error("line {line} both observes `{variable}` and forces it, and the two cells differ")]
+    Contradiction { line: u64, variable: String },
+    #[error("line {line}: {cause}")]
+    Intervention { line: u64, cause: Box<bn_pearl::Error> },
     #[error("the column `{0}` has the name of a result; rename or remove it")]
     ResultName(String),
     #[error("line {line}, column {} (`{name}`): {cause}", .column + 1)]

@@ -191,7 +191,7 @@ impl Source {
             None => Want::Skip,
         };
         let vector = |(column, role): (usize, &Role)| match *role {
-            Role::Evidence(v) if net.dimension(v) > 1 => Some((column, v)),
+            Role::Evidence(v) | Role::Forced(v) if net.dimension(v) > 1 => Some((column, v)),
             _ => None,
         };
         let rows = block_rows(row_bytes);
@@ -227,6 +227,15 @@ impl Source {
             held: Rows::default(),
             handed_out: 0,
         })
+    }
+
+    /// Lets a finding be a set of states, as in `a|b`.
+    pub(super) fn accept_sets(&mut self, roles: &[Role]) {
+        for (column, role) in roles.iter().enumerate() {
+            if matches!(role, Role::Evidence(_)) {
+                self.decoder.accept_sets(column);
+            }
+        }
     }
 
     fn is_live(&self) -> bool {
@@ -281,9 +290,13 @@ impl Source {
         rows.len = 0;
         rows.lines.clear();
         rows.skipped.clear();
+        rows.sets.clear();
         rows.first_unknown = blocks().find_map(|block| block.unknown().first().cloned());
         for block in blocks() {
             rows.skipped.extend(block.unknown().iter().map(|cell| rows.len + cell.row));
+            for set in block.sets() {
+                rows.sets.push(bn_data::StateSet { row: rows.len + set.row, ..set.clone() });
+            }
             rows.len += block.rows();
             rows.lines.extend_from_slice(block.lines());
         }

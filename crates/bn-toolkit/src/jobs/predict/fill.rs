@@ -103,7 +103,8 @@ impl Filler {
             return Err(Error::Together("filling", "smoothing or a forecast"));
         }
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
-        let roles = columns::roles(net, &header, &[])?;
+        let roles = columns::scenario_roles(net, &header, &[])?;
+        super::interventions::refuse(&header, &roles, "filling")?;
         if header.iter().any(|name| name == log_weight_name(net)) {
             return Err(Error::ResultName(log_weight_name(net).into()));
         }

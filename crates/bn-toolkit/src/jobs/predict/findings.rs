@@ -1,5 +1,7 @@
 //! A block of rows as the engine reads it, whether it came from a file or from the caller.
 
+use bn_data::StateSet;
+
 /// Columns that follow a table's header. One that is not there reads as empty.
 pub(super) struct Findings<'a> {
     pub(super) rows: usize,
@@ -11,6 +13,10 @@ pub(super) struct Findings<'a> {
     pub(super) starts: &'a [usize],
     /// Empty unless the table has weights.
     pub(super) weights: &'a [f64],
+    /// The cells that name several states, row by row.
+    pub(super) sets: &'a [StateSet],
+    /// Each row's line, if they come from a file.
+    lines: &'a [u64],
 }
 
 impl<'a> Findings<'a> {
@@ -27,6 +33,8 @@ impl<'a> Findings<'a> {
             skipped,
             starts: &[],
             weights: &[],
+            sets: &[],
+            lines: &[],
         }
     }
 
@@ -36,6 +44,19 @@ impl<'a> Findings<'a> {
 
     pub(super) fn with_weights(self, weights: &'a [f64]) -> Self {
         Self { weights, ..self }
+    }
+
+    pub(super) fn with_sets(self, sets: &'a [StateSet]) -> Self {
+        Self { sets, ..self }
+    }
+
+    pub(super) fn with_lines(self, lines: &'a [u64]) -> Self {
+        Self { lines, ..self }
+    }
+
+    /// Where a row is in its file, or else its number from 1.
+    pub(super) fn line(&self, row: usize) -> u64 {
+        self.lines.get(row).copied().unwrap_or(row as u64 + 1)
     }
 
     /// A discrete variable's column.

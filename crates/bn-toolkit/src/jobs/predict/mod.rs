@@ -30,6 +30,7 @@ mod error;
 mod file;
 mod fill;
 mod findings;
+mod interventions;
 mod lanes;
 mod options;
 mod plot;
@@ -60,6 +61,7 @@ pub(crate) use file::for_each_block;
 use file::{Source, drain, transform};
 pub use fill::{Completions, Filler};
 use findings::Findings;
+pub(crate) use interventions::named_rows;
 pub use options::Options;
 use plot::Plot;
 use rows::Rows;
@@ -122,11 +124,14 @@ impl Predictor {
     ) -> Result<Self, Error> {
         let net = &model.into();
         let Options { targets, keep_going, .. } = options.clone();
-        let engine = Engine::new(net, options)?;
+        if let Some(&target) = targets.iter().flatten().find(|&&target| target >= net.len()) {
+            return Err(bn_pearl::Error::Target(target).into());
+        }
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
         let is_forecast = options.ahead.is_some_and(|steps| steps > 0);
         let scored = if is_forecast { &[] } else { targets.as_deref().unwrap_or_default() };
-        let roles = columns::roles(net, &header, scored)?;
+        let roles = columns::scenario_roles(net, &header, scored)?;
+        let engine = Engine::new(net, &header, &roles, options)?;
         let series = Series::of(net, &header, &roles, options, options.smooth)?;
 
         let is_terminal = |v| net.dynamic().is_some_and(|net| net.is_terminal(v));
@@ -191,8 +196,10 @@ impl Predictor {
     /// Says about how many rows will come in all, so that the first plan can suit them.
     pub fn expect(&mut self, rows: u64) {
         self.expected = rows;
-        if let Engine::Cases(batch) = &mut self.engine {
-            batch.expect(rows);
+        match &mut self.engine {
+            Engine::Cases(batch) => batch.expect(rows),
+            Engine::Scenarios(batch) => batch.expect(rows),
+            Engine::Filter(_) | Engine::Smoother(_) => {}
         }
     }
 
@@ -233,24 +240,20 @@ impl Predictor {
 
     fn infer(&mut self, findings: &Findings<'_>) -> Result<(), Error> {
         let rows = findings.rows;
-        let (mut evidence, mut truths) = (Cases::new(rows), Cases::new(rows));
+        let evidence = interventions::cases(&self.net, &self.roles, findings)?;
+        let mut truths = Cases::new(rows);
         for (column, role) in self.roles.iter().enumerate() {
-            let states = findings.states(column);
-            match *role {
-                Role::Truth(variable) if self.net.is_continuous(variable) => {}
-                Role::Evidence(variable) if self.net.is_continuous(variable) => {
-                    evidence = evidence.with_values(variable, findings.values(column));
-                }
-                Role::Evidence(variable) => evidence = evidence.with_column(variable, states),
-                Role::Truth(variable) => truths = truths.with_column(variable, states),
-                Role::Other => {}
+            if let Role::Truth(variable) = *role
+                && self.net.is_discrete(variable)
+            {
+                truths = truths.with_column(variable, findings.states(column));
             }
         }
         if !findings.weights.is_empty() {
             truths = truths.with_weights(findings.weights);
         }
         truths.check(&self.net).map_err(bn_pearl::Error::from)?;
-        self.engine.run(&evidence, findings.starts, &mut self.posteriors)?;
+        self.engine.run(&self.net, &evidence, findings, &mut self.posteriors)?;
 
         self.log_likelihoods.resize(rows, 0.0);
         self.posteriors.log_likelihoods().copy_to(0, &mut self.log_likelihoods);
@@ -358,7 +361,12 @@ impl Predictor {
         row_bytes: usize,
     ) -> Result<Source, Error> {
         let series = self.series.clone();
-        Source::new(reader, &self.net, &self.roles, kept, self.keep_going, row_bytes, series)
+        let mut source =
+            Source::new(reader, &self.net, &self.roles, kept, self.keep_going, row_bytes, series)?;
+        if self.series.is_none() {
+            source.accept_sets(&self.roles);
+        }
+        Ok(source)
     }
 
     /// The results for some rows of the last block.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bn_data::{ReadError, Texts, Unknown};
+use bn_data::{ReadError, StateSet, Texts, Unknown};
 use bn_net::Variables;
 
 use super::findings::Findings;
@@ -22,6 +22,8 @@ pub(super) struct Rows {
     pub(super) starts: Vec<usize>,
     /// Empty unless the table has weights.
     pub(super) weights: Vec<f64>,
+    /// The cells that name several states. A table of steps has none.
+    pub(super) sets: Vec<StateSet>,
 }
 
 impl Rows {
@@ -29,6 +31,8 @@ impl Rows {
         Findings::new(self.len, &self.codes, &self.values, &self.skipped)
             .with_starts(&self.starts)
             .with_weights(&self.weights)
+            .with_sets(&self.sets)
+            .with_lines(&self.lines)
     }
 
     /// Removes every row, and keeps the memory.
