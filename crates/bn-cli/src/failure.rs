@@ -107,6 +107,11 @@ impl Failure {
         Self { help: Some(help.to_owned()), ..self }
     }
 
+    /// Says where it arose, and keeps the help.
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self { cause: format!("{place}: {}", self.cause).into(), ..self }
+    }
+
     /// Prints the failure on standard error.
     pub(crate) fn report(&self) -> ExitCode {
         let mut stderr = io::stderr().lock();

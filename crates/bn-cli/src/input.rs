@@ -15,7 +15,7 @@ use crate::output::notes;
 pub(crate) struct NetworkFile {
     /// A network file, gzipped or not
     #[arg(index = 1)]
-    network: PathBuf,
+    pub(crate) network: PathBuf,
 
     #[command(flatten)]
     pub(crate) window: Window,

@@ -20,6 +20,7 @@ mod paths;
 mod progress;
 mod question;
 mod recall;
+mod scenario_input;
 mod search_input;
 mod signals;
 mod style;

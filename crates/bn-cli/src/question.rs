@@ -34,6 +34,14 @@ impl Question {
         self.about(self.file.read_for_table()?)
     }
 
+    pub(crate) fn path(&self) -> &std::path::Path {
+        &self.file.network
+    }
+
+    pub(crate) fn reading(&self) -> bn_toolkit::io::ReadOptions {
+        self.file.reading.options()
+    }
+
     fn about(&self, network: Model) -> Result<(Model, Evidence, Options), Failure> {
         let evidence = self.findings.read(&network, &self.file.reading.options())?;
         let limited_memory = self.recall.limited_memory;

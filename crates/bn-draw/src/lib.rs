@@ -16,20 +16,24 @@
 mod axis;
 mod card;
 mod chart;
+mod document;
 mod dot;
 mod layout;
 mod page;
 mod picture;
 mod squares;
 mod svg;
+mod tornado;
 mod trace;
 
 pub use bn_graph::{MixedGraph, Pdag};
 pub use chart::{Chart, Line, Panel, Sample};
+pub use document::{Cell, Document, Part, Row, Table};
 pub use layout::Layout;
 pub use page::VIEWER_SCRIPT;
 pub use picture::{
     Belief, Choice, Curve, Density, Error, Finding, Format, Link, LinkKind, Node, Picture, Shape,
 };
 pub use squares::{Square, Squares};
+pub use tornado::{Bar, Labelled, Tornado};
 pub use trace::Trace;

@@ -7,6 +7,7 @@
 //! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
 //! [`check`] tests a graph against one, and [`estimate`] finds the size of an effect.
 //! [`show`] labels a model's tables, [`edit`] changes them, and [`numbers`] formats a column for people.
+//! [`scenarios`], [`tornado`] and [`strength`] present a model, and [`document`] gathers them in a report.
 //! [`causal`] asks about a graph by its nodes' names. [`waiting`] is for questions that take long.
 //!
 //! ```
@@ -53,8 +54,8 @@ pub use jobs::sample::Sample;
 pub use jobs::sample_steps::{Numbering, StepSample};
 pub use jobs::stream::Progress;
 pub use jobs::{
-    ancestral, ask, causal, check, decide, estimate, fit, predict, search, separation, show,
-    validate,
+    ancestral, ask, causal, check, decide, document, estimate, fit, predict, scenarios, search,
+    separation, show, strength, tornado, validate,
 };
 pub use plan_cache::PlanCache;
 pub use settings::{EngineSettings, UnusedSetting};

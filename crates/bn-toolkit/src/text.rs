@@ -21,3 +21,8 @@ pub(crate) fn argument<'a>(function: &str, text: &'a str) -> Option<&'a str> {
     let (name, rest) = text.trim().strip_suffix(')')?.split_once('(')?;
     name.trim_end().eq_ignore_ascii_case(function).then_some(rest)
 }
+
+/// The author's label for a variable, or else its name.
+pub(crate) fn shown(variables: &bn_net::Variables, variable: usize) -> &str {
+    variables.label(variable).unwrap_or(variables.name(variable))
+}

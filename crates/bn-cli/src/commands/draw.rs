@@ -39,6 +39,10 @@ pub(crate) struct Args {
     #[arg(long)]
     no_bars: bool,
 
+    /// Draw each arc as wide as it is strong; `bn strength` gives the numbers
+    #[arg(long)]
+    strength: bool,
+
     /// Ignore the file's own positions
     #[arg(long)]
     arrange: bool,
@@ -90,6 +94,10 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         return Err(failure(Error::FindingsWithoutBars));
     } else if is_network && args.known.knowledge.is_some() {
         return Err(Failure::usage("--knowledge needs a graph, and this is a network".into()));
+    } else if !is_network && args.strength {
+        return Err(Failure::usage(
+            "--strength needs a network's numbers, and this is a graph".into(),
+        ));
     } else if !is_network && args.slices.is_some() {
         return Err(window_failure(window::Error::NotDynamic("a graph")));
     }
@@ -119,13 +127,13 @@ fn too_large(error: draw::Error) -> Failure {
 fn of_network(args: &Args, source: &Source) -> Result<Picture, Failure> {
     let options = args.reading.options();
     let mut drawing = args.drawing();
-    let need = if drawing.bars { Need::Probabilities } else { Need::Graph };
+    let need = if drawing.bars || args.strength { Need::Probabilities } else { Need::Graph };
     let model = match load_model(source, &options, need) {
         Ok(loaded) => {
             notes(&loaded.notes);
             loaded.model
         }
-        Err(error) if !args.findings.is_empty() => return Err(error.into()),
+        Err(error) if !args.findings.is_empty() || args.strength => return Err(error.into()),
         Err(_) => {
             let template = load_model(source, &options, Need::Template)?;
             notes(["the network lacks numbers, so it is drawn without bars"]);
@@ -139,7 +147,11 @@ fn of_network(args: &Args, source: &Source) -> Result<Picture, Failure> {
     let evidence = args.findings.read(&model, &options)?;
     let limited_memory = args.recall.limited_memory;
     watched(&Options { limited_memory, ..args.limits.options() }, |options| {
-        drawing.model(model, &evidence, options)
+        let mut picture = drawing.model(&model, &evidence, options)?;
+        if args.strength {
+            bn_toolkit::strength::arcs(&model, options)?.widen(&mut picture);
+        }
+        Ok(picture)
     })
     .map_err(failure)
 }

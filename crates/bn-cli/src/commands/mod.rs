@@ -24,11 +24,15 @@ mod next;
 mod pag;
 mod predict;
 mod query;
+mod report;
 mod sample;
+mod scenarios;
 mod score;
 mod sensitivity;
 mod serve;
 mod show;
+mod strength;
+mod tornado;
 mod validate;
 mod why;
 
@@ -52,8 +56,14 @@ pub(crate) enum Command {
     Next(next::Args),
     /// Show how each finding moves a target, and which findings conflict
     Why(why::Args),
-    /// Differentiate a posterior probability by every parameter, or find where a decision changes
+    /// Rank the parameters that a posterior rests on, draw a tornado, or find where a decision changes
     Sensitivity(sensitivity::Args),
+    /// Compare posteriors under named sets of findings and interventions, side by side
+    Scenarios(scenarios::Args),
+    /// Measure how strongly each parent bears on its child
+    Strength(strength::Args),
+    /// Write one HTML report, with the picture, findings, scenarios, tornados and tables
+    Report(report::Args),
     /// Draw a network with its posteriors, or a graph with its compelled edges
     Draw(draw::Args),
     /// Serve a live page of a network, on this machine only
@@ -112,6 +122,9 @@ impl Command {
             Self::Next(args) => next::run(&args),
             Self::Why(args) => why::run(&args),
             Self::Sensitivity(args) => sensitivity::run(&args),
+            Self::Scenarios(args) => scenarios::run(&args),
+            Self::Strength(args) => strength::run(&args),
+            Self::Report(args) => report::run(&args),
             Self::Draw(args) => draw::run(&args),
             Self::Serve(args) => serve::run(&args),
             Self::Completions(args) => completions::run(&args),

@@ -1,9 +1,8 @@
 //! Tornados, the strengths of arcs and tables of interventions, against brute force.
 
 use bn_pearl::{
-    Absent, ArcStrength, Cases, Cpd, Discrete, Entry, Evidence, Gaussian, InterventionBatch,
-    Network, NoisyMax, Options, ParameterRow, Posteriors, Query, Regression, Spread, Spreads,
-    Table,
+    Absent, ArcStrength, Cases, Cpd, Entry, Evidence, Gaussian, InterventionBatch, Network,
+    NoisyMax, Options, ParameterRow, Posteriors, Query, Regression, Spread, Spreads, Table,
 };
 use rand::RngExt;
 
@@ -41,13 +40,13 @@ fn moved(net: &Network, entry: Entry, value: f64) -> Network {
     copy.build().unwrap()
 }
 
-/// Checks both ends of some bars, and returns the rows of those with the ends that are impossible.
+/// Checks both ends of some bars, and returns the row of each end.
 fn check_tornado(
     net: &Network,
     evidence: &Evidence,
     target: usize,
     spread: Spread,
-) -> Vec<(ParameterRow, bool)> {
+) -> Vec<ParameterRow> {
     let spreads = Spreads { all: Some(spread), ..Spreads::default() };
     let found = net.tornado(evidence, target, 0, &spreads, &Options::default()).unwrap();
     assert!(found.swings.is_sorted_by(|a, b| a.width >= b.width));
@@ -59,7 +58,7 @@ fn check_tornado(
             let truth = Enumeration::new(&other, evidence);
             assert_eq!(posterior.is_none(), truth.is_impossible(), "{swing:?}");
             assert_close(&[posterior.unwrap_or(0.0)], &truth.joint(&[target])[..1]);
-            checked.push((swing.entry.row, posterior.is_none()));
+            checked.push(swing.entry.row);
         }
     }
     checked
@@ -72,8 +71,19 @@ fn a_tornado_is_exact_at_both_ends() {
     for ((net, evidence, target), spread) in problems(600, 1).zip(spreads.into_iter().cycle()) {
         checked.extend(check_tornado(&net, &evidence, target, spread));
     }
-    assert!(checked.iter().filter(|(row, _)| !matches!(row, ParameterRow::Table(_))).count() > 50);
-    assert!(checked.iter().filter(|(_, is_impossible)| *is_impossible).count() > 5);
+    assert!(checked.iter().filter(|row| !matches!(row, ParameterRow::Table(_))).count() > 50);
+}
+
+#[test]
+fn an_end_that_rules_out_the_findings_has_no_posterior() {
+    let mut net = Network::builder();
+    let ill = net.node("Ill", &["no", "yes"], &[], [0.9, 0.1]).unwrap();
+    let sign = net.node("Sign", &["no", "yes"], &[ill], [1.0, 0.0, 0.5, 0.5]).unwrap();
+    let entry = Entry { variable: ill, row: ParameterRow::Table(0), state: 1 };
+    let spreads = Spreads { entries: vec![(entry, Spread::Absolute(0.2))], ..Spreads::default() };
+    let evidence = Evidence::from_iter([(sign, 1)]);
+    let found = net.build().unwrap().tornado(&evidence, ill, 1, &spreads, &Options::default());
+    assert_eq!(found.unwrap().swings[0].posteriors, [None, Some(1.0)]);
 }
 
 #[test]

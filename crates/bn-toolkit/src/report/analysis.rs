@@ -79,7 +79,8 @@ impl Serialize for WhyReport {
     }
 }
 
-/// It serialises as `probability` and `derivatives: {"P(c=s | a=x, b=y)": d}`, the steepest first.
+/// It serialises as `probability`, `derivatives: {"P(c=s | a=x, b=y)": d}`, the steepest first, and
+/// the names of those in the [`ranking`](Sensitivity::ranking).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SensitivityReport {
@@ -95,17 +96,44 @@ impl SensitivityReport {
     }
 }
 
-pub(super) fn probability_name(
+pub(crate) fn probability_name(
     net: &Network,
     variable: usize,
     row: ParameterRow,
     state: usize,
 ) -> String {
     let mut name = String::with_capacity(128);
-    let mut push = |before: &str, v: usize, state: usize| {
-        name.extend([before, net.name(v), "=", &net.states(v)[state]]);
+    let write = |out: &mut String, v: usize, state: usize| {
+        out.extend([net.name(v), "=", &net.states(v)[state]])
     };
-    push("P(", variable, state);
+    name += "P(";
+    write(&mut name, variable, state);
+    if row == ParameterRow::Leak || !net.parents(variable).is_empty() {
+        name += " | ";
+    }
+    write_conditions(&mut name, net, variable, row, write);
+    name + ")"
+}
+
+/// When one of a variable's distributions holds, with each parent's state as `equation` spells it.
+pub(crate) fn conditions(
+    net: &Network,
+    variable: usize,
+    row: ParameterRow,
+    equation: impl Fn(usize, usize) -> String,
+) -> String {
+    let mut text = String::new();
+    write_conditions(&mut text, net, variable, row, |out, v, state| *out += &equation(v, state));
+    text
+}
+
+fn write_conditions(
+    out: &mut String,
+    net: &Network,
+    variable: usize,
+    row: ParameterRow,
+    write: impl Fn(&mut String, usize, usize),
+) {
     match row {
         ParameterRow::Table(row) => {
             let parents = net.parents(variable);
@@ -113,21 +141,31 @@ pub(super) fn probability_name(
             for (at, &parent) in parents.iter().enumerate() {
                 let count = net.state_counts()[parent];
                 stride /= count;
-                push(if at == 0 { " | " } else { ", " }, parent, row / stride % count);
+                *out += if at == 0 { "" } else { ", " };
+                write(out, parent, row / stride % count);
             }
         }
-        ParameterRow::Cause { parent, state } => push(" | only ", parent, state),
-        ParameterRow::Leak => name += " | leak",
+        ParameterRow::Cause { parent, state } => {
+            *out += "only ";
+            write(out, parent, state);
+        }
+        ParameterRow::Leak => *out += "leak",
     }
-    name + ")"
+}
+
+/// Every finding, for people.
+pub(crate) fn all_findings(variables: &Variables, evidence: &Evidence) -> Vec<String> {
+    (0..variables.len()).flat_map(|variable| variables.findings(evidence, variable)).collect()
 }
 
 impl Serialize for SensitivityReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let named = self.sensitivity.derivatives.iter().map(|each| (self.name(each), each.slope));
-        let mut map = serializer.serialize_map(Some(2))?;
+        let mut map = serializer.serialize_map(Some(3))?;
         map.serialize_entry("probability", &self.sensitivity.probability)?;
         map.serialize_entry("derivatives", &Map(named))?;
+        let ranking = self.sensitivity.ranking().map(|each| self.name(each));
+        map.serialize_entry("ranking", &Vec::from_iter(ranking))?;
         map.end()
     }
 }

@@ -23,7 +23,7 @@ impl From<&[f64]> for Value {
 
 /// One variable's mean and spread. Only a vector has a covariance matrix.
 #[derive(Serialize)]
-pub(super) struct Moments<'a> {
+pub(crate) struct Moments<'a> {
     mean: Value,
     variance: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,7 +31,7 @@ pub(super) struct Moments<'a> {
 }
 
 impl<'a> Moments<'a> {
-    pub(super) fn new(mean: &[f64], covariance: &'a [f64]) -> Self {
+    pub(crate) fn new(mean: &[f64], covariance: &'a [f64]) -> Self {
         let dimension = mean.len();
         let diagonal = Vec::from_iter(covariance.iter().copied().step_by(dimension + 1));
         Self {

@@ -24,11 +24,13 @@ pub use adjustment::{
     AdjustmentReport, CheckReport, DirectionReport, ObstacleReport, UndecidedReport,
 };
 pub use analysis::{NextReport, SensitivityReport, WhyReport, finding};
+pub(crate) use analysis::{all_findings, conditions, probability_name};
 pub use causal::{
     AccuracyReport, BlanketReport, ComparisonReport, CountReport, DagsReport, DistanceReport,
     SeparationReport,
 };
 pub use decision_analysis::{SwitchReport, ThresholdReport, ValueReport};
+pub(crate) use gaussian::Moments;
 pub use graph::{CompletionReport, GraphReport};
 pub use identification::{HedgeReport, IdentificationReport, InstrumentReport};
 pub use mixed::{MixedGraphReport, PagReport, PagStepReport};
@@ -75,7 +77,7 @@ pub(crate) fn reported(
 /// What is said of a variable of either kind.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Either<D, C> {
+pub(crate) enum Either<D, C> {
     Discrete(D),
     Continuous(C),
 }
