@@ -32,6 +32,7 @@ mod hugin;
 mod interval_names;
 mod json;
 mod memory;
+mod mirror;
 mod netica;
 mod network;
 mod note;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use bn_net::{Names, Table, Utility, split_slice};
 
 use super::{Assembler, Details, Draft, too_many_entries};
+use crate::mirror::Mirror;
 use crate::{Error, ErrorKind, Need, NoteKind};
 
 /// The utilities, which wait for the end because their weights and their drawing may come late.
@@ -71,6 +72,21 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub(crate) fn utility(&self, name: &str) -> Option<usize> {
         self.utilities.names.index_of(name)
+    }
+
+    /// Turns the drawing over, for a format whose y grows upwards.
+    pub(crate) fn turn_upright(&mut self) -> Result<(), Error> {
+        let of_variables = Vec::from_iter((0..self.places.len()).map(|v| self.builder.position(v)));
+        let of_utilities = self.utilities.pending.iter().map(|pending| pending.utility.position);
+        let mirror = Mirror::of(of_variables.iter().copied().chain(of_utilities).flatten());
+        for Pending { utility, .. } in &mut self.utilities.pending {
+            utility.position = utility.position.map(|at| mirror.image(at));
+        }
+        for (variable, position) in of_variables.into_iter().enumerate() {
+            let position = position.map(|at| mirror.image(at));
+            self.decorate_at(variable, Details { position, ..Details::default() })?;
+        }
+        Ok(())
     }
 
     /// Gives a utility its label and its position.

@@ -8,6 +8,7 @@ use super::naming::FreshNames;
 use super::plate::weighted;
 use super::spelling::{Rule, Spelling, is_word};
 use super::{Export, ExportError, Out, Property, advance, join, numbers, text};
+use crate::mirror::Mirror;
 use crate::properties::{FIRST_STEP, INTERVALS, SLICES};
 
 const KEYWORDS: &[&str] = &[
@@ -92,8 +93,11 @@ pub(super) fn write(export: &Export<'_>, out: &mut Out<'_>) -> io::Result<()> {
             text(out, "}\n")?;
         }
     }
-    for v in export.nodes().filter(|&v| master(export, v).is_none()) {
-        node(export, out, v)?;
+    let drawn = Vec::from_iter(export.nodes().filter(|&v| master(export, v).is_none()));
+    let position = |v| export.position(v).map(|at| at.map(f64::round));
+    let mirror = Mirror::of(drawn.iter().copied().filter_map(position));
+    for v in drawn {
+        node(export, out, v, position(v).map(|at| mirror.image(at)))?;
     }
     for v in export.nodes() {
         if let Some(master) = master(export, v) {
@@ -127,7 +131,12 @@ fn label(out: &mut Out<'_>, label: Option<&str>) -> io::Result<()> {
     text(out, ";\n")
 }
 
-fn node(export: &Export<'_>, out: &mut Out<'_>, v: usize) -> io::Result<()> {
+fn node(
+    export: &Export<'_>,
+    out: &mut Out<'_>,
+    v: usize,
+    position: Option<[f64; 2]>,
+) -> io::Result<()> {
     let net = export.net;
     let kind = match export.utility(v) {
         Some(_) => "utility",
@@ -137,8 +146,8 @@ fn node(export: &Export<'_>, out: &mut Out<'_>, v: usize) -> io::Result<()> {
     };
     writeln!(out, "\n{kind} {}\n{{", &export.names[v])?;
     label(out, export.labels[v].as_deref())?;
-    if let Some([x, y]) = export.position(v) {
-        writeln!(out, "  position = ({} {});", x.round() as i64, y.round() as i64)?;
+    if let Some([x, y]) = position {
+        writeln!(out, "  position = ({} {});", x as i64, y as i64)?;
     }
     if v < net.len() && net.is_discrete(v) {
         text(out, "  states = (")?;

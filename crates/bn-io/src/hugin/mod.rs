@@ -129,6 +129,7 @@ impl<'a> Reader<'a> {
             self.variable(scanner, master)?;
         }
         self.net.end_blind_decisions(self.decisions)?;
+        self.net.turn_upright()?;
         if self.clones.is_empty() {
             self.net.finish()
         } else {

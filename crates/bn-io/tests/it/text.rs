@@ -238,3 +238,19 @@ fn damaged_files_never_panic_and_cut_ones_are_refused() {
         }
     }
 }
+
+#[test]
+fn hugin_measures_y_upwards() {
+    // As Hugin writes it, and as SamIam does. Either shows Cause above Effect.
+    for (top, bottom) in [(260.0, 35.0), (0.0, -266.0)] {
+        let text = format!(
+            r#"net {{ }}
+            node Cause {{ states = ("a"); position = (10 {top}); }}
+            node Effect {{ states = ("a"); position = (20 {bottom}); }}
+            potential (Cause) {{ data = (1); }}
+            potential (Effect | Cause) {{ data = (1); }}"#
+        );
+        let net = parse("drawn.net", &text).unwrap();
+        assert_eq!([net.position(0), net.position(1)], [Some([10.0, bottom]), Some([20.0, top])]);
+    }
+}
