@@ -39,6 +39,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("features", features),
     ("docs", docs),
     ("python", python),
+    ("scripts", scripts),
     ("browser", browser),
     ("module", module),
     ("acceptance", acceptance),
@@ -103,6 +104,12 @@ fn python(workspace: &Workspace) -> Result {
     }
     let mut mypy = command("mypy", "--strict --ignore-missing-imports --cache-dir");
     run(mypy.arg(workspace.target.join("mypy")).args(&files))
+}
+
+/// The pages' JavaScript and CSS: their types, lints and format.
+fn scripts(_: &Workspace) -> Result {
+    run(&mut command("npm", "exec --no -- tsc"))?;
+    run(&mut command("npm", "exec --no -- biome ci --error-on-warnings"))
 }
 
 /// The command, built for speed.

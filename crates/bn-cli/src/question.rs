@@ -12,7 +12,7 @@ use crate::recall::Recall;
 #[derive(clap::Args)]
 pub(crate) struct Question {
     #[command(flatten)]
-    file: NetworkFile,
+    pub(crate) file: NetworkFile,
 
     #[command(flatten)]
     findings: Findings,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{Belief, Density, Finding, Node, Shape};
 
@@ -15,8 +15,10 @@ pub(crate) const HEAD: f64 = 24.0;
 pub(crate) const ROW: f64 = 17.0;
 /// The width of a full bar.
 pub(crate) const BAR: f64 = 52.0;
-/// Room for `>99.9%`.
-pub(crate) const VALUE: f64 = 52.0;
+/// Room for `0.0012%`.
+pub(crate) const VALUE: f64 = 56.0;
+/// The height of each further line of a name.
+pub(crate) const LINE: f64 = 14.0;
 /// Room for an expected utility.
 pub(crate) const WORTH: f64 = 62.0;
 /// How far a hexagon's points stick out.
@@ -36,10 +38,11 @@ pub(crate) fn size(node: &Node) -> [f64; 2] {
     const BOLD: f64 = 1.14;
     const NARROWEST: f64 = 44.0;
     const FOOT: f64 = 6.0;
-    let name = BOLD * width(&node.shown(), 12.0);
+    let name = BOLD * node.heading().iter().map(|line| width(line, 12.0)).fold(0.0, f64::max);
+    let head = HEAD + node.extra_heading();
     let points = if node.shape == Shape::Utility { POINT } else { 0.0 };
     let [body_width, body_height] = match &node.belief {
-        Belief::None => return [(name + 3.0 * PAD + points).max(NARROWEST).ceil(), HEAD + FOOT],
+        Belief::None => return [(name + 3.0 * PAD + points).max(NARROWEST).ceil(), head + FOOT],
         Belief::States(states) => rows_size(states.iter().map(|(state, _)| state)),
         Belief::Options(options) => {
             let [width, height] = rows_size(options.iter().map(|option| &option.name));
@@ -49,7 +52,7 @@ pub(crate) fn size(node: &Node) -> [f64; 2] {
         Belief::Worth { total: Some(_), .. } => [WORTH + 2.0 * POINT, 2.0 * ROW - FOOT - 3.0],
         Belief::Continuous(densities) => [MOMENTS, DENSITY * densities.len() as f64],
     };
-    [(body_width.max(name + MARK) + 2.0 * PAD).ceil(), HEAD + body_height + FOOT]
+    [(body_width.max(name + MARK) + 2.0 * PAD).ceil(), head + body_height + FOOT]
 }
 
 /// The room for a bar and a percentage beside each name.
@@ -84,6 +87,30 @@ impl Node {
     pub(crate) fn shown(&self) -> Cow<'_, str> {
         shortened(self.label.as_ref().unwrap_or(&self.name))
     }
+
+    /// The lines of its label or name, which is broken at spaces.
+    pub(crate) fn heading(&self) -> Vec<String> {
+        /// About the width of a card's bars, so that a long label does not widen it.
+        const COLUMNS: usize = 26;
+        const MAX_LINES: usize = 5;
+        let mut lines: Vec<String> = Vec::new();
+        for word in self.label.as_ref().unwrap_or(&self.name).split_whitespace() {
+            let is_last = lines.len() == MAX_LINES;
+            match lines.last_mut() {
+                Some(line) if is_last || line.width() + word.width() < COLUMNS => {
+                    line.push(' ');
+                    line.push_str(word);
+                }
+                _ => lines.push(word.to_owned()),
+            }
+        }
+        lines.iter().map(|line| shortened(line).into_owned()).collect()
+    }
+
+    /// The height of its heading's lines after the first.
+    pub(crate) fn extra_heading(&self) -> f64 {
+        LINE * self.heading().len().saturating_sub(1) as f64
+    }
 }
 
 impl Finding {
@@ -111,14 +138,29 @@ pub(crate) fn share(number: f64) -> f64 {
     if number > 0.0 { number.min(1.0) } else { 0.0 }
 }
 
-/// Nothing possible shows as 0, and nothing uncertain as 100.
+/// What rounding leaves of a certainty is above this.
+const CERTAIN: f64 = 0.999_999_999_999;
+
+/// Whether one decimal of a percentage would make it look impossible or certain.
+pub(crate) fn is_extreme(probability: f64) -> bool {
+    probability > 0.0 && probability < CERTAIN && !(0.0005..0.9995).contains(&probability)
+}
+
+/// Nothing possible shows as 0, and nothing uncertain as 100. A rare state keeps its leading digits.
 pub(crate) fn percentage(probability: f64) -> String {
+    let percent = 100.0 * share(probability);
     match share(probability) {
         0.0 => "0%".into(),
-        ..0.0005 => "<0.1%".into(),
-        0.999_999_999_999.. => "100%".into(),
-        0.9995.. => ">99.9%".into(),
-        p => format!("{:.1}%", 100.0 * p),
+        ..1e-11 => format!("{percent:.0e}%"),
+        ..1e-5 => format!("{percent:.1e}%"),
+        ..0.995e-4 => format!("{percent:.4}%"),
+        ..0.995e-3 => format!("{percent:.3}%"),
+        ..0.995e-2 => format!("{percent:.2}%"),
+        ..0.9995 => format!("{percent:.1}%"),
+        ..0.99995 => format!("{percent:.2}%"),
+        ..0.999_995 => format!("{percent:.3}%"),
+        ..CERTAIN => "≈100%".into(),
+        _ => "100%".into(),
     }
 }
 

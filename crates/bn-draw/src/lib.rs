@@ -30,7 +30,7 @@ pub use bn_graph::{MixedGraph, Pdag};
 pub use chart::{Chart, Line, Panel, Sample};
 pub use document::{Cell, Document, Part, Row, Table};
 pub use layout::Layout;
-pub use page::VIEWER_SCRIPT;
+pub use page::{Additions, page_script};
 pub use picture::{
     Belief, Choice, Curve, Density, Error, Finding, Format, Link, LinkKind, Node, Picture, Shape,
 };

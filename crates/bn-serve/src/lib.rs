@@ -1,6 +1,7 @@
 //! A live page for one model: click a state, and every bar follows.
 //!
 //! It listens on loopback only, and serves nothing but its own page and this network's answers.
+//! With [`Server::follow`], the page follows edits to the model's file.
 //!
 //! ```
 //! use bn_serve::{Evidence, Network, Options, Server};
@@ -14,10 +15,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod edition;
+mod file;
+mod findings;
 mod http;
 mod site;
+mod tables;
 
 pub use bn_toolkit::pearl::{Evidence, MarkovNetwork, Model, Network, Options};
+pub use file::ModelFile;
 pub use http::Server;
 
 /// Why a network cannot be served.

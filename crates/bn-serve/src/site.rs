@@ -1,24 +1,79 @@
-//! The page, and the answers that it asks for.
+//! What each path gives.
 
-use bn_toolkit::draw::{Layout, Picture, VIEWER_SCRIPT};
-use bn_toolkit::{ask, decide, pearl, picture};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bn_toolkit::draw::page_script;
+use bn_toolkit::pearl::Interrupt;
 use hyper::StatusCode;
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::edition::{Edition, Unanswered};
+use crate::file::{FileFault, ModelFile};
+use crate::findings::{self, Finding};
 use crate::{Error, Evidence, Model, Options};
 
+/// The live page's modules, each after those that it imports.
+const MODULES: [&str; 14] = [
+    include_str!("../web/model.js"),
+    include_str!("../web/words.js"),
+    include_str!("../web/findings.js"),
+    include_str!("../web/address.js"),
+    include_str!("../web/server.js"),
+    include_str!("../web/cards.js"),
+    include_str!("../web/notices.js"),
+    include_str!("../web/findings-panel.js"),
+    include_str!("../web/target-panel.js"),
+    include_str!("../web/explanation.js"),
+    include_str!("../web/states-panel.js"),
+    include_str!("../web/table-panel.js"),
+    include_str!("../web/session.js"),
+    include_str!("../web/live.js"),
+];
+
 pub(crate) struct Site {
-    model: Model,
     options: Options,
-    /// The findings that the page cannot change.
-    fixed: Evidence,
-    /// Every node: the variables, and then the utilities.
-    nodes: Vec<usize>,
-    picture: Picture,
-    layout: Layout,
+    /// The likelihoods and interventions that the server was started with.
+    standing: Vec<Finding>,
     /// The query part of the first address.
     pub(crate) opening: String,
+    current: Mutex<Current>,
+}
+
+struct Current {
+    /// The last version that could be read.
+    edition: Arc<Edition>,
+    file: Option<ModelFile>,
+    fault: Option<FileFault>,
+}
+
+/// What a path asks for. A number is the index of a node.
+#[derive(Clone, Copy)]
+pub(crate) enum Route {
+    Page,
+    Script,
+    Version,
+    Check,
+    Beliefs,
+    Why(usize),
+    Next(usize),
+    Table(usize),
+}
+
+impl Route {
+    pub(crate) fn of(path: &str) -> Option<Self> {
+        let node = |prefix| path.strip_prefix(prefix)?.parse().ok();
+        match path {
+            "/" => Some(Self::Page),
+            "/page.js" => Some(Self::Script),
+            "/version" => Some(Self::Version),
+            "/check" => Some(Self::Check),
+            "/beliefs" => Some(Self::Beliefs),
+            _ => node("/why/")
+                .map(Self::Why)
+                .or(node("/next/").map(Self::Next))
+                .or(node("/table/").map(Self::Table)),
+        }
+    }
 }
 
 pub(crate) struct Reply {
@@ -32,106 +87,85 @@ impl Reply {
         Self { status, kind: "text/plain; charset=utf-8", body: format!("{status}\n") }
     }
 
-    fn json(value: &impl Serialize) -> Self {
-        let body = serde_json::to_string(value).expect("every key is a string");
-        Self { status: StatusCode::OK, kind: "application/json", body }
+    fn text(kind: &'static str, body: String) -> Self {
+        Self { status: StatusCode::OK, kind, body }
+    }
+
+    /// Every answer names its version, so that no page draws it on another version's picture.
+    fn answer(version: &str, answer: Result<Value, Unanswered>) -> Self {
+        let (status, mut body) = match answer {
+            Ok(answer) => (StatusCode::OK, Value::from_iter([("answer", answer)])),
+            Err(Unanswered { message, culprits }) => (
+                StatusCode::UNPROCESSABLE_ENTITY,
+                json!({ "error": message, "culprits": culprits }),
+            ),
+        };
+        body["version"] = version.into();
+        Self { status, kind: "application/json", body: body.to_string() }
     }
 }
 
 impl Site {
     pub(crate) fn new(model: Model, evidence: &Evidence, options: &Options) -> Result<Self, Error> {
-        let mut picture = picture::of_network(&model);
-        let nodes = Vec::from_iter(0..picture.nodes.len());
-        picture::believe(&mut picture, &model, &nodes, evidence, options)?;
-        let layout = Layout::new(&picture)?;
-
-        // Observations move into the address, where the page can withdraw them.
-        let mut fixed = evidence.clone();
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        for v in 0..model.len() {
-            if !evidence.is_known(v) || evidence.is_intervened(v) {
-                continue;
-            }
-            query.append_pair(model.name(v), &model.finding(evidence, v).unwrap_or_default());
-            // This also withdraws its likelihoods, which are to stay.
-            fixed.withdraw(v);
-            for (weighted, weights) in evidence.likelihoods() {
-                if weighted == v {
-                    fixed.add_likelihood(v, weights);
-                }
-            }
-        }
-        let query = query.finish();
-        let opening = if query.is_empty() { query } else { format!("?{query}") };
-        Ok(Self { model, options: options.clone(), fixed, nodes, picture, layout, opening })
+        let edition = Arc::new(Edition::new(model.clone())?);
+        // Findings that have no answer are refused at once, where the user gave them.
+        edition.believed(evidence, options)?;
+        let standing = findings::standing(evidence, &model);
+        let opening =
+            findings::query(&[findings::observations(evidence, &model), standing.clone()].concat());
+        let current = Mutex::new(Current { edition, file: None, fault: None });
+        Ok(Self { options: options.clone(), standing, opening, current })
     }
 
-    /// `query` holds the findings, as `VARIABLE=STATE&...`.
-    pub(crate) fn reply(&self, path: &str, query: &str) -> Reply {
-        let page = |kind, body| Ok(Reply { status: StatusCode::OK, kind, body });
-        let reply = match path {
-            "/" => page(
-                "text/html; charset=utf-8",
-                self.layout.page(&self.picture, include_str!("panel.html")),
-            ),
-            "/page.js" => page(
-                "text/javascript; charset=utf-8",
-                [VIEWER_SCRIPT, include_str!("live.js")].concat(),
-            ),
-            "/variables" => {
-                let states = |v| Vec::from_iter(self.model.states(v).iter());
-                let each = |v| json!({ "name": self.model.name(v), "states": states(v) });
-                Ok(Reply::json(&Vec::from_iter((0..self.model.len()).map(each))))
+    pub(crate) fn follow(&self, file: ModelFile) {
+        self.lock().file = Some(file);
+    }
+
+    /// `query` holds the findings.
+    pub(crate) fn reply(&self, route: Route, query: &str, interrupt: Interrupt) -> Reply {
+        let mut current = self.lock();
+        current.refresh();
+        let edition = current.edition.clone();
+        let fault = current.fault.clone();
+        let name = current.file.as_ref().map(ModelFile::name).unwrap_or_default();
+        drop(current);
+
+        let options = &Options { interrupt, ..self.options.clone() };
+        let answer = match route {
+            Route::Page => {
+                return Reply::text(
+                    "text/html; charset=utf-8",
+                    edition.page(&name, &self.standing),
+                );
             }
-            "/beliefs" => self.beliefs(query),
-            _ => match path.strip_prefix("/explain/").and_then(|target| target.parse().ok()) {
-                Some(target) => self.explain(target, query),
-                None => Ok(Reply::refusal(StatusCode::NOT_FOUND)),
-            },
+            Route::Script => {
+                return Reply::text("text/javascript; charset=utf-8", page_script(&MODULES));
+            }
+            Route::Version => Ok(json!({ "fault": fault })),
+            Route::Check => Ok(edition.check(query)),
+            Route::Beliefs => edition.beliefs(query, options),
+            Route::Why(target) => edition.why(target, query, options),
+            Route::Next(target) => edition.next(target, query, options),
+            Route::Table(node) => edition.table(node),
         };
-        reply.unwrap_or_else(|error| {
-            let culprits = match &error {
-                pearl::Error::Impossible { variables, .. } => &variables[..],
-                _ => &[],
-            };
-            let culprits = Vec::from_iter(culprits.iter().map(|&v| self.model.name(v)));
-            let body = json!({ "error": error.to_string(), "culprits": culprits });
-            Reply { status: StatusCode::UNPROCESSABLE_ENTITY, ..Reply::json(&body) }
-        })
+        Reply::answer(&edition.version, answer)
     }
 
-    fn evidence(&self, query: &str) -> Result<Evidence, pearl::Error> {
-        let mut evidence = self.fixed.clone();
-        for (name, state) in form_urlencoded::parse(query.as_bytes()) {
-            if self.fixed.is_intervened(self.model.variable(&name)?) {
-                // The finding must agree with the forced state, but must not undo the intervention.
-                self.model.add_finding(&mut self.fixed.clone(), &name, &state)?;
-            } else {
-                self.model.add_finding(&mut evidence, &name, &state)?;
+    fn lock(&self) -> MutexGuard<'_, Current> {
+        // Each field is replaced whole, so a panic cannot leave one half written.
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Current {
+    fn refresh(&mut self) {
+        let Some(read) = self.file.as_mut().and_then(ModelFile::read_if_changed) else { return };
+        match read.and_then(|model| Edition::new(model).map_err(FileFault::new)) {
+            Ok(edition) => {
+                self.edition = Arc::new(edition);
+                self.fault = None;
             }
+            Err(fault) => self.fault = Some(fault),
         }
-        Ok(evidence)
-    }
-
-    fn beliefs(&self, query: &str) -> Result<Reply, pearl::Error> {
-        let evidence = self.evidence(query)?;
-        let mut picture = self.picture.clone();
-        picture::believe(&mut picture, &self.model, &self.nodes, &evidence, &self.options)?;
-        Ok(Reply::json(&self.layout.cards(&picture)))
-    }
-
-    /// Either half may fail alone, as when only one of them fits in memory.
-    fn explain(&self, target: usize, query: &str) -> Result<Reply, pearl::Error> {
-        let Self { model, options, .. } = self;
-        let evidence = &self.evidence(query)?;
-        let next = if model.diagram().is_some_and(|diagram| diagram.is_decision(target)) {
-            decide::value_of_information(model, evidence, target, &[], options)
-                .map(|report| json!(report))
-        } else {
-            ask::next(model, evidence, target, &[], options).map(|report| json!(report))
-        };
-        let next = next.map_err(|e| e.to_string());
-        let why = ask::why(model, evidence, target, options).map_err(|e| e.to_string());
-        Ok(Reply::json(&json!({ "next": next, "why": why })))
     }
 }

@@ -1,6 +1,6 @@
 //! `bn serve`.
 
-use bn_serve::{Error, Server};
+use bn_serve::{Error, ModelFile, Server};
 
 use crate::failure::Failure;
 use crate::output::deliver;
@@ -19,11 +19,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
+    let given = &args.question.file;
+    let file = ModelFile::new(&given.network, given.reading.options(), given.window.slices);
     let (model, evidence, options) = &args.question.read()?;
     let server = match Server::bind(model, evidence, options, args.port.unwrap_or(USUAL_PORT)) {
         Err(Error::Listen(..)) if args.port.is_none() => Server::bind(model, evidence, options, 0)?,
         bound => bound?,
     };
+    server.follow(file);
     deliver(None, |out, _| writeln!(out, "Serving {}\nPress Ctrl-C to stop.", server.url()))?;
     Ok(server.run(|| false)?)
 }

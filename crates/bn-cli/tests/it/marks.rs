@@ -63,6 +63,8 @@ fn pictures_show_every_mark() {
     assert_eq!(folder.json("compare picture.dot other.txt")["as_drawn"]["shd"], 0);
 
     let svg = folder.output("draw bow.txt", "");
+    // The links come first, and the key has tips of its own.
+    let (svg, _) = svg.split_once("class=\"node\"").unwrap();
     let mut tips =
         Vec::from_iter(svg.split("class=\"tip\" d=\"").skip(1).map(|rest| rest.split('L').next()));
     let count = tips.len();

@@ -119,14 +119,14 @@ fn names_stay_text() {
     loop {
         match reader.read_event().unwrap() {
             Event::Start(tag) | Event::Empty(tag) => {
-                let known = ["svg", "style", "g", "title", "rect", "text", "path"];
+                let known = ["svg", "style", "g", "title", "rect", "text", "tspan", "path"];
                 assert!(known.iter().any(|name| tag.name().as_ref() == *name));
             }
             Event::Eof => break,
             _ => {}
         }
     }
-    assert_eq!(awkward().render(Format::Html).unwrap().matches("<script>").count(), 1);
+    assert_eq!(awkward().render(Format::Html).unwrap().matches("<script").count(), 1);
     insta::assert_snapshot!(svg + &awkward().render(Format::Dot).unwrap());
 }
 
@@ -153,4 +153,26 @@ fn only_a_temporal_link_may_be_a_loop_and_it_moves_no_node() {
         let svg = picture.render(Format::Svg).unwrap();
         assert_eq!(svg.matches("class=\"temporal\" transform").count(), picture.nodes.len());
     }
+}
+
+#[test]
+fn a_rare_state_keeps_its_digits() {
+    let rare =
+        [(3.2e-4, "0.032%", "99.97%"), (2e-5, "0.0020%", "99.998%"), (4.56e-8, "4.6e-6%", "≈100%")];
+    for (probability, small, large) in rare {
+        let states = vec![("rare".into(), probability), ("usual".into(), 1.0 - probability)];
+        let node = Node { name: "x".into(), belief: Belief::States(states), ..Node::default() };
+        let svg = Picture { nodes: vec![node], ..Picture::default() }.render(Format::Svg).unwrap();
+        assert!(
+            svg.contains(&format!(">{small}<")) && svg.contains(&format!(">{large}<")),
+            "{svg}"
+        );
+    }
+}
+
+#[test]
+fn the_key_explains_the_rules_and_marks_that_are_used() {
+    let key = awkward().key();
+    assert!(key.contains(">R1<") && key.contains("new collider") && key.contains("◐"));
+    assert!(!key.contains("R2") && !key.contains("●"));
 }

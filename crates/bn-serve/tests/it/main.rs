@@ -36,7 +36,7 @@ fn it_answers_for_the_findings_in_the_address() {
     let paths = [
         "/",
         "/beliefs?Fever=yes",
-        "/explain/0?Fever=yes",
+        "/why/0?Fever=yes",
         "/beliefs?Fever=yes&%3Cscript%3E=no",
         "/beliefs?Fevr=no",
     ];
@@ -47,8 +47,32 @@ fn it_answers_for_the_findings_in_the_address() {
     assert!(page.contains("content-security-policy: default-src 'none'"));
     assert_eq!(beliefs.matches(">100%<").count(), 2);
     assert!(explained.contains(r#""without":{"Fever":{"#) && explained.contains(r#""no":0.9"#));
-    assert!(impossible.contains(r#""culprits":["<script>","Fever"]"#));
+    assert!(impossible.contains(r#""culprits":[0,1]"#));
     assert!(misspelt.starts_with("HTTP/1.1 422") && misspelt.contains("did you mean `Fever`"));
+}
+
+#[test]
+fn every_kind_of_finding_has_a_spelling_in_the_address() {
+    let queries =
+        ["do(Fever)=yes", "likelihood(Fever)=1,3", "Fever!=no", "Fever=yes&do(Fever)=yes"];
+    let requests = queries.map(|query| format!("GET /beliefs?{query} HTTP/1.1\r\nHost: localhost"));
+    let [forced, weighted, excluded, both] = responses(requests.each_ref().map(|r| &**r));
+    assert!(forced.contains(">10.0%<") && both.contains(">10.0%<"));
+    // 0.1 × (0.25 + 3 × 0.75) against 0.9.
+    assert!(weighted.contains(">21.7%<"));
+    assert_eq!(excluded.matches(">100%<").count(), 2);
+}
+
+#[test]
+fn a_table_has_labelled_rows_and_a_refused_method_names_the_others() {
+    let [table, missing, refused] = responses([
+        "GET /table/1 HTTP/1.1\r\nHost: localhost",
+        "GET /table/2 HTTP/1.1\r\nHost: localhost",
+        "PUT / HTTP/1.1\r\nHost: localhost",
+    ]);
+    assert!(table.contains(r#"{"given":["a&b"],"values":["0.2500","0.7500"]}"#));
+    assert!(missing.starts_with("HTTP/1.1 422"));
+    assert!(refused.contains("allow: GET, HEAD\r\n"));
 }
 
 #[test]

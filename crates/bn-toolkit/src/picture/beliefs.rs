@@ -1,10 +1,32 @@
 //! The bars, curves and expected utilities on a model's nodes.
 
-use bn_draw::{Belief, Choice, Curve, Density, Finding, Picture};
+use bn_draw::{Belief, Choice, Curve, Density, Finding, Picture, Shape};
 use bn_net::{Evidence, Model, Variables};
 use bn_pearl::{Beliefs, Error, Mixture, Options, Outlook, Query, Strategy};
 
-use super::arrows::mark_arrows;
+use super::arrows::{mark_arrows, of_network};
+
+/// A model's picture whose cards have their full size but no numbers yet, which takes no inference.
+pub fn blank(model: &Model) -> Picture {
+    let mut picture = of_network(model);
+    let has_total = picture.nodes.len() > model.len() + 1;
+    for (v, node) in picture.nodes.iter_mut().enumerate() {
+        let states = || model.states(v).iter().map(String::from);
+        node.belief = match node.shape {
+            Shape::Utility => Belief::Worth { mean: 0.0, total: has_total.then_some(0.0) },
+            Shape::Decision => {
+                let option = |name| Choice { name, probability: 0.0, expected_utility: None };
+                Belief::Options(states().map(option).collect())
+            }
+            Shape::Chance if model.is_continuous(v) => {
+                let density = Density { mean: 0.0, deviation: 0.0, curve: None };
+                Belief::Continuous(vec![density; model.dimension(v)])
+            }
+            Shape::Chance => Belief::States(states().map(|state| (state, 0.0)).collect()),
+        };
+    }
+    picture
+}
 
 /// Shows the posteriors and the findings on a picture. `nodes` gives each of its nodes' place in
 /// [`of_network`](super::of_network). An influence diagram follows its best strategy.

@@ -24,7 +24,7 @@ use bn_pearl::Options;
 use bn_structure::{AnyGraph, MixedGraph, Pdag, Step};
 
 pub use self::arrows::of_network;
-pub use self::beliefs::believe;
+pub use self::beliefs::{believe, blank};
 use crate::causal;
 
 /// What a picture is to show.

@@ -1,0 +1,5 @@
+// Starts a drawn page.
+
+import { Viewer } from "./viewer.js";
+
+new Viewer().open();
