@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use bn_toolkit::{
-    causal, data, draw, fit, graph, io, learn, net, pearl, picture, predict, search, structure,
-    validate, waiting,
+    causal, data, document, draw, fit, graph, io, learn, net, pearl, picture, predict, scenarios,
+    search, structure, tornado, validate, waiting,
 };
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -140,6 +140,27 @@ faults! {
         picture::Error::Node(error) => error.into(),
         picture::Error::Inference(error) => error.into(),
         picture::Error::Picture(error) => error.into(),
+    };
+    scenarios::Error => |error| match error {
+        scenarios::Error::Inference { scenario, cause } => match Self::from(*cause) {
+            Self::Ours(class, message, details) => Self::Ours(class, format!("in the scenario `{scenario}`: {message}"), details),
+            other => other,
+        },
+        scenarios::Error::Table(error) => error.into(),
+        _ => Self::value(error),
+    };
+    tornado::Error => |error| match error {
+        tornado::Error::Inference(error) => error.into(),
+        tornado::Error::Network(error) => error.into(),
+        tornado::Error::Parameter { .. } => Self::new("UnknownNameError", error),
+        _ => Self::value(error),
+    };
+    document::Error => |error| match error {
+        document::Error::RangesWithoutTarget => Self::value(error),
+        document::Error::Inference(error) => error.into(),
+        document::Error::Picture(error) => error.into(),
+        document::Error::Scenarios(error) => error.into(),
+        document::Error::Tornado(error) => error.into(),
     };
     bn_toolkit::UnusedSetting => |error| Self::value(error);
     bn_serve::Error => |error| match error {

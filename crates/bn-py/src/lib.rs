@@ -15,6 +15,7 @@ mod learning;
 mod network;
 mod plot;
 mod predictor;
+mod presenting;
 mod reading;
 mod sample;
 mod status;
@@ -48,6 +49,8 @@ mod _core {
     use crate::plot::plot;
     #[pymodule_export]
     use crate::predictor::{Predictor, fill};
+    #[pymodule_export]
+    use crate::presenting::{report, scenarios, strength, tornado};
     #[pymodule_export]
     use crate::study::{adjust, check, estimate, identify};
     #[pymodule_export]

@@ -333,12 +333,16 @@ impl Network {
         findings: Findings,
         settings: Settings,
         drawing: Drawing,
-        bars: bool,
-        arrange: bool,
+        look: (bool, bool, bool),
     ) -> Result<String> {
+        let (bars, arrange, has_strengths) = look;
         let job = picture::Drawing { bars, arrange, ..drawing.job() };
         self.ask(py, findings, settings, |evidence, options| {
-            drawing.render(&job.model(&self.model, evidence, options)?)
+            let mut picture = job.model(&self.model, evidence, options)?;
+            if has_strengths {
+                bn_toolkit::strength::arcs(&self.model, options)?.widen(&mut picture);
+            }
+            drawing.render(&picture)
         })
     }
 

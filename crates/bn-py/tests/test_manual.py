@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[3]
         "README.md",
         "docs/python.md",
         "docs/modelling.md",
+        "docs/presenting.md",
         "docs/decisions.md",
         "docs/time.md",
         "docs/classifying.md",

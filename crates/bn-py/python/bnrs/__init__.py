@@ -54,6 +54,7 @@ from .loading import load, loads
 from .model import Model
 from .network import MarkovNetwork, Network
 from .predictor import Predictor
+from .presenting import Scenario, Scenarios, Tornado
 from .results import (
     Adjustment,
     Beliefs,
@@ -118,6 +119,8 @@ __all__ = [
     "Picture",
     "Policy",
     "Predictor",
+    "Scenario",
+    "Scenarios",
     "Score",
     "Sensitivity",
     "Separation",
@@ -125,6 +128,7 @@ __all__ = [
     "Summary",
     "Thresholds",
     "TooLargeError",
+    "Tornado",
     "UnknownNameError",
     "Utility",
     "Validation",

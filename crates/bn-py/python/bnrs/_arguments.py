@@ -14,6 +14,8 @@ Seen: TypeAlias = str | tuple[list[str], bool]
 Findings: TypeAlias = tuple[
     Sequence[tuple[str, Seen]], Sequence[tuple[str, Sequence[float]]], Pairs
 ]
+Evidence: TypeAlias = Mapping[str, object] | None
+Likelihoods: TypeAlias = Mapping[str, Iterable[float]] | None
 Scoring: TypeAlias = tuple[str, float | None, float | None]
 
 

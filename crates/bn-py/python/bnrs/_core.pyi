@@ -39,11 +39,15 @@ __all__ = [
     "identify",
     "learn",
     "plot",
+    "report",
+    "scenarios",
     "score",
     "set_threads",
     "spell",
+    "strength",
     "tables",
     "thresholds",
+    "tornado",
     "validate",
     "value_of_information",
 ]
@@ -113,8 +117,7 @@ class Network:
         findings: Findings,
         settings: Settings,
         drawing: Drawing,
-        bars: bool,
-        arrange: bool,
+        look: tuple[bool, bool, bool],
     ) -> str: ...
     def serve(
         self,
@@ -304,6 +307,20 @@ def estimate(
 ) -> tuple[dict[str, Any], str]: ...
 def spell(table: object) -> list[str]: ...
 def set_threads(count: int) -> None: ...
+def scenarios(
+    network: Network, findings: Findings, settings: Settings, scenarios: object
+) -> Any: ...
+def tornado(
+    network: Network, findings: Findings, settings: Settings, study: object
+) -> Any: ...
+def strength(network: Network, findings: Findings, settings: Settings) -> Any: ...
+def report(
+    network: Network,
+    findings: Findings,
+    settings: Settings,
+    scenarios: object,
+    outline: object,
+) -> str: ...
 def validate(
     network: Network,
     table: object,

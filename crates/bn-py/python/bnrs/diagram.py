@@ -5,6 +5,8 @@ from typing import Any
 
 from . import _core, _frames
 from ._arguments import (
+    Evidence,
+    Likelihoods,
     Names,
     Settings,
     Source,
@@ -13,7 +15,7 @@ from ._arguments import (
     optional_names,
     whole,
 )
-from .model import Directed, Evidence, Likelihoods
+from .model import Directed
 from .results import Information, Sensitivity, Utility
 from .strategy import InformationValue, Strategy, Thresholds
 

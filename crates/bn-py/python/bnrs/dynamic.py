@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from . import _cluster, _core
 from ._arguments import (
+    Evidence,
     FilePath,
+    Likelihoods,
     Names,
     Settings,
     Source,
@@ -16,7 +18,7 @@ from ._arguments import (
     whole,
 )
 from .diagram import InfluenceDiagram
-from .model import Directed, Evidence, Likelihoods
+from .model import Directed
 from .network import Network
 from .predictor import Predictor
 from .results import Beliefs, Picture
@@ -82,6 +84,9 @@ class DynamicNetwork(Directed):
     serve = _of_window("serve")
     load_evidence = _of_window("load_evidence")
     load_query = _of_window("load_query")
+    scenarios = _of_window("scenarios")
+    tornado = _of_window("tornado")
+    report = _of_window("report")
 
     def draw(
         self,

@@ -9,8 +9,10 @@ from . import _cluster, _core, _frames
 from ._arguments import (
     Decimal,
     Drawing,
+    Evidence,
     FilePath,
     Findings,
+    Likelihoods,
     Names,
     Not,
     Reading,
@@ -28,13 +30,12 @@ from ._labelled import to_frame
 from .errors import TooLargeError
 from .graph import MOST_SHOWN
 from .predictor import Predictor
+from .presenting import Presenting
 from .results import Beliefs, Explanation, Influences, Information, Picture, Validation
 
 if TYPE_CHECKING:
     from .editor import Editor
 
-Evidence: TypeAlias = Mapping[str, object] | None
-Likelihoods: TypeAlias = Mapping[str, Iterable[float]] | None
 Engine: TypeAlias = Literal[
     "auto", "polytree", "junction-tree", "cutset", "loopy", "sampling"
 ]
@@ -48,7 +49,7 @@ def _given(findings: Evidence) -> list[tuple[str, object]]:
     ]
 
 
-class Model:
+class Model(Presenting):
     """What every kind of model shares. It never changes.
 
     Its questions share these arguments:
@@ -290,6 +291,7 @@ class Model:
         """Posteriors for each row of a pandas, Polars, Arrow, Dask or Spark table.
 
         A column named after a variable is evidence, unless that variable is a target.
+        A cell "a|b" means one of those states, and a column "do(X)" holds interventions.
         The result is the same kind of table, with the other columns, `log_likelihood`,
         and `P(VAR=STATE)` for each target. An impossible row has -inf and blanks, and
         with `keep_going` a row with an unknown state has only blanks. With
@@ -431,6 +433,7 @@ class Model:
         radius: int = 2,
         bars: bool = True,
         arrange: bool = False,
+        strength: bool = False,
         format: Literal["svg", "html", "dot"] = "svg",
         limited_memory: bool = False,
         memory: int | None = None,
@@ -439,12 +442,14 @@ class Model:
         """A picture with the posteriors, also written to `path` in its extension's format.
 
         `around` keeps what is within `radius` edges. `arrange` ignores the file's positions.
-        `limited_memory` is as in `InfluenceDiagram.decide`.
+        `strength` draws each arc as wide as it is strong. `limited_memory` is as in
+        `InfluenceDiagram.decide`.
         """
         findings = self._findings(evidence, likelihood, do)
+        look = bars, arrange, strength
         drawing = Drawing(names(around), radius, format, path)
         settings = Settings(memory, patience=patience, limited_memory=limited_memory)
-        return Picture(self._native.draw(findings, settings, drawing, bars, arrange))
+        return Picture(self._native.draw(findings, settings, drawing, look))
 
     def serve(
         self,

@@ -1,8 +1,8 @@
 """Bayesian and Markov networks."""
 
-from ._arguments import Settings
+from ._arguments import Evidence, Likelihoods, Settings
 from .graph import Graph
-from .model import Directed, Evidence, Likelihoods, Model
+from .model import Directed, Model
 from .results import Factor, Sensitivity
 
 

@@ -90,10 +90,15 @@ class Influences:
 
 @dataclass
 class Sensitivity:
-    """A probability's derivative by each parameter, the steepest first."""
+    """A probability's derivative by each parameter, the steepest first.
+
+    `ranking` names those worth reading: it leaves out derivatives and probabilities of 0,
+    and the larger of two probabilities that make up a row.
+    """
 
     probability: float
     derivatives: dict[str, float]
+    ranking: list[str] = field(default_factory=list, repr=False)
 
 
 @dataclass

@@ -23,6 +23,11 @@ impl Scenario {
             }
             _ => (text.trim(), text),
         };
+        Self::named(name, findings, variables)
+    }
+
+    /// The same, with the name given apart.
+    pub fn named(name: &str, findings: &str, variables: &Variables) -> Result<Self, Error> {
         let origin = format!("the scenario `{name}`");
         let mut evidence = Evidence::new();
         let mut interventions = Vec::new();
