@@ -29,6 +29,9 @@ pub struct Chart {
     pub breaks: Vec<f64>,
     /// From the top down.
     pub panels: Vec<Panel>,
+    /// The places of the panels whose lines are shares of a whole, to be drawn as stacked columns.
+    /// That suits a state that jumps about, whose lines would hide each other.
+    pub stacked: Vec<usize>,
 }
 
 /// Some lines on one vertical axis.
@@ -69,6 +72,7 @@ pub(crate) struct Frame {
     pub(crate) top: f64,
     pub(crate) width: f64,
     pub(crate) height: f64,
+    pub(crate) is_stacked: bool,
 }
 
 // Lengths are in pixels.
@@ -78,7 +82,11 @@ const PLOT_HEIGHT: f64 = 130.0;
 /// The room above a plot, for its title, and below it, for its numbers.
 const ABOVE: f64 = 32.0;
 const BELOW: f64 = 18.0;
+const STACK_HEIGHT: f64 = 48.0;
 const KEY_ROW: f64 = 16.0;
+
+/// On a line of so few points, each is marked, since nothing was measured between them.
+const MOST_DOTS: usize = 15;
 
 /// Okabe and Ito's colours, which readers with any common colour blindness tell apart, with grey
 /// for their faint yellow.
@@ -93,15 +101,23 @@ impl Chart {
     pub fn svg(&self) -> String {
         let lines = || self.panels.iter().flat_map(|panel| &panel.lines);
         let xs = lines().flat_map(|line| &line.samples).map(|sample| sample.x);
-        let across = Axis::over(xs, [LEFT, LEFT + PLOT_WIDTH]);
+        // A column reaches half a step to each side.
+        let reach = if self.stacked.is_empty() { 0.0 } else { 0.5 };
+        let across = Axis::over(xs.flat_map(|x| [x - reach, x + reach]), [LEFT, LEFT + PLOT_WIDTH]);
         let x_ticks = across.ticks(8.0, if self.has_whole_x { 1.0 } else { 0.0 });
         let mut top = if self.title.is_empty() { 0.0 } else { 26.0 };
         let mut body = text("heading", "start", [LEFT, 22.0], &self.title);
-        for panel in &self.panels {
+        for (index, panel) in self.panels.iter().enumerate() {
+            let is_stacked = self.stacked.contains(&index);
+            let height = if is_stacked {
+                STACK_HEIGHT.max(KEY_ROW * panel.lines.len() as f64)
+            } else {
+                PLOT_HEIGHT
+            };
             let frame =
-                Frame { left: LEFT, top: top + ABOVE, width: PLOT_WIDTH, height: PLOT_HEIGHT };
+                Frame { left: LEFT, top: top + ABOVE, width: PLOT_WIDTH, height, is_stacked };
             body += &self.panel(panel, &across, &x_ticks, frame);
-            top += ABOVE + PLOT_HEIGHT + BELOW;
+            top += ABOVE + height + BELOW;
         }
         body += &text("label", "middle", [LEFT + PLOT_WIDTH / 2.0, top + 14.0], &self.x_label);
         let key = lines().map(|line| width(&shortened(&line.name), 11.0)).fold(0.0, f64::max);
@@ -129,7 +145,7 @@ impl Chart {
             }
         };
         let mut out = text("name", "start", [left, top - 9.0], &shortened(&panel.title));
-        for (y, label) in up.ticks(4.0, 0.0) {
+        for (y, label) in up.ticks(if frame.is_stacked { 1.0 } else { 4.0 }, 0.0) {
             out += &format!("<path class=\"grid\" d=\"M{left} {y:.1}H{right}\"/>");
             out += &text("tick", "end", [left - 6.0, y + 4.0], &label);
         }
@@ -148,9 +164,14 @@ impl Chart {
             let colour = PALETTE[index % Self::COLOURS];
             let y = top + 8.0 + KEY_ROW * index as f64;
             out += &format!("<g color=\"{colour}\"><title>{}</title>", escaped(&line.name));
-            out += &self.strokes(line, across, &up);
+            out += &if frame.is_stacked {
+                columns(line, &panel.lines[..index], across, &up)
+            } else {
+                self.strokes(line, across, &up)
+            };
             if index < Self::COLOURS {
-                out += &format!("<path class=\"line\" d=\"M{} {y}h18\"/>", right + 14.0);
+                let class = if frame.is_stacked { "swatch" } else { "line" };
+                out += &format!("<path class=\"{class}\" d=\"M{} {y}h18\"/>", right + 14.0);
                 out += &text("label", "start", [right + 38.0, y + 4.0], &shortened(&line.name));
             }
             out += "</g>\n";
@@ -173,14 +194,34 @@ impl Chart {
                 let outline = String::from_iter(lower.chain(upper));
                 out += &format!("<polygon class=\"band\" points=\"{outline}\"/>");
             }
-            if let [only] = part {
-                let (x, y) = (across.pixel(only.x), up.pixel(only.y));
-                out += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\"/>");
-            } else {
+            if part.len() == 1 || line.samples.len() <= MOST_DOTS {
+                for sample in part {
+                    let (x, y) = (across.pixel(sample.x), up.pixel(sample.y));
+                    out += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"2.5\"/>");
+                }
+            }
+            if part.len() > 1 {
                 let points = String::from_iter(part.iter().map(|sample| at(sample.x, sample.y)));
                 out += &format!("<polyline class=\"line\" points=\"{points}\"/>");
             }
         }
         out
     }
+}
+
+/// A column for each sample of `line`, standing on those of the lines `below`.
+fn columns(line: &Line, below: &[Line], across: &Axis, up: &Axis) -> String {
+    let reach = match &line.samples[..] {
+        [first, second, ..] => (second.x - first.x) / 2.0,
+        _ => 0.5,
+    };
+    let mut path = String::new();
+    for (at, sample) in line.samples.iter().enumerate().filter(|(_, sample)| sample.y > 0.0) {
+        let floor: f64 =
+            below.iter().filter_map(|line| line.samples.get(at)).map(|own| own.y).sum();
+        let [left, right] = [sample.x - reach, sample.x + reach].map(|x| across.pixel(x));
+        let [bottom, top] = [floor, floor + sample.y].map(|y| up.pixel(y));
+        path += &format!("M{left:.1} {bottom:.1}V{top:.1}H{right:.1}V{bottom:.1}Z");
+    }
+    format!("<path class=\"columns\" d=\"{path}\"/>")
 }

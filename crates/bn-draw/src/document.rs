@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::card::{escaped, share};
+use crate::card::{escaped, share, width};
 
 /// A document. Whatever it is given is written as text, except a figure's image.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -100,20 +100,44 @@ impl Document {
 
 impl Table {
     fn html(&self) -> String {
-        /// So many columns fit across a printed page.
-        const MOST_COLUMNS: usize = 9;
-        const FEWEST_NUMBERS: usize = 3;
-        let room = MOST_COLUMNS.saturating_sub(self.labels.len()).max(FEWEST_NUMBERS);
-        let count = self.columns.len();
-        let pieces = count.div_ceil(room).max(1);
-        (0..pieces).map(|at| self.piece(at * count / pieces..(at + 1) * count / pieces)).collect()
+        let mut pieces = String::new();
+        let mut start = 0;
+        let room = self.room();
+        let mut used = 0.0;
+        for column in 0..self.columns.len() {
+            let cells = self.rows().filter_map(|row| Some(&row.cells.get(column)?.text[..]));
+            let needed = column_width(cells.chain(self.columns[column].split(' ')));
+            if used + needed > room && column > start {
+                pieces += &self.piece(start..column);
+                start = column;
+                used = 0.0;
+            }
+            used += needed;
+        }
+        pieces + &self.piece(start..self.columns.len())
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.groups.iter().flatten()
+    }
+
+    /// What the labels leave of a printed page's width, in pixels.
+    fn room(&self) -> f64 {
+        const PAGE: f64 = 680.0;
+        /// A longer label is wrapped.
+        const WIDEST_LABEL: f64 = 130.0;
+        let mut room = PAGE;
+        for (at, heading) in self.labels.iter().enumerate() {
+            let labels = self.rows().filter_map(|row| Some(&row.labels.get(at)?[..]));
+            room -= column_width(labels.chain([&heading[..]])).min(WIDEST_LABEL);
+        }
+        room.max(PAGE / 3.0)
     }
 
     fn piece(&self, columns: Range<usize>) -> String {
         /// A longer table may run over several pages, which one that stands beside another cannot.
         const MOST_ROWS_KEPT_WHOLE: usize = 18;
-        let rows: usize = self.groups.iter().map(Vec::len).sum();
-        let class = if rows > MOST_ROWS_KEPT_WHOLE { "long" } else { "short" };
+        let class = if self.rows().count() > MOST_ROWS_KEPT_WHOLE { "long" } else { "short" };
         let mut out = format!("<div class=\"{class}\"><table>");
         if !self.caption.is_empty() {
             let continued = if columns.start > 0 { ", continued" } else { "" };
@@ -139,6 +163,13 @@ impl Table {
     }
 }
 
+/// The printed width of a column that holds `texts`, in pixels.
+fn column_width<'a>(texts: impl Iterator<Item = &'a str>) -> f64 {
+    const FONT: f64 = 11.5;
+    const PADDING: f64 = 14.0;
+    texts.map(|text| width(text, FONT)).fold(0.0, f64::max) + PADDING
+}
+
 impl Row {
     fn html(&self, columns: Range<usize>) -> String {
         let mut out = String::from("<tr>");
@@ -154,6 +185,6 @@ impl Row {
             };
             out += &format!("<td {attributes}>{}</td>", escaped(text));
         }
-        out + "</tr>"
+        out + "</tr>\n"
     }
 }

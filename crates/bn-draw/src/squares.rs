@@ -62,7 +62,7 @@ impl Square {
         let across = Axis::over([0.0, 1.0], [left, right]);
         let panel =
             Panel { title: self.title.clone(), range: Some([0.0, 1.0]), lines: self.lines.clone() };
-        let frame = Frame { left, top, width: SIDE, height: SIDE };
+        let frame = Frame { left, top, width: SIDE, height: SIDE, is_stacked: false };
         let mut out = format!("<path class=\"break\" d=\"M{left} {bottom}L{right} {top}\"/>");
         out += &Chart::default().panel(&panel, &across, &across.ticks(4.0, 0.0), frame);
         out += &text("label", "middle", [left + SIDE / 2.0, bottom + 32.0], &self.x_label);

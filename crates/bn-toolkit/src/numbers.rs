@@ -42,6 +42,12 @@ impl NumberFormat {
         Self { decimals: if largest < LARGEST_PLAIN { decimals } else { None } }
     }
 
+    /// The same, with the decimals to show a `difference` between two numbers, if there is room.
+    pub fn showing(column: impl IntoIterator<Item = f64>, difference: f64) -> Self {
+        let fits = Self::of([difference]).decimals.is_some();
+        Self::of(column.into_iter().chain(fits.then_some(difference)))
+    }
+
     /// One number in this format.
     pub fn text(self, number: f64) -> String {
         // Adding zero turns −0 into 0.

@@ -18,6 +18,7 @@ mod marks;
 mod modelling;
 mod pictures;
 mod predict;
+mod presenting;
 mod query;
 mod real_tables;
 mod time;

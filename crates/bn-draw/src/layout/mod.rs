@@ -40,6 +40,11 @@ pub(crate) struct Route {
 }
 
 impl Layout {
+    /// The width and the height of the nodes and links, in pixels.
+    pub fn size(&self) -> [f64; 2] {
+        self.size
+    }
+
     /// The most nodes in a picture.
     pub const MAX_NODES: usize = 20_000;
 

@@ -2,22 +2,20 @@
 
 use std::cmp::Reverse;
 
+use bn_draw::{Error, Layout, Picture};
 use bn_net::{Evidence, Model};
 
 use crate::picture::of_network;
 
-/// With more nodes, a picture's text is too small to read in print.
-const MOST_SHOWN_WHOLE: usize = 40;
+/// A model with more nodes is shown in part.
+pub(super) const MOST_SHOWN_WHOLE: usize = 40;
 const NODES_IN_A_PART: usize = 20;
 
-/// The names of the nodes nearest the `targets`, unless the whole model fits. Without targets it
-/// starts from the findings, or else from the node that has the most neighbours.
-pub(super) fn part(model: &Model, evidence: &Evidence, targets: &[usize]) -> Option<Vec<String>> {
+/// The nodes nearest the `targets`, the nearest first. Without targets it starts from the findings,
+/// or else from the node that has the most neighbours.
+pub(super) fn nearest(model: &Model, evidence: &Evidence, targets: &[usize]) -> Vec<String> {
     let picture = of_network(model);
     let count = picture.nodes.len();
-    if count <= MOST_SHOWN_WHOLE {
-        return None;
-    }
     let mut neighbours = vec![Vec::new(); count];
     for link in &picture.links {
         neighbours[link.from].push(link.to);
@@ -25,7 +23,7 @@ pub(super) fn part(model: &Model, evidence: &Evidence, targets: &[usize]) -> Opt
     }
     let has_finding =
         |node: usize| node < model.len() && !model.findings(evidence, node).is_empty();
-    let mut kept = targets.to_vec();
+    let mut kept = crate::report::reported(count, Some(targets), |_| false);
     if kept.is_empty() {
         kept.extend((0..count).filter(|&node| has_finding(node)).take(NODES_IN_A_PART / 2));
     }
@@ -42,7 +40,29 @@ pub(super) fn part(model: &Model, evidence: &Evidence, targets: &[usize]) -> Opt
             }
         }
     }
-    kept.sort_unstable();
-    kept.dedup();
-    Some(kept.into_iter().map(|node| picture.nodes[node].name.clone()).collect())
+    kept.into_iter().map(|node| picture.nodes[node].name.clone()).collect()
+}
+
+/// Whether a picture's text can still be read once it has shrunk to a printed page.
+pub(super) fn is_legible(picture: &Picture) -> Result<bool, Error> {
+    /// In pixels. Such a picture shrinks by half, to text of about 4 points.
+    const LONGEST_SIDE: f64 = 1400.0;
+    Ok(Layout::new(picture)?.size().iter().all(|&side| side <= LONGEST_SIDE))
+}
+
+/// As many of the `nearest` nodes as are legible together.
+pub(super) fn close_up(picture: &Picture, nearest: &[String]) -> Result<Picture, Error> {
+    let place = |name: &String| picture.nodes.iter().position(|node| node.name == *name);
+    let mut kept = Vec::from_iter(nearest.iter().filter_map(place));
+    loop {
+        let mut part = picture.clone();
+        part.keep_around(&kept, 0)?;
+        for node in &mut part.nodes {
+            node.position = None;
+        }
+        if kept.len() <= 1 || is_legible(&part)? {
+            return Ok(part);
+        }
+        kept.pop();
+    }
 }

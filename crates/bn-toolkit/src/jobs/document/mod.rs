@@ -102,24 +102,24 @@ impl Contents {
             evidence,
             &Options { targets: Some(targets.clone()), ..options.clone() },
         )?;
-        let part = if self.whole { None } else { focus::part(model, evidence, &targets) };
+        let nearest = focus::nearest(model, evidence, &targets);
+        let is_whole = self.whole || model.len() <= focus::MOST_SHOWN_WHOLE;
+        let part = (!is_whole).then(|| nearest.clone());
         let mut writer =
             Writer { contents: self, model, evidence, options, part, parts: Vec::new() };
         let strengths =
             if model.markov().is_some() { None } else { Some(strength::arcs(model, options)?) };
 
         writer.introduction();
-        writer.picture(strengths.as_ref())?;
+        writer.pictures(strengths.as_ref(), &nearest)?;
         writer.findings();
         writer.scenarios(targets)?;
         for target in &self.targets {
             let rarest = posteriors.beliefs().marginal(target.variable).and_then(rarest_state);
             writer.target(target.variable, target.state.or(rarest))?;
         }
-        if let Some(strengths) = strengths.filter(|strengths| !strengths.arcs.is_empty()) {
-            writer.heading("Strongest arcs");
-            writer.paragraph(strength::MEASURE.into());
-            writer.parts.push(tables::arcs(&strengths, self.top));
+        if let Some(strengths) = strengths {
+            writer.arcs(strengths);
         }
         writer.tables()?;
         let title = self.title.as_deref().or(model.title()).unwrap_or("Report");
@@ -156,7 +156,7 @@ impl Writer<'_> {
         let mut text = format!("This is {} of {size}.", self.model.description());
         if let Some(part) = &self.part {
             text += &format!(
-                " The picture and the tables show {} neighbouring nodes, and the results come from the whole.",
+                " The results come from all of them. The arcs and the tables are those of {} neighbouring nodes.",
                 part.len()
             );
         }
@@ -166,22 +166,47 @@ impl Writer<'_> {
         self.paragraph(text);
     }
 
-    fn picture(&mut self, strengths: Option<&StrengthReport>) -> Result<(), picture::Error> {
+    /// The whole model, unless it is large; and a close-up, unless the whole is legible.
+    fn pictures(
+        &mut self,
+        strengths: Option<&StrengthReport>,
+        nearest: &[String],
+    ) -> Result<(), picture::Error> {
         let around = self.part.clone().unwrap_or_default();
-        let drawing =
-            Drawing { arrange: !around.is_empty(), around, radius: 0, ..Drawing::default() };
+        let drawing = Drawing { around, radius: 0, ..Drawing::default() };
         let mut picture = drawing.model(self.model, self.evidence, self.options)?;
-        let mut caption = String::from(if self.evidence.is_empty() {
-            "Each variable's distribution, with no findings."
-        } else {
-            "Each variable's distribution, given the findings."
-        });
+        let given =
+            if self.evidence.is_empty() { "with no findings" } else { "given the findings" };
+        let mut caption = format!("Each variable's distribution, {given}.");
         if let Some(strengths) = strengths {
             strengths.widen(&mut picture);
             caption += " A wider arc is stronger.";
         }
-        self.parts.push(Part::Figure { svg: picture.render(Format::Svg)?, caption });
+        if self.part.is_none() {
+            self.parts
+                .push(Part::Figure { svg: picture.render(Format::Svg)?, caption: caption.clone() });
+            if focus::is_legible(&picture)? {
+                return Ok(());
+            }
+        }
+        let close_up = focus::close_up(&picture, nearest)?;
+        let caption =
+            format!("A close-up of {}. {caption}", counted(close_up.nodes.len() as u64, "node"));
+        self.parts.push(Part::Figure { svg: close_up.render(Format::Svg)?, caption });
         Ok(())
+    }
+
+    fn arcs(&mut self, mut strengths: StrengthReport) {
+        if let Some(part) = &self.part {
+            let is_shown =
+                |variable: usize| part.iter().any(|name| name == self.model.name(variable));
+            strengths.arcs.retain(|arc| is_shown(arc.child));
+        }
+        if !strengths.arcs.is_empty() {
+            self.heading("Strongest arcs");
+            self.paragraph(strength::MEASURE.into());
+            self.parts.push(tables::arcs(&strengths, self.contents.top));
+        }
     }
 
     fn findings(&mut self) {

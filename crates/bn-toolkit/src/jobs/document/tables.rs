@@ -22,10 +22,11 @@ fn alone(labels: Vec<String>, cells: Vec<Cell>) -> Vec<Row> {
 
 /// What is known of a variable, such as `yes` or `forced to on`.
 fn known(model: &Model, evidence: &Evidence, variable: usize) -> Vec<String> {
-    let mut facts = Vec::from_iter(model.finding(evidence, variable));
-    if evidence.is_intervened(variable) {
-        facts[0].insert_str(0, "forced to ");
+    if evidence.is_known(variable) {
+        let manner = if evidence.is_intervened(variable) { "forced to " } else { "" };
+        return vec![format!("{manner}{}", model.finding(evidence, variable).unwrap_or_default())];
     }
+    let mut facts = Vec::new();
     for (_, weights) in evidence.likelihoods().filter(|&(v, _)| v == variable) {
         let states = model.states(variable).iter().zip(weights);
         facts.push(if weights.iter().all(|&weight| weight == 0.0 || weight == 1.0) {
@@ -58,7 +59,7 @@ pub(super) fn definitions(model: &Model, report: &ScenarioReport) -> Part {
     for scenario in report.outcomes.iter().map(|outcome| &outcome.scenario) {
         let facts =
             Vec::from_iter(all_known(model, &scenario.evidence).map(|fact| fact.join(": ")));
-        let facts = if facts.is_empty() { "nothing".into() } else { facts.join("; ") };
+        let facts = if facts.is_empty() { "no findings".into() } else { facts.join("; ") };
         groups.push(alone(vec![scenario.name.clone(), facts], Vec::new()));
     }
     Part::Table(Table { labels: texts(["Scenario", "Assumes"]), groups, ..Table::default() })

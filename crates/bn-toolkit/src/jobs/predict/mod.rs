@@ -156,7 +156,7 @@ impl Predictor {
         Ok(Self {
             net: net.clone(),
             summary: Summary::new(net, &roles),
-            plot: options.plot.then(|| Plot::new(net, &outcomes, options)).transpose()?,
+            plot: options.plot.then(|| Plot::new(net, &outcomes, &roles, options)).transpose()?,
             header,
             roles,
             keep_going,

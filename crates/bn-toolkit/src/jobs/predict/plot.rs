@@ -4,7 +4,7 @@ use bn_draw::{Chart, Panel, Trace};
 use bn_net::Model;
 use bn_pearl::Posteriors;
 
-use super::{Error, Options, Outcome};
+use super::{Error, Options, Outcome, Role};
 use crate::values::component_names;
 
 /// More would not fit on a few pages.
@@ -22,12 +22,15 @@ pub(super) struct Plot {
     rows: usize,
     title: String,
     first_slice: usize,
+    /// The variables whose beliefs are mostly their own cells.
+    observed: Vec<usize>,
 }
 
 impl Plot {
     pub(super) fn new(
         model: &Model,
         outcomes: &[(usize, Outcome)],
+        roles: &[Role],
         options: &Options,
     ) -> Result<Self, Error> {
         let Some(net) = model.dynamic() else {
@@ -46,7 +49,14 @@ impl Plot {
             0 => "Beliefs given the steps so far".to_owned(),
             _ => format!("Forecasts {} ahead", crate::report::counted(ahead as u64, "step")),
         };
+        let mut observed = Vec::new();
+        if ahead == 0 {
+            observed.extend(
+                roles.iter().filter(|role| !role.is_kept()).filter_map(|role| role.variable()),
+            );
+        }
         Ok(Self {
+            observed,
             traces: drawn
                 .map(|&(variable, outcome)| (variable, outcome, Trace::default()))
                 .collect(),
@@ -92,10 +102,14 @@ impl Plot {
                 &format!(" (each point is the mean of {merged}, and the shading covers them all)");
         }
         let mut panels = Vec::new();
+        let mut stacked = Vec::new();
         for own in self.traces.chunk_by(|a, b| a.0 == b.0) {
             let variable = own[0].0;
             let traces = own.iter().map(|(.., trace)| trace);
             if model.is_discrete(variable) {
+                if self.observed.contains(&variable) {
+                    stacked.push(panels.len());
+                }
                 panels.push(states_panel(model, variable, traces.collect(), first));
                 continue;
             }
@@ -108,7 +122,7 @@ impl Plot {
         if self.starts.len() <= MOST_BREAKS {
             breaks.extend(self.starts.iter().map(|&row| first + row as f64 - 0.5));
         }
-        Chart { title: self.title.clone(), x_label, has_whole_x: true, breaks, panels }
+        Chart { title: self.title.clone(), x_label, has_whole_x: true, breaks, panels, stacked }
     }
 }
 

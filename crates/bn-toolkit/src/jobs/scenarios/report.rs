@@ -49,6 +49,13 @@ pub struct Line {
     pub texts: Vec<String>,
 }
 
+impl Line {
+    /// How far a scenario differs from the first.
+    fn gap(&self) -> f64 {
+        self.values.iter().map(|value| (value - self.values[0]).abs()).fold(0.0, f64::max)
+    }
+}
+
 impl ScenarioReport {
     /// What is known in one scenario, as in `Rain=yes` and `do(Sprinkler=on)`.
     pub fn findings(&self, outcome: &Outcome) -> Vec<String> {
@@ -80,7 +87,9 @@ impl ScenarioReport {
         add(None, "expected".into(), false, &|own| own.expected_utility);
         for is_probability in [true, false] {
             let alike = lines.iter().filter(|line| line.is_probability == is_probability);
-            let format = NumberFormat::of(alike.flat_map(|line| line.values.iter().copied()));
+            let gap = alike.clone().map(Line::gap).fold(0.0, f64::max);
+            let values = alike.flat_map(|line| line.values.iter().copied());
+            let format = NumberFormat::showing(values, gap);
             for line in lines.iter_mut().filter(|line| line.is_probability == is_probability) {
                 line.texts = line.values.iter().map(|&value| format.text(value)).collect();
             }

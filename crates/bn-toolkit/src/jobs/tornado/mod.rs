@@ -95,9 +95,10 @@ impl TornadoReport {
     /// The one format of the posteriors of the `top` swings, in which their ends can be told apart.
     pub fn format(&self, top: usize) -> NumberFormat {
         let swings = self.tornado.swings.iter().take(top);
-        let widest = swings.clone().take(1).map(|swing| swing.width / 10.0);
+        // Most swings are far narrower than the first.
+        let gap = self.tornado.swings.first().map_or(0.0, |widest| widest.width / 10.0);
         let ends = swings.flat_map(|swing| swing.posteriors).flatten();
-        NumberFormat::of(ends.chain(widest).chain([self.tornado.probability]))
+        NumberFormat::showing(ends.chain([self.tornado.probability]), gap)
     }
 
     /// The diagram of the `top` widest swings, with the author's labels.
