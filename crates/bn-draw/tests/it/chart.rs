@@ -27,7 +27,7 @@ fn a_long_series_is_thinned_and_keeps_its_spike() {
 #[test]
 fn a_missing_value_leaves_a_gap() {
     let svg = svg("x", &[1.0, 2.0, f64::NAN, 3.0, 4.0, f64::NAN, 5.0]);
-    assert_eq!((svg.matches("<polyline").count(), svg.matches("<circle").count()), (2, 1));
+    assert_eq!((svg.matches("<polyline").count(), svg.matches("<circle").count()), (2, 5));
 }
 
 #[test]
@@ -39,4 +39,20 @@ fn any_numbers_and_names_give_a_sound_image() {
         assert!(!svg.contains("NaN") && !svg.contains("inf") && !svg.contains("<script>"), "{svg}");
         assert!(svg.len() < 10_000);
     }
+}
+
+#[test]
+fn a_stacked_share_stands_on_those_before_it() {
+    let line = |share: f64| {
+        let mut trace = Trace::default();
+        trace.push(share, 0.0);
+        trace.line("state", 0.0)
+    };
+    let lines = vec![line(0.25), line(0.75)];
+    let panel = Panel { range: Some([0.0, 1.0]), lines, ..Panel::default() };
+    let svg = Chart { panels: vec![panel], stacked: vec![0], ..Chart::default() }.svg();
+    assert!(
+        svg.contains("M70.0 80.0V68.0H750.0") && svg.contains("M70.0 68.0V32.0H750.0"),
+        "{svg}"
+    );
 }
