@@ -117,11 +117,15 @@ class Page:
         )
 
     def click(self, label, state):
-        self.state(label, state).click()
+        self.point_at(self.state(label, state))
         self.settle()
 
     def select(self, name):
-        self.find(f'.node[data-name="{name}"] .name').click()
+        self.point_at(self.find(f'.node[data-name="{name}"] .name'))
+
+    def point_at(self, element):
+        """Clicks where the element is. Firefox's driver refuses to click an SVG group itself."""
+        webdriver.ActionChains(self.driver, duration=0).click(element).perform()
 
     def press(self, *keys, holding=None):
         actions = webdriver.ActionChains(self.driver)

@@ -67,7 +67,7 @@ def test_it_works_under_a_proxys_prefix(page, proxy):
 def test_old_numbers_do_not_stand_while_an_answer_is_pending(page, proxy):
     page.open(proxy.url + "?Taste=sour#target=Beans")
     proxy.gate.clear()
-    page.state("Crema", "thin").click()
+    page.point_at(page.state("Crema", "thin"))
     Select(page.find("#target")).select_by_visible_text("Grind")
     assert page.find("#working").is_displayed()
     assert not any(

@@ -59,14 +59,19 @@ export class Address {
     this.onChange();
   }
 
+  /** @param {string | undefined} target */
+  aim(target) {
+    this.amend({ target });
+    this.onChange();
+  }
+
   /**
-   * Changes the view in a way that is no step to undo.
+   * Changes the view in a way that is no step to undo, and tells nobody.
    * @param {{findings?: Finding[], target?: string | undefined}} changes
    */
   amend(changes) {
     Object.assign(this, changes);
     this.#write("replaceState");
-    this.onChange();
   }
 
   #read() {

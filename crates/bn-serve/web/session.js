@@ -22,7 +22,10 @@ const NO_SERVER = "the server does not answer";
 export class Session {
   viewer = new Viewer();
   model = readModel(document);
-  address = new Address(this.model.standing, () => this.update());
+  address = new Address(this.model.standing, () => {
+    clearDropped();
+    this.update();
+  });
   cards = new Cards(this);
   /** @type {"pending" | "ready" | "failed"} Whether the cards' numbers are those of the findings. */
   bars = "pending";
@@ -33,8 +36,6 @@ export class Session {
   #asking = new AbortController();
   /** @type {Promise<void> | undefined} */
   #reloading;
-  /** Whether the next update follows from dropping something, whose notice must then stay. */
-  #hasDropped = false;
 
   constructor() {
     this.viewer.onSelect = (card) => {
@@ -53,12 +54,9 @@ export class Session {
 
   /** Answers for the present address, and abandons any earlier question. */
   async update() {
-    if (!this.#hasDropped) clearDropped();
-    this.#hasDropped = false;
     if (this.address.target !== undefined && !this.target) {
       showDropped(`The target ${this.address.target}`, "the model has no such variable");
-      this.#drop({ target: undefined });
-      return;
+      this.address.amend({ target: undefined });
     }
     this.#asking.abort();
     this.#asking = new AbortController();
@@ -146,14 +144,9 @@ export class Session {
     for (const [index, fault] of faults.entries()) {
       if (fault) showDropped(spoken(this.model, findings[index]), fault);
     }
-    this.#drop({ findings: findings.filter((_, index) => !faults[index]) });
+    this.address.amend({ findings: findings.filter((_, index) => !faults[index]) });
+    this.update();
     return true;
-  }
-
-  /** @param {Parameters<Address["amend"]>[0]} changes */
-  #drop(changes) {
-    this.#hasDropped = true;
-    this.address.amend(changes);
   }
 
   /** @param {unknown} fault */

@@ -25,7 +25,7 @@ export function followStatesPanel(session) {
     }
   };
   part("#explain", HTMLElement).onclick = () =>
-    session.address.amend({ target: selectedVariable(session)?.name });
+    session.address.aim(selectedVariable(session)?.name);
 }
 
 /** Forgets what was typed for another variable. */

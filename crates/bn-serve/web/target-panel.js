@@ -17,9 +17,7 @@ export function listTargets({ model, address }) {
   options.sort((a, b) => compare(a.text, b.text));
   choice.replaceChildren(new Option("Choose a variable to explain", ""), ...options);
   choice.onchange = () =>
-    address.amend({
-      target: choice.value ? model.variables[Number(choice.value)].name : undefined,
-    });
+    address.aim(choice.value ? model.variables[Number(choice.value)].name : undefined);
 }
 
 /** @param {Session} session */

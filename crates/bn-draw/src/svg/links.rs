@@ -33,9 +33,9 @@ pub(super) fn loop_around(link: &Link, frame: &Frame) -> String {
     )
 }
 
-/// The attribute that names the nodes which a link joins, with `to` between them if it points one way.
+/// The attribute that names the nodes which a link joins, with `to` between them if it is a plain arrow.
 fn ends(link: &Link) -> String {
-    let joint = if link.kind.is_arrow() { "to" } else { "and" };
+    let joint = if link.kind.marks() == [Mark::Tail, Mark::Arrow] { "to" } else { "and" };
     format!("data-ends=\"{} {joint} {}\"", link.from, link.to)
 }
 
