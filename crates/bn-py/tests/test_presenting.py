@@ -18,7 +18,7 @@ def test_each_form_of_scenario_gives_what_a_query_does(net):
         table = net.scenarios(given, "Beans").to_pandas()
         assert list(table.columns) == ["baseline", "x"]
         assert table["x"]["Beans"].to_dict() == pytest.approx(expected)
-    scored = net.predict(rows, "Beans")
+    scored = net.predict(rows.drop(columns="name"), "Beans")
     assert scored["P(Beans=stale)"][0] == pytest.approx(expected["stale"])
 
 
@@ -35,8 +35,7 @@ def test_a_tornado_has_exact_ends(net, tmp_path):
 
 
 def test_strength_is_the_width_of_an_arc(net):
-    first, second = net.parameters("Crema")
-    assert net.strength()["Beans", "Crema"] == pytest.approx(abs(first[0] - second[0]))
+    assert net.strength()["Flow", "Taste"] == pytest.approx(0.8 - 0.05)
     assert net.draw(strength=True).text != net.draw().text
 
 
