@@ -62,19 +62,8 @@ impl InterventionBatch {
     /// # Errors
     /// If a query would refuse a case's interventions. [`refused`](Self::refused) then says which.
     pub fn run(&mut self, cases: &Cases<'_>, posteriors: &mut Posteriors) -> Result<(), Error> {
-        cases.check(&self.net)?;
+        self.check(cases)?;
         let columns = cases.by_variable(self.net.len());
-        for (variable, marks) in cases.forced() {
-            let is_filled = |case| {
-                columns.state(variable, case).is_some() || columns.value(variable, case).is_some()
-            };
-            let fits = variable < self.net.len() && marks.len() == cases.len();
-            if !fits || !(0..cases.len()).all(|case| !marks[case] || is_filled(case)) {
-                return Err(Error::Setting(
-                    "each mark of an intervention needs a cell with a finding",
-                ));
-            }
-        }
         if let Some((_, error)) = self.refused(cases) {
             return Err(error);
         }
@@ -101,12 +90,30 @@ impl InterventionBatch {
         Ok(())
     }
 
-    /// The first case whose interventions a query would refuse, and why.
+    fn check(&self, cases: &Cases<'_>) -> Result<(), Error> {
+        cases.check(&self.net)?;
+        let columns = cases.by_variable(self.net.len());
+        for (variable, marks) in cases.forced() {
+            let is_filled = |case| {
+                columns.state(variable, case).is_some() || columns.value(variable, case).is_some()
+            };
+            let fits = variable < self.net.len() && marks.len() == cases.len();
+            if !fits || !(0..cases.len()).all(|case| !marks[case] || is_filled(case)) {
+                return Err(Error::Setting(
+                    "each mark of an intervention needs a cell with a finding",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// The first case whose interventions a query would refuse, and why. A faulty table has none.
     pub fn refused(&self, cases: &Cases<'_>) -> Option<(usize, Error)> {
         let net = &self.net;
         if net.guessed_edges().len() == 0 && !(0..net.len()).any(|v| net.is_arbitrary(v)) {
             return None;
         }
+        self.check(cases).ok()?;
         let targets = self.options.targets.clone().unwrap_or_else(|| (0..net.len()).collect());
         let apart = HashSet::from_iter(cases.apart().map(|(case, _)| case));
         // A refusal depends on which variables are seen and forced, and not on their states.

@@ -64,9 +64,7 @@ impl Engine {
             Self::Smoother(smoother) => smoother.run(cases, findings.starts, posteriors)?,
             Self::Scenarios(batch) => {
                 if let Err(error) = batch.run(cases, posteriors) {
-                    let is_sound = cases.check(model).is_ok();
-                    let refused = if is_sound { batch.refused(cases) } else { None };
-                    let Some((row, cause)) = refused else { return Err(error.into()) };
+                    let Some((row, cause)) = batch.refused(cases) else { return Err(error.into()) };
                     let cause = guess::explained(model, &cases.evidence_with_forced(row))(cause);
                     return Err(Error::Intervention {
                         line: findings.line(row),
