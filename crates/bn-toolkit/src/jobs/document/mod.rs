@@ -204,8 +204,8 @@ impl Writer<'_> {
         }
         if !strengths.arcs.is_empty() {
             self.heading("Strongest arcs");
-            self.paragraph(strength::MEASURE.into());
             self.parts.push(tables::arcs(&strengths, self.contents.top));
+            self.paragraph(strength::MEASURE.into());
         }
     }
 
