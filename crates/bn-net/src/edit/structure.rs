@@ -1,10 +1,10 @@
 //! Adding and removing nodes and edges.
 
-use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
 
 use bn_cpd::{Cpd, Gaussian, Table};
 use bn_graph::{Cycle, Names};
-use std::collections::HashMap;
 
 use super::reshape::{Reshaping, with_input, without_input};
 use super::{Changes, Definition, Editor, Node, Notes, refusal};
@@ -190,8 +190,8 @@ impl Editor {
                 return Err(Cycle { nodes, names }.into());
             }
             for &ancestor in &self.node(place).parents {
-                if !ways.contains_key(&ancestor) {
-                    ways.insert(ancestor, Some(place));
+                if let Entry::Vacant(way) = ways.entry(ancestor) {
+                    way.insert(Some(place));
                     pending.push_back(ancestor);
                 }
             }
