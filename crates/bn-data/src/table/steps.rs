@@ -1,6 +1,7 @@
 //! A table of steps in time, with each step set beside the one before it.
 
-use super::{Cells, Column, Table, TableError, Type, Typing, Values, clean, load};
+use super::build::clean;
+use super::{Cells, Column, Table, TableError, Type, Typing, Values, load};
 use crate::{ReadError, Reader, Sequences};
 
 impl Table {
