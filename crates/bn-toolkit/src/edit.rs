@@ -19,7 +19,7 @@ use bn_pearl::{Error, Options, Query};
 /// The [`Merge`] that weighs the states of `parent` by their probabilities without findings, or
 /// holds a continuous one at its mean. Each option of a decision counts alike.
 ///
-/// A child whose other parents are independent of this one then keeps its own marginal. A dynamic
+/// A discrete child whose other parents are independent of this one then keeps its marginal. A dynamic
 /// network's variable that is named without a slice is weighed as in the first slice that has it.
 pub fn by_probability(editor: &Editor, parent: &str) -> Result<Merge, Error> {
     if editor.table(parent).is_ok_and(|table| table.kind == TableKind::Utility) {

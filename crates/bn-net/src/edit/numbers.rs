@@ -4,15 +4,17 @@ use bn_cpd::{Cpd, Deterministic, Discrete, Gaussian, NoisyMax, Regression, Table
 
 use super::{Definition, Editor, Node, refusal};
 use crate::labelled::{missing_rows, wrong_size};
-use crate::{Error, LabelledTable, TableKind};
+use crate::{Error, LabelledTable, TableKind, split_slice};
 
 impl Editor {
     /// A node's numbers as they now stand.
     pub fn table(&self, node: &str) -> Result<LabelledTable, Error> {
-        let tables = self.copies(node)?.into_iter().map(|place| self.table_of(self.node(place)));
+        let copies = self.copies(node)?;
+        let tables = copies.iter().map(|&place| self.table_of(self.node(place)));
         let mut tables = tables.collect::<Result<Vec<_>, _>>()?;
         if let [first, later] = &tables[..]
-            && (first.values != later.values || first.keys.len() != later.keys.len())
+            && (first.values != later.values
+                || self.parent_names(copies[0]) != self.parent_names(copies[1]))
         {
             return Err(refusal(format!(
                 "`{node}` has a first table and a transition; name `{node}@0` or `{node}@1`"
@@ -157,6 +159,12 @@ impl Editor {
             Definition::Decision => Ok(LabelledTable::of_decision(node.member())),
             Definition::Utility { values, .. } => Ok(LabelledTable::of_utility(&parents, values)),
         }
+    }
+
+    /// Without their slices. Two copies whose numbers are equal may still have other parents.
+    fn parent_names(&self, place: usize) -> Vec<&str> {
+        let names = self.node(place).parents.iter().map(|&parent| &self.node(parent).name[..]);
+        names.map(|name| split_slice(name).map_or(name, |(name, _)| name)).collect()
     }
 
     /// The key of `table` that `parent` names, and the index of its `state`.

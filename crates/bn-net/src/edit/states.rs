@@ -1,6 +1,6 @@
 //! Adding, removing and renaming a variable's states.
 
-use bn_cpd::RowFault;
+use bn_cpd::{Absent, Cpd, Discrete, NoisyMax, RowFault};
 
 use super::reshape::Reshaping;
 use super::structure::distinct;
@@ -42,6 +42,9 @@ impl Editor {
 
     /// Removes a state, and the children's rows for it. Its probability goes `into` another state
     /// or, by default, to all the others in proportion.
+    ///
+    /// A gate must be [expanded](Self::expand) first, unless the state goes into the next grade, or
+    /// is the strongest and goes to all.
     pub fn remove_state(
         &mut self,
         node: &str,
@@ -53,6 +56,15 @@ impl Editor {
         let heir = into.map(|into| own.state(into)).transpose()?;
         if heir == Some(gone) {
             return Err(refusal(format!("`{state}` cannot go into itself")));
+        }
+        for place in self.in_every_slice(node)? {
+            if let Definition::Chance(Cpd::NoisyMax(gate)) = &self.node(place).definition
+                && !stays_a_gate(gate, gone, heir)
+            {
+                return Err(refusal(format!(
+                    "`{node}` is a gate, and would be none without `{state}`; expand it first, or let that state go into the next grade"
+                )));
+            }
         }
         let sources = Vec::from_iter((0..own.states.len()).filter(|&other| other != gone));
         let names = Vec::from_iter(sources.iter().map(|&other| own.states[other].to_owned()));
@@ -147,4 +159,16 @@ impl Editor {
         }
         Ok(())
     }
+}
+
+/// Whether taking a state from each cause's rows is the same as taking it from the gate's table.
+fn stays_a_gate(gate: &NoisyMax, gone: usize, heir: Option<usize>) -> bool {
+    let states = gate.states();
+    let strongest = if gate.absent() == Absent::First { states - 1 } else { 0 };
+    let is_impossible = gate.effects().chunks(states).all(|row| row[gone] == 0.0);
+    let keeps_order = match heir {
+        Some(heir) => heir.abs_diff(gone) == 1,
+        None => gone == strongest || states <= 2,
+    };
+    is_impossible || keeps_order
 }

@@ -234,3 +234,47 @@ fn a_dynamic_network_is_edited_in_both_slices() {
     let Cpd::Table(transition) = two.cpd(two.variable("Sky@1").unwrap()) else { panic!() };
     assert_eq!(transition.values(), [0.7, 0.3, 0.0, 0.3, 0.7, 0.0, 0.3, 0.7, 0.0]);
 }
+
+#[test]
+fn copies_with_equal_numbers_and_other_parents_are_set_one_at_a_time() {
+    let mut net = Network::builder();
+    let season = net.node("Season@0", &["dry", "wet"], &[], [0.5, 0.5]).unwrap();
+    net.node("Season@1", &["dry", "wet"], &[], [0.5, 0.5]).unwrap();
+    let rain = net.node("Rain@0", &["no", "yes"], &[season], [0.5; 4]).unwrap();
+    net.node("Rain@1", &["no", "yes"], &[rain], [0.5; 4]).unwrap();
+    let mut editor = DynamicNetwork::new(net.build().unwrap()).unwrap().edit();
+    let refusal = editor.set_row("Rain", &[("Season", "wet")], &[0.1, 0.9]).unwrap_err();
+    assert!(refusal.to_string().contains("name `Rain@0` or `Rain@1`"));
+    editor.set_row("Rain@0", &[("Season", "wet")], &[0.1, 0.9]).unwrap();
+    assert_eq!(editor.table("Rain@0").unwrap().values, [0.5, 0.5, 0.1, 0.9]);
+    assert_eq!(editor.table("Rain@1").unwrap().values, [0.5; 4]);
+}
+
+#[test]
+fn a_gate_loses_a_state_as_its_table_would_or_refuses() {
+    const GRADES: [&str; 3] = ["none", "mild", "severe"];
+    let effects = vec![0.8, 0.15, 0.05, 0.2, 0.5, 0.3, 0.6, 0.3, 0.1];
+    for absent in [Absent::First, Absent::Last] {
+        let mut editor = Editor::default();
+        editor.add_node("Flu", &["no", "yes"]).unwrap().add_node("Fever", &GRADES).unwrap();
+        let gate = NoisyMax::new(3, &[2], absent, effects.clone()).unwrap();
+        editor.add_edge("Flu", "Fever").unwrap().set_cpd("Fever", gate).unwrap();
+        let mut kept = 0;
+        for gone in GRADES {
+            for into in GRADES.map(|heir| (heir != gone).then_some(heir)) {
+                let mut as_table = editor.clone();
+                as_table.expand("Fever").unwrap().remove_state("Fever", gone, into).unwrap();
+                match editor.clone().remove_state("Fever", gone, into) {
+                    Ok(as_gate) => {
+                        let found = as_gate.expand("Fever").unwrap().table("Fever").unwrap().values;
+                        let expected = as_table.table("Fever").unwrap().values;
+                        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12));
+                        kept += 1;
+                    }
+                    Err(refusal) => assert!(refusal.to_string().contains("expand it first")),
+                }
+            }
+        }
+        assert_eq!(kept, 5);
+    }
+}
