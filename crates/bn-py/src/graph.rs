@@ -1,20 +1,22 @@
-//! A graph, what is known about it, and the questions that it answers.
+//! A graph, and the questions that it answers.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use bn_toolkit::draw::{Format, LinkKind, Picture};
+use bn_toolkit::draw::{LinkKind, Picture};
 use bn_toolkit::io::{self, GraphFormat};
-use bn_toolkit::picture::{self, Annotated, AnnotatedGraph};
+use bn_toolkit::picture::{Annotated, AnnotatedGraph};
 use bn_toolkit::report::{CompletionReport, GraphReport, MixedGraphReport, PagReport, some_names};
 use bn_toolkit::structure::{
     self, AnyGraph, Completion, CutPoints, Dag, Measure, MixedEdge, MixedGraph, Names, Pdag, Role,
-    Roles, Tier,
+    Roles,
 };
 use bn_toolkit::{ancestral, causal, separation};
 use pyo3::prelude::*;
 
+use crate::drawing::Drawing;
 use crate::fault::{Fault, Result, warn};
+use crate::knowledge::Knowledge;
 use crate::reading::{Reading, choice};
 use crate::work::{plain, run};
 
@@ -58,67 +60,6 @@ impl From<MixedGraph> for Graph {
 impl From<Pdag> for Graph {
     fn from(graph: Pdag) -> Self {
         AnnotatedGraph::from(graph).into()
-    }
-}
-
-#[pyclass(frozen, module = "bnrs._core")]
-pub(crate) struct Knowledge(structure::Knowledge);
-
-#[pymethods]
-impl Knowledge {
-    #[new]
-    fn new(tiers: Vec<Vec<String>>, forbidden: Vec<Pair>, required: Vec<Pair>) -> Self {
-        let mut knowledge = structure::Knowledge::new();
-        for (number, members) in (1..).zip(&tiers) {
-            knowledge = knowledge.with_tier(Tier::new(number), members);
-        }
-        for (from, to) in &forbidden {
-            knowledge = knowledge.with_forbidden(from, to);
-        }
-        for (from, to) in &required {
-            knowledge = knowledge.with_required(from, to);
-        }
-        Self(knowledge)
-    }
-
-    #[staticmethod]
-    fn read(reading: Reading) -> Result<Self> {
-        Ok(Self(io::parse_knowledge(&reading.open()?.0)?))
-    }
-}
-
-impl Knowledge {
-    /// Warns of what it says about anything but `names`.
-    pub(crate) fn about(&self, py: Python<'_>, names: &Names) -> Result<&structure::Knowledge> {
-        warn(py, causal::unmatched(&self.0, names)?)?;
-        Ok(&self.0)
-    }
-}
-
-/// Which part to draw, and where to.
-#[derive(FromPyObject)]
-pub(crate) struct Drawing {
-    around: Vec<String>,
-    radius: usize,
-    format: String,
-    path: Option<PathBuf>,
-}
-
-impl Drawing {
-    pub(crate) fn job(&self) -> picture::Drawing {
-        picture::Drawing { around: self.around.clone(), radius: self.radius, ..Default::default() }
-    }
-
-    /// The picture's text, which is also written to the path if there is one.
-    pub(crate) fn render(&self, picture: &Picture) -> Result<String> {
-        let extension = self.path.as_ref().and_then(io::format_extension);
-        let format = Format::of_extension(extension.as_ref().unwrap_or(&self.format))
-            .ok_or_else(|| Fault::value("a picture is .svg, .html or .dot"))?;
-        let text = picture.render(format)?;
-        if let Some(path) = &self.path {
-            io::write_file(path, |out| out.write_all(text.as_bytes()))?;
-        }
-        Ok(text)
     }
 }
 

@@ -15,7 +15,8 @@ use pyo3::prelude::*;
 
 use crate::cluster::{Merged, answers, from_bytes, to_bytes};
 use crate::fault::{Fault, Result, warn};
-use crate::graph::{Graph, Knowledge};
+use crate::graph::Graph;
+use crate::knowledge::Knowledge;
 use crate::network::Network;
 use crate::reading::choice;
 use crate::table::Table;

@@ -7,10 +7,12 @@ mod asking;
 mod builder;
 mod cluster;
 mod decision;
+mod drawing;
 mod editor;
 mod fault;
 mod filter;
 mod graph;
+mod knowledge;
 mod learning;
 mod network;
 mod plot;
@@ -40,7 +42,9 @@ mod _core {
     #[pymodule_export]
     use crate::filter::Filter;
     #[pymodule_export]
-    use crate::graph::{Graph, Knowledge};
+    use crate::graph::Graph;
+    #[pymodule_export]
+    use crate::knowledge::Knowledge;
     #[pymodule_export]
     use crate::learning::{Fit, graph_for_filling, learn, score};
     #[pymodule_export]

@@ -12,8 +12,9 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::asking::{Findings, Settings};
+use crate::drawing::Drawing;
 use crate::fault::{Fault, Result, warn};
-use crate::graph::{Drawing, Graph};
+use crate::graph::Graph;
 use crate::reading::Reading;
 use crate::work::{Wait, is_unforked, plain, run};
 use crate::{sample, table};

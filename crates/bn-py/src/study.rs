@@ -7,7 +7,8 @@ use bn_toolkit::structure::MixedGraph;
 use pyo3::prelude::*;
 
 use crate::fault::{Fault, Result, warn};
-use crate::graph::{Graph, Knowledge};
+use crate::graph::Graph;
+use crate::knowledge::Knowledge;
 use crate::learning::Columns;
 use crate::table::Table;
 use crate::work::{plain, run};

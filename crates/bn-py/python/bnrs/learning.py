@@ -16,7 +16,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, overload
 
-from . import _cluster, _core, _frames, _partitioned
+from . import _cluster, _columns, _core, _frames, _partitioned
 from ._arguments import (
     Columns,
     Decimal,
@@ -184,11 +184,10 @@ def learn(  # type: ignore[misc]
     if _cluster.is_distributed(table):
         if target is not None or folds is not None:
             raise ValueError("a target and folds need the whole table in one process")
-        _declare(columns, _header(table, reading))
+        _columns.declare(columns, _columns.header(table, reading))
         source = _partitioned.merged(table, columns, reading, bootstrap is not None)
     else:
-        source = _frames.source(table, reading)
-        _declare(columns, source)
+        source = _columns.source(table, reading, columns)
     native, report = _core.learn(
         source,
         columns,
@@ -227,9 +226,8 @@ def _graph_for_filling(
     seed: int,
 ) -> Graph:
     """A graph that a fit takes without cutting any number."""
-    source = _frames.source(table, TableReading(weights=weights))
     columns = Columns(discrete, continuous, (), None)
-    _declare(columns, source)
+    source = _columns.source(table, TableReading(weights=weights), columns)
     known = native_knowledge(knowledge)
     return Graph._of(_core.graph_for_filling(source, columns, seed, known))
 
@@ -261,10 +259,9 @@ def score(
         weights=weights,
         intervened=intervened,
     )
-    source = _frames.source(table, reading)
     native = native_graph(graph)
     columns = Columns(discrete, continuous, (), bins, sequence)
-    _declare(columns, source, native)
+    source = _columns.source(table, reading, columns, native)
     return _core.score(source, columns, (score, penalty, prior_rows), native)
 
 
@@ -341,44 +338,14 @@ def fit(
     if _cluster.is_distributed(table):
         typed: set[str] = set()
         if isinstance(model, _core.Graph):
-            _declare(columns, _header(table, reading), model)
-            typed = _loosely(model)
+            _columns.declare(columns, _columns.header(table, reading), model)
+            typed = _columns.column_names(model)
         native, report = _partitioned.fit(fitting, model, table, typed, reading)
     else:
         source = _frames.source(table, reading)
         if isinstance(model, _core.Graph):
-            _declare(columns, source, model)
+            _columns.declare(columns, source, model)
         native, report = _core.Fit(fitting).run(model, source)
     fitted = FittedDynamic(native) if native.kind() == "dynamic" else Fitted(native)
     vars(fitted).update(report)
     return fitted
-
-
-def _header(frame: Any, reading: TableReading) -> Source:
-    """A Dask or Spark table without its rows."""
-    return Source(_frames.to_arrow(_cluster.empty(frame)), reading)
-
-
-def _loosely(graph: _core.Graph) -> set[str]:
-    """The names of the columns that the nodes may stand for, with or without a slice."""
-    nodes = {_frames.loosely(node) for node in graph.nodes()}
-    return nodes | {node[:-2] for node in nodes if node.endswith(("@0", "@1"))}
-
-
-def _declare(
-    columns: Columns, source: Source, graph: _core.Graph | None = None
-) -> None:
-    """Makes each categorical column in use discrete, unless it was given another type."""
-    table = source.table
-    typed = {*columns.continuous, *columns.ignore, *dict(columns.bins)}
-    typed.update(filter(None, [source.reading.weights, source.reading.intervened]))
-    nodes = None if graph is None else _loosely(graph)
-    if graph is None:
-        # A search uses an index only when asked to.
-        typed.update(_frames.index_columns(table))
-    columns.discrete += _frames.categorical(
-        table,
-        lambda name: (
-            name not in typed and (nodes is None or _frames.loosely(name) in nodes)
-        ),
-    )

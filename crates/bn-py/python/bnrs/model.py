@@ -1,37 +1,27 @@
 """The questions that every kind of network answers."""
 
-import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from . import _cluster, _core, _frames
+from . import _core
 from ._arguments import (
-    Decimal,
-    Drawing,
     Evidence,
     FilePath,
-    Findings,
     Likelihoods,
     Names,
-    Not,
     Reading,
-    Seen,
     Settings,
-    Source,
-    TableReading,
-    Unknown,
     names,
     numbers,
     optional_names,
-    whole,
 )
 from ._labelled import to_frame
+from ._tabular import Tabular
 from .errors import TooLargeError
 from .graph import MOST_SHOWN
-from .predictor import Predictor
 from .presenting import Presenting
-from .results import Beliefs, Explanation, Influences, Information, Picture, Validation
+from .results import Beliefs, Explanation, Influences, Information
 
 if TYPE_CHECKING:
     from .editor import Editor
@@ -41,15 +31,7 @@ Engine: TypeAlias = Literal[
 ]
 
 
-def _given(findings: Evidence) -> list[tuple[str, object]]:
-    return [
-        (str(name), state)
-        for name, state in (() if findings is None else findings.items())
-        if type(state) is str or str(state) not in ("None", "nan", "<NA>")
-    ]
-
-
-class Model(Presenting):
+class Model(Presenting, Tabular):
     """What every kind of model shares. It never changes.
 
     Its questions share these arguments:
@@ -62,18 +44,6 @@ class Model(Presenting):
     - `patience`: about how many seconds to work on a question that does not fit in
       `memory`, 100 by default.
     """
-
-    def __init__(self, native: _core.Network) -> None:
-        self._native = native
-
-    @property
-    def variables(self) -> list[str]:
-        """The variables' names."""
-        return self._native.names()
-
-    def states(self, variable: str) -> list[str]:
-        """The names of a variable's states. A Gaussian one has none."""
-        return self._native.states(str(variable))
 
     def table(self, node: str) -> Any:
         """A node's numbers as a pandas frame, with a level of the index for each parent.
@@ -276,229 +246,6 @@ class Model(Presenting):
                 findings, Settings(memory, patience=patience), str(target)
             )
         )
-
-    def predict(
-        self,
-        frame: Any,
-        targets: Names | None = None,
-        *,
-        keep_going: bool = False,
-        memory: int | None = None,
-        patience: float | None = None,
-        missing: Names | None = None,
-        unknown: Unknown = "error",
-    ) -> Any:
-        """Posteriors for each row of a pandas, Polars, Arrow, Dask or Spark table.
-
-        A column named after a variable is evidence, unless that variable is a target.
-        A cell "a|b" means one of those states, and a column "do(X)" holds interventions.
-        The result is the same kind of table, with the other columns, `log_likelihood`,
-        and `P(VAR=STATE)` for each target. An impossible row has -inf and blanks, and
-        with `keep_going` a row with an unknown state has only blanks. With
-        `unknown="blank"` such a cell is unobserved, as are the texts in `missing`.
-        A Markov network gives `log_partition` in place of `log_likelihood`.
-        """
-        if _cluster.is_distributed(frame):
-            predictor = Predictor(
-                self,
-                targets,
-                keep_going,
-                memory,
-                _cluster.ROWS_PLANNED,
-                missing,
-                unknown,
-                patience,
-            )
-            return _cluster.predict(predictor, frame)
-        predictor = Predictor(
-            self, targets, keep_going, memory, None, missing, unknown, patience
-        )
-        return predictor.predict(frame)
-
-    def fill(
-        self,
-        frame: Any,
-        *,
-        keep_going: bool = False,
-        memory: int | None = None,
-        patience: float | None = None,
-        missing: Names | None = None,
-        unknown: Unknown = "error",
-    ) -> Any:
-        """The table with each row's most probable completion, and its `log_probability`.
-
-        A Markov network gives `log_weight` instead.
-        """
-        reading = TableReading(missing=missing, unknown=unknown)
-        return self._fill(frame, reading, keep_going, (whole(memory), patience))
-
-    def validate(
-        self,
-        table: Any,
-        targets: Names,
-        *,
-        weights: str | None = None,
-        sequence: str | None = None,
-        memory: int | None = None,
-        patience: float | None = None,
-        encoding: str | None = None,
-        sheet: str | None = None,
-        missing: Names | None = None,
-        decimal: Decimal | None = None,
-        unknown: Unknown = "error",
-    ) -> Validation:
-        """How well the `targets` are predicted from the other columns of a table or file.
-
-        Each row stands for as many cases as its cell in the column `weights`. For a
-        dynamic network, a new value in the column `sequence` starts a new sequence.
-        """
-        reading = TableReading(
-            encoding=encoding,
-            sheet=sheet,
-            missing=missing,
-            decimal=decimal,
-            unknown=unknown,
-            weights=weights,
-        )
-        if not isinstance(table, str | os.PathLike):
-            table = self._to_arrow(table, sequence)
-        report, svg = _core.validate(
-            self._native,
-            Source(table, reading),
-            names(targets),
-            (whole(memory), patience),
-            sequence,
-        )
-        return Validation(**report, svg=svg)
-
-    def _to_arrow(self, frame: Any, sequence: str | None) -> Any:
-        """A level of a pandas index is a column if it is a variable or names the sequences."""
-        others = [] if sequence is None else [sequence]
-        return _frames.to_arrow(frame, [*self.variables, *others])
-
-    def _fill(
-        self,
-        frame: Any,
-        reading: TableReading,
-        keep_going: bool,
-        limits: tuple[int | None, float | None],
-        sequence: str | None = None,
-    ) -> Any:
-        table = self._to_arrow(frame, sequence)
-        source = Source(table, reading)
-        filled = _core.fill(self._native, source, keep_going, limits, sequence)
-        real = {
-            _frames.loosely(name) for name in self.variables if not self.states(name)
-        }
-        return _frames.refill(frame, table, filled, real)
-
-    def sample(
-        self,
-        rows: int,
-        evidence: Evidence = None,
-        *,
-        likelihood: Likelihoods = None,
-        do: Evidence = None,
-        seed: int = 0,
-        kind: Literal["pandas", "polars", "pyarrow"] = "pandas",
-        memory: int | None = None,
-        patience: float | None = None,
-    ) -> Any:
-        """A table of independent cases, exact given the findings, that fits in `memory`."""
-        findings = self._findings(evidence, likelihood, do)
-        settings = Settings(memory, patience=patience, seed=seed)
-        return self._sample(findings, settings, rows, kind)
-
-    def _sample(
-        self,
-        findings: Findings,
-        settings: Settings,
-        rows: int,
-        kind: str,
-        sequences: tuple[str, int | None] | None = None,
-    ) -> Any:
-        import pyarrow as pa
-
-        batches = self._native.sample(findings, settings, int(rows), sequences)
-        return _frames.from_arrow(pa.Table.from_batches(batches), kind)
-
-    def draw(
-        self,
-        evidence: Evidence = None,
-        path: FilePath | None = None,
-        *,
-        likelihood: Likelihoods = None,
-        do: Evidence = None,
-        around: Names = (),
-        radius: int = 2,
-        bars: bool = True,
-        arrange: bool = False,
-        strength: bool = False,
-        format: Literal["svg", "html", "dot"] = "svg",
-        limited_memory: bool = False,
-        memory: int | None = None,
-        patience: float | None = None,
-    ) -> Picture:
-        """A picture with the posteriors, also written to `path` in its extension's format.
-
-        `around` keeps what is within `radius` edges. `arrange` ignores the file's positions.
-        `strength` draws each arc as wide as it is strong. `limited_memory` is as in
-        `InfluenceDiagram.decide`.
-        """
-        findings = self._findings(evidence, likelihood, do)
-        look = bars, arrange, strength
-        drawing = Drawing(names(around), radius, format, path)
-        settings = Settings(memory, patience=patience, limited_memory=limited_memory)
-        return Picture(self._native.draw(findings, settings, drawing, look))
-
-    def serve(
-        self,
-        evidence: Evidence = None,
-        *,
-        likelihood: Likelihoods = None,
-        do: Evidence = None,
-        port: int = 0,
-        limited_memory: bool = False,
-        memory: int | None = None,
-        patience: float | None = None,
-    ) -> None:
-        """Prints the address of a live page on 127.0.0.1, and serves it until interrupted."""
-        findings = self._findings(evidence, likelihood, do)
-        self._native.serve(
-            findings,
-            Settings(memory, patience=patience, limited_memory=limited_memory),
-            port,
-            lambda url: print(url, flush=True),
-        )
-
-    def _findings(
-        self, evidence: Evidence, likelihood: Likelihoods, do: Evidence
-    ) -> Findings:
-        weighted = () if likelihood is None else likelihood.items()
-        weights = [(str(v), numbers(own, self.states(v))) for v, own in weighted]
-        seen = [
-            (name, state if type(state) is str else self._seen(name, state))
-            for name, state in _given(evidence)
-        ]
-        return (
-            seen,
-            weights,
-            [(name, self._spell(name, own)) for name, own in _given(do)],
-        )
-
-    def _seen(self, variable: str, value: object) -> Seen:
-        if isinstance(value, Not):
-            return [self._spell(variable, state) for state in value.states], True
-        if isinstance(value, set | frozenset | list | tuple) and self.states(variable):
-            return [self._spell(variable, state) for state in value], False
-        return self._spell(variable, value)
-
-    def _spell(self, variable: str, value: object) -> str:
-        if isinstance(value, str):
-            return value
-        if not (states := self.states(variable)):
-            return ",".join(map(str, numbers(value)))
-        return _frames.spell_state(states, value)
 
     def __len__(self) -> int:
         return len(self.variables)

@@ -16,7 +16,7 @@ from ._arguments import (
 from .results import Score, Summary
 
 if TYPE_CHECKING:
-    from .model import Model
+    from ._tabular import Tabular
 
 
 class Predictor:
@@ -32,7 +32,7 @@ class Predictor:
 
     def __init__(
         self,
-        network: "Model",
+        network: "Tabular",
         targets: Names | None = None,
         keep_going: bool = False,
         memory: int | None = None,

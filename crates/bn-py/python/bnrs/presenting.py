@@ -1,13 +1,13 @@
-"""Scenarios, tornados, the strengths of arcs, and the report that has them all."""
+"""Pictures, scenarios, tornados, the strengths of arcs, and the report that has them all."""
 
 import os
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from . import _core, _frames
 from ._arguments import (
+    Drawing,
     Evidence,
     FilePath,
     Findings,
@@ -19,6 +19,8 @@ from ._arguments import (
     names,
     optional_names,
 )
+from ._variables import Variables
+from .results import Picture
 
 Range: TypeAlias = str | float | tuple[float, float]
 """A share such as "20%", an amount such as 0.05, or the two ends."""
@@ -97,18 +99,57 @@ def _spell_ranges(every: Range | None, named: Mapping[str, Range] | None) -> lis
     return texts
 
 
-class Presenting(ABC):
+class Presenting(Variables):
     """The methods of `Model` whose results are for showing to others."""
 
-    _native: _core.Network
+    def draw(
+        self,
+        evidence: Evidence = None,
+        path: FilePath | None = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        around: Names = (),
+        radius: int = 2,
+        bars: bool = True,
+        arrange: bool = False,
+        strength: bool = False,
+        format: Literal["svg", "html", "dot"] = "svg",
+        limited_memory: bool = False,
+        memory: int | None = None,
+        patience: float | None = None,
+    ) -> Picture:
+        """A picture with the posteriors, also written to `path` in its extension's format.
 
-    @abstractmethod
-    def _findings(
-        self, evidence: Evidence, likelihood: Likelihoods, do: Evidence
-    ) -> Findings: ...
+        `around` keeps what is within `radius` edges. `arrange` ignores the file's positions.
+        `strength` draws each arc as wide as it is strong. `limited_memory` is as in
+        `InfluenceDiagram.decide`.
+        """
+        findings = self._findings(evidence, likelihood, do)
+        look = bars, arrange, strength
+        drawing = Drawing(names(around), radius, format, path)
+        settings = Settings(memory, patience=patience, limited_memory=limited_memory)
+        return Picture(self._native.draw(findings, settings, drawing, look))
 
-    @abstractmethod
-    def _spell(self, variable: str, value: object) -> str: ...
+    def serve(
+        self,
+        evidence: Evidence = None,
+        *,
+        likelihood: Likelihoods = None,
+        do: Evidence = None,
+        port: int = 0,
+        limited_memory: bool = False,
+        memory: int | None = None,
+        patience: float | None = None,
+    ) -> None:
+        """Prints the address of a live page on 127.0.0.1, and serves it until interrupted."""
+        findings = self._findings(evidence, likelihood, do)
+        self._native.serve(
+            findings,
+            Settings(memory, patience=patience, limited_memory=limited_memory),
+            port,
+            lambda url: print(url, flush=True),
+        )
 
     def scenarios(
         self,

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from . import _core, _frames
+from . import _columns, _core
 from ._arguments import Columns, Decimal, Names, TableReading, names, optional_name
 from .causal import Known, native_graph, native_knowledge
-from .learning import _declare
 
 
 @dataclass
@@ -53,10 +52,9 @@ def check(
         weights=weights,
         intervened=intervened,
     )
-    source = _frames.source(table, reading)
     native = native_graph(graph)
     columns = Columns(discrete, continuous, (), bins, sequence)
-    _declare(columns, source, native)
+    source = _columns.source(table, reading, columns, native)
     report, text = _core.check(source, columns, native, alpha)
     return Checked(**report, text=text)
 
@@ -118,10 +116,9 @@ def estimate(
         decimal=decimal,
         weights=weights,
     )
-    source = _frames.source(table, reading)
     native = native_graph(graph)
     columns = Columns(discrete, continuous, (), bins, None)
-    _declare(columns, source, native)
+    source = _columns.source(table, reading, columns, native)
     question = {
         "treatments": names(treatment),
         "outcomes": names(outcome),
