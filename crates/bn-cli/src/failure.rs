@@ -9,7 +9,7 @@ use bn_toolkit::structure::TooHard;
 use bn_toolkit::{causal, pearl, waiting};
 use unicode_width::UnicodeWidthStr;
 
-use crate::style::Palette;
+use crate::output::style::Palette;
 
 const TOO_HARD: &str = "put these nodes in tiers, or give more or fewer of their arrows";
 

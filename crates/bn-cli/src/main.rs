@@ -1,31 +1,14 @@
 //! The `bn` command: arguments in, results out.
 
 mod allocator;
-mod bars;
+mod args;
 mod cleanup;
 mod commands;
-mod effect_input;
-mod engine;
-mod estimate_input;
 mod failure;
-mod findings;
-mod graph_input;
-mod graph_output;
-mod identification_output;
-mod input;
-mod moments;
 mod original;
 mod output;
 mod paths;
-mod progress;
-mod question;
-mod recall;
-mod scenario_input;
-mod search_input;
 mod signals;
-mod style;
-mod table_input;
-mod table_output;
 mod threads;
 
 use std::num::NonZeroUsize;

@@ -86,7 +86,6 @@ impl Member<'_> {
         self.key().map_or_else(Vec::new, |key| key.states.iter().map(Into::into).collect())
     }
 
-    /// `X` for a scalar, and `X[1]`, `X[2]` and so on for a vector.
     fn components(&self) -> Vec<String> {
         match self.domain {
             Domain::Discrete(_) => Vec::new(),
@@ -230,6 +229,11 @@ impl Variables {
             columns: vec!["weight".into()],
             values: factor.values().into(),
         }
+    }
+
+    /// `X` for a scalar, and `X[1]`, `X[2]` and so on for a vector. A discrete variable has none.
+    pub fn component_names(&self, variable: usize) -> std::vec::IntoIter<String> {
+        self.member(variable).components().into_iter()
     }
 
     fn member(&self, variable: usize) -> Member<'_> {

@@ -13,13 +13,3 @@ pub fn spell_column(values: &[f64], dimension: usize) -> Texts {
     values.chunks(dimension).for_each(|value| texts.push(&spell(value)));
     texts
 }
-
-/// `X` for a scalar, and `X[1]`, `X[2]` and so on for the components of a vector.
-pub fn component_names(
-    net: &bn_net::Variables,
-    variable: usize,
-) -> impl Iterator<Item = String> + Clone {
-    let (name, dimension) = (net.name(variable), net.dimension(variable));
-    (1..=dimension)
-        .map(move |i| if dimension == 1 { name.to_owned() } else { format!("{name}[{i}]") })
-}

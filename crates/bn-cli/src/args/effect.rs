@@ -3,8 +3,8 @@
 use bn_toolkit::causal::{Ends, causal_graph};
 use bn_toolkit::structure::{MixedGraph, complete};
 
+use crate::args::graph::{GraphFile, KnowledgeFile};
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile};
 
 #[derive(clap::Args)]
 pub(crate) struct EffectInGraph {

@@ -8,8 +8,8 @@ use bn_toolkit::{UnusedSetting, waiting};
 use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use crate::args::recall::Recall;
 use crate::failure::Failure;
-use crate::recall::Recall;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]

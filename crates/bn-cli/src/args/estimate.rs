@@ -6,10 +6,10 @@ use bn_toolkit::data::Encoding;
 use bn_toolkit::estimate::{Asked, EstimateReport, Study, estimate};
 use bn_toolkit::graph::MixedGraph;
 
+use crate::args::search::{ColumnTypes, read_typed};
+use crate::args::table::TableReading;
 use crate::failure::{Failure, printable};
 use crate::output::notes;
-use crate::search_input::{ColumnTypes, read_typed};
-use crate::table_input::TableReading;
 
 #[derive(clap::Args)]
 pub(crate) struct Estimation {

@@ -9,8 +9,8 @@ use bn_toolkit::structure::{
 };
 use bn_toolkit::{ancestral, window};
 
+use crate::args::network::{GraphReading, Window, window_failure};
 use crate::failure::{Failure, printable};
-use crate::input::{GraphReading, Window, window_failure};
 use crate::output::notes;
 
 /// The first argument of a command that takes a graph, and how to read it.

@@ -3,11 +3,11 @@
 use bn_toolkit::pearl::Options;
 use bn_toolkit::{Evidence, Model};
 
-use crate::engine::Limits;
+use crate::args::engine::Limits;
+use crate::args::findings::Findings;
+use crate::args::network::NetworkFile;
+use crate::args::recall::Recall;
 use crate::failure::Failure;
-use crate::findings::Findings;
-use crate::input::NetworkFile;
-use crate::recall::Recall;
 
 #[derive(clap::Args)]
 pub(crate) struct Question {

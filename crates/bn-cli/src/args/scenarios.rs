@@ -6,9 +6,9 @@ use bn_toolkit::Model;
 use bn_toolkit::data::ReadOptions;
 use bn_toolkit::scenarios::{Error, Scenario};
 
+use crate::args::table::{open_table, table_name};
 use crate::failure::{Failure, printable};
 use crate::output::notes;
-use crate::table_input::{open_table, table_name};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scenarios")]

@@ -7,9 +7,9 @@ use bn_toolkit::data::{Encoding, ReadError, ReadOptions, Reader};
 use bn_toolkit::graph::{Names, Pdag};
 use bn_toolkit::search::{Criterion, Error, Prepared, Uncut};
 
+use crate::args::table::{Experiments, TableReading, open_table, table_name};
 use crate::failure::{Failure, printable};
 use crate::output::notes;
-use crate::table_input::{Experiments, TableReading, open_table, table_name};
 
 const BINS: usize = 3;
 

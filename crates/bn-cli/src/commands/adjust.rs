@@ -6,10 +6,10 @@ use bn_toolkit::causal::{Ends, adjust_any};
 use bn_toolkit::report::{AdjustmentReport, DirectionReport};
 use bn_toolkit::structure::Names;
 
-use crate::effect_input::EffectInGraph;
+use crate::args::effect::EffectInGraph;
 use crate::failure::Failure;
+use crate::output::style::Palette;
 use crate::output::{Out, Output};
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

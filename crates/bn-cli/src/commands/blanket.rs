@@ -4,8 +4,8 @@ use std::io::Write;
 
 use bn_toolkit::separation::{blanket, blanket_note};
 
+use crate::args::graph::GraphFile;
 use crate::failure::Failure;
-use crate::graph_input::GraphFile;
 use crate::output::{Output, notes};
 
 #[derive(clap::Args)]

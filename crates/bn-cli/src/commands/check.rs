@@ -4,10 +4,10 @@ use std::io::Write;
 
 use bn_toolkit::check::{ALPHA, check, observed_nodes};
 
+use crate::args::graph::GraphFile;
+use crate::args::search::DataFile;
 use crate::failure::Failure;
-use crate::graph_input::GraphFile;
 use crate::output::Output;
-use crate::search_input::DataFile;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -7,10 +7,10 @@ use bn_toolkit::ancestral::compare;
 use bn_toolkit::io::read_any_graph;
 use bn_toolkit::report::{DistanceReport, some_names};
 
+use crate::args::network::GraphReading;
 use crate::failure::Failure;
-use crate::input::GraphReading;
+use crate::output::style::Palette;
 use crate::output::{Out, Output, notes};
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

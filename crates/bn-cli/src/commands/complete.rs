@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use bn_toolkit::report::{CompletionReport, counted};
 use bn_toolkit::structure::{complete, complete_best_effort};
 
+use crate::args::graph::{GraphFile, KnowledgeFile};
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile};
-use crate::graph_output::GraphWriting;
-use crate::output::{Output, notes};
-use crate::style::Palette;
+use crate::output::graph::GraphOutput;
+use crate::output::notes;
+use crate::output::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -28,16 +28,11 @@ pub(crate) struct Args {
     file: GraphFile,
 
     #[command(flatten)]
-    output: Output,
-
-    #[command(flatten)]
-    writing: GraphWriting,
+    output: GraphOutput,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let options = args.file.reading.options();
-    let Output { json, output } = &args.output;
-    let printer = args.writing.printer(output.as_deref(), *json, options.matrix)?;
+    let printer = args.output.printer(Some(&args.file))?;
     let graph = args.file.read()?;
     let (effort, mut completion);
     let mut report = if args.best_effort && args.known.knowledge.is_none() {

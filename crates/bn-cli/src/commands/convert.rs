@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use bn_toolkit::io::{AnyGraph, GraphFormat, Need, Source, is_network, write_model};
 use bn_toolkit::window;
 
+use crate::args::graph::LatentNodes;
+use crate::args::network::{self, GraphReading, window_failure};
 use crate::failure::Failure;
-use crate::graph_input::LatentNodes;
-use crate::graph_output::GraphWriting;
-use crate::input::{self, GraphReading, window_failure};
+use crate::output::graph::GraphWriting;
 use crate::output::notes;
 
 #[derive(clap::Args)]
@@ -42,8 +42,8 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         if !args.latent.is_empty() {
             return Err(Failure::usage("--latent needs a graph format to write".into()));
         }
-        let network = input::model(&source, &options, Need::Probabilities)?;
-        notes(write_model(&args.output, input::unroll_if_asked(network, args.slices)?)?);
+        let network = network::model(&source, &options, Need::Probabilities)?;
+        notes(write_model(&args.output, network::unroll_if_asked(network, args.slices)?)?);
     } else {
         let printer = args.writing.printer(Some(&args.output), false, options.matrix)?;
         let graph = window::any_graph(&source, &options, args.slices).map_err(window_failure)?;

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use bn_toolkit::report::CountReport;
 
+use crate::args::graph::{GraphFile, KnowledgeFile};
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile};
 use crate::output::Output;
 
 #[derive(clap::Args)]

@@ -2,10 +2,9 @@
 
 use bn_toolkit::structure::cpdag;
 
+use crate::args::graph::GraphFile;
 use crate::failure::Failure;
-use crate::graph_input::GraphFile;
-use crate::graph_output::GraphWriting;
-use crate::output::Output;
+use crate::output::graph::GraphOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -13,15 +12,10 @@ pub(crate) struct Args {
     file: GraphFile,
 
     #[command(flatten)]
-    output: Output,
-
-    #[command(flatten)]
-    writing: GraphWriting,
+    output: GraphOutput,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let Output { json, output } = &args.output;
-    let printer =
-        args.writing.printer(output.as_deref(), *json, args.file.reading.options().matrix)?;
+    let printer = args.output.printer(Some(&args.file))?;
     printer.print(&cpdag(&args.file.class()?.dag()))
 }

@@ -2,16 +2,16 @@
 
 use std::io::{self, Write};
 
+use bn_toolkit::numbers::number;
 use bn_toolkit::report::{PolicyReport, StrategyReport, counted};
 use bn_toolkit::{Variables, decide};
 
-use crate::bars::{Cell, write_rest, write_table};
+use crate::args::question::Question;
 use crate::failure::Failure;
-use crate::moments::number;
+use crate::output::columns::{Cell, write_rest, write_table};
+use crate::output::progress::watched;
+use crate::output::style::Palette;
 use crate::output::{Out, Output};
-use crate::progress::watched;
-use crate::question::Question;
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

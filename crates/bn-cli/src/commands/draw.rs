@@ -9,14 +9,14 @@ use bn_toolkit::picture::{Annotated, Drawing, Error};
 use bn_toolkit::structure::complete;
 use bn_toolkit::window;
 
-use crate::engine::Limits;
+use crate::args::engine::Limits;
+use crate::args::findings::Findings;
+use crate::args::graph::KnowledgeFile;
+use crate::args::network::{GraphReading, window_failure};
+use crate::args::recall::Recall;
 use crate::failure::Failure;
-use crate::findings::Findings;
-use crate::graph_input::KnowledgeFile;
-use crate::input::{GraphReading, window_failure};
+use crate::output::progress::watched;
 use crate::output::{deliver, notes};
-use crate::progress::watched;
-use crate::recall::Recall;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -6,8 +6,8 @@ use bn_toolkit::graph::Names;
 use bn_toolkit::report::some_names;
 use bn_toolkit::separation::dsep;
 
+use crate::args::graph::GraphFile;
 use crate::failure::Failure;
-use crate::graph_input::GraphFile;
 use crate::output::Output;
 
 #[derive(clap::Args)]

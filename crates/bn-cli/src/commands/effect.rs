@@ -5,11 +5,11 @@ use std::io::Write;
 use bn_toolkit::causal::identify;
 use bn_toolkit::estimate::EffectReport;
 
-use crate::effect_input::EffectInGraph;
-use crate::estimate_input::Estimation;
+use crate::args::effect::EffectInGraph;
+use crate::args::estimate::Estimation;
 use crate::failure::Failure;
-use crate::identification_output::write_identification;
 use crate::output::Output;
+use crate::output::identification::write_identification;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

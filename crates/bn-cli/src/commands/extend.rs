@@ -8,10 +8,10 @@ use bn_toolkit::io::write_graph;
 use bn_toolkit::report::DagsReport;
 use bn_toolkit::structure::Dag;
 
+use crate::args::graph::{GraphFile, KnowledgeFile};
 use crate::failure::Failure;
-use crate::graph_input::{GraphFile, KnowledgeFile};
-use crate::graph_output::GraphWriting;
-use crate::output::{Output, Printer};
+use crate::output::Printer;
+use crate::output::graph::GraphOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -34,21 +34,16 @@ pub(crate) struct Args {
     file: GraphFile,
 
     #[command(flatten)]
-    output: Output,
-
-    #[command(flatten)]
-    writing: GraphWriting,
+    output: GraphOutput,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let class = || args.known.narrow(args.file.class()?, &args.file.reading.options());
     if !args.all && args.random.is_none() {
-        let Output { json, output } = &args.output;
-        let printer =
-            args.writing.printer(output.as_deref(), *json, args.file.reading.options().matrix)?;
+        let printer = args.output.printer(Some(&args.file))?;
         return printer.print(class()?.dag().as_pdag());
     }
-    let (printer, class) = (args.output.printer()?, class()?);
+    let (printer, class) = (args.output.plain.printer()?, class()?);
     if let Some(count) = args.random {
         return print(&printer, class.sampler()?.draws(args.seed).take(count.get()));
     }

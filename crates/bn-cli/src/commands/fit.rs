@@ -10,12 +10,12 @@ use bn_toolkit::io::{Need, NetworkFormat, Source, is_network, parse_graph, write
 use bn_toolkit::learn::fit::Error as FitError;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish};
 
-use crate::engine::Limits;
+use crate::args::engine::Limits;
+use crate::args::network::{self, GraphReading};
+use crate::args::search::{ColumnTypes, table_failure};
+use crate::args::table::{CaseReading, Experiments, copy_if_stream, table_name};
 use crate::failure::{Failure, help_with_size, printable};
-use crate::input::{self, GraphReading};
 use crate::output::{Printer, notes};
-use crate::search_input::{ColumnTypes, table_failure};
-use crate::table_input::{CaseReading, Experiments, copy_if_stream, table_name};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -115,7 +115,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let reading = args.reading.options();
     let source = Source::open(&args.graph, &reading)?;
     let report = if is_network(&source) {
-        let model = input::model(&source, &reading, Need::Template)?;
+        let model = network::model(&source, &reading, Need::Template)?;
         fit(args, Model::of(&model)?)?
     } else {
         fit(args, Model::Graph(&parse_graph(&source, &reading)?))?

@@ -6,8 +6,8 @@ use bn_toolkit::report::{GraphReport, MixedGraphReport, some_names};
 use bn_toolkit::structure::{AnyGraph, MixedEdge};
 
 use crate::failure::Failure;
+use crate::output::style::Palette;
 use crate::output::{Out, Printer};
-use crate::style::Palette;
 
 pub(super) fn print(printer: &Printer, graph: &AnyGraph) -> Result<(), Failure> {
     let text = |out: &mut Out, palette| write_rows(out, &rows(graph), palette);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use bn_toolkit::io::{Need, Source, is_network};
 use bn_toolkit::window;
 
+use crate::args::network::{self, GraphReading, window_failure};
 use crate::failure::Failure;
-use crate::input::{self, GraphReading, window_failure};
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -33,6 +33,6 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         let graph = window::any_graph(&source, &options, args.slices).map_err(window_failure)?;
         return super::graph_info::print(&printer, &graph);
     }
-    let model = input::model(&source, &options, Need::Template)?;
-    super::network_info::print(&printer, &input::unroll_if_asked(model, args.slices)?)
+    let model = network::model(&source, &options, Need::Template)?;
+    super::network_info::print(&printer, &network::unroll_if_asked(model, args.slices)?)
 }

@@ -15,14 +15,14 @@ use clap::builder::styling::Style;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::args::graph::knowledge;
+use crate::args::network::encoding;
+use crate::args::search::{DataFile, Scoring};
+use crate::args::table::{copy_if_stream, table_name};
 use crate::failure::{Failure, printable};
-use crate::graph_input::knowledge;
-use crate::graph_output::{GraphPrinter, GraphWriting};
-use crate::input::encoding;
-use crate::output::{Output, notes};
-use crate::search_input::{DataFile, Scoring};
-use crate::style::Palette;
-use crate::table_input::{copy_if_stream, table_name};
+use crate::output::graph::{GraphOutput, GraphPrinter};
+use crate::output::notes;
+use crate::output::style::Palette;
 
 /// A search that ends sooner shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
@@ -88,10 +88,7 @@ pub(crate) struct Args {
     scoring: Scoring,
 
     #[command(flatten)]
-    output: Output,
-
-    #[command(flatten)]
-    writing: GraphWriting,
+    output: GraphOutput,
 }
 
 fn method() -> impl TypedValueParser<Value = Method> {
@@ -106,7 +103,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let method = args.method;
-    let printer = args.writing.printer(args.output.output.as_deref(), args.output.json, None)?;
+    let printer = args.output.printer(None)?;
     args.scoring.criterion()?;
     if args.alpha.is_some() && method != Method::Pc {
         notes(["--alpha has no effect without --method pc"]);
@@ -115,7 +112,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
         notes([format!("--restarts has no effect on --method {method}")]);
     }
     if let Some(network) = &args.fit {
-        check_network(network, args.output.output.as_deref())?;
+        check_network(network, args.output.plain.output.as_deref())?;
     }
     let mut copy = None;
     if args.fit.is_some() || args.folds.is_some() {

@@ -5,20 +5,20 @@ use std::path::PathBuf;
 
 use bn_toolkit::io::{Source, parse_uai_query};
 use bn_toolkit::pearl::{Error, Interrupt, Options};
-use bn_toolkit::report::{MpeReport, component_names};
+use bn_toolkit::report::MpeReport;
 use bn_toolkit::waiting::could_give_best_so_far;
 use bn_toolkit::{Evidence, Model, ask};
 
-use crate::bars::write_pairs;
-use crate::engine::EngineChoice;
+use crate::args::engine::EngineChoice;
+use crate::args::findings::Findings;
+use crate::args::network::{NetworkFile, targets};
+use crate::args::recall::note_strategy;
 use crate::failure::{Failure, help_with_size};
-use crate::findings::Findings;
-use crate::input::{NetworkFile, targets};
+use crate::output::columns::write_pairs;
+use crate::output::progress::watched;
+use crate::output::style::Palette;
 use crate::output::{Out, TaskOutput, notes};
-use crate::progress::watched;
-use crate::recall::note_strategy;
 use crate::signals::interruptible;
-use crate::style::Palette;
 use bn_toolkit::numbers::NumberFormat;
 
 #[derive(clap::Args)]
@@ -93,8 +93,7 @@ fn write_text(
     let format = NumberFormat::of(report.values().flat_map(|(_, value)| value.iter().copied()));
     let mut values = Vec::new();
     for (variable, value) in report.values() {
-        values
-            .extend(component_names(network, variable).zip(value.iter().map(|&x| format.text(x))));
+        values.extend(network.component_names(variable).zip(value.iter().map(|&x| format.text(x))));
     }
     let values = values.iter().map(|(name, x)| (&name[..], &x[..]));
     write_pairs(out, palette, report.assignment().chain(values))?;

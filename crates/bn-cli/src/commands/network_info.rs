@@ -4,9 +4,9 @@ use bn_toolkit::Model;
 use bn_toolkit::report::NetworkReport;
 use bytesize::ByteSize;
 
-use crate::bars::write_pairs;
 use crate::failure::Failure;
 use crate::output::Printer;
+use crate::output::columns::write_pairs;
 
 pub(super) fn print(printer: &Printer, network: &Model) -> Result<(), Failure> {
     let report = NetworkReport::new(network)?;

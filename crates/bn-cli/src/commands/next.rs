@@ -2,17 +2,18 @@
 
 use std::io::{self, Write};
 
+use bn_toolkit::numbers::number;
 use bn_toolkit::report::{NextReport, ValueReport, some_names};
 use bn_toolkit::{Variables, decide};
 
-use crate::bars::{Cell, bar, write_rest, write_table};
+use crate::args::question::Question;
+use crate::args::recall::note_strategy;
 use crate::failure::Failure;
-use crate::moments::number;
+use crate::output::bars::bar;
+use crate::output::columns::{Cell, write_rest, write_table};
+use crate::output::progress::watched;
+use crate::output::style::Palette;
 use crate::output::{Out, Output, notes};
-use crate::progress::watched;
-use crate::question::Question;
-use crate::recall::note_strategy;
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,10 +5,9 @@ use std::io::Write;
 use bn_toolkit::ancestral::pag;
 use bn_toolkit::report::PagReport;
 
+use crate::args::graph::GraphFile;
 use crate::failure::Failure;
-use crate::graph_input::GraphFile;
-use crate::graph_output::GraphWriting;
-use crate::output::Output;
+use crate::output::graph::GraphOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,16 +19,11 @@ pub(crate) struct Args {
     file: GraphFile,
 
     #[command(flatten)]
-    output: Output,
-
-    #[command(flatten)]
-    writing: GraphWriting,
+    output: GraphOutput,
 }
 
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
-    let Output { json, output } = &args.output;
-    let printer =
-        args.writing.printer(output.as_deref(), *json, args.file.reading.options().matrix)?;
+    let printer = args.output.printer(Some(&args.file))?;
     let orientation = pag(&args.file.read_any()?).map_err(|error| args.file.failure(error))?;
     if !args.explain {
         return printer.print_mixed(orientation.graph());

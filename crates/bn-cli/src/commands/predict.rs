@@ -3,21 +3,20 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bn_toolkit::data::{ReadError, ReadOptions};
-use bn_toolkit::io::{check_writable, format_extension, write_file};
+use bn_toolkit::data::ReadError;
+use bn_toolkit::io::write_file;
 use bn_toolkit::predict::{
     Adviser, Error, Filler, Options, Predictor, Role, Summary, unused_column_notes_but,
 };
 use bn_toolkit::report::{counted, some_names};
 use bn_toolkit::{Model, Progress, Variables};
 
-use crate::engine::Limits;
+use crate::args::cases::{Cases, check_plot};
+use crate::args::recall::Recall;
+use crate::args::table::table_name;
 use crate::failure::{Failure, printable};
-use crate::input::{NetworkFile, targets};
 use crate::output::notes;
-use crate::recall::Recall;
-use crate::table_input::{CaseReading, open_table, table_name};
-use crate::table_output::TableOutput;
+use crate::output::table::TableOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,11 +39,6 @@ pub(crate) struct Args {
     #[arg(long)]
     keep_going: bool,
 
-    /// A dynamic network's rows are steps, and a new value in this column starts a new sequence
-    /// [default: the table is one sequence]
-    #[arg(long, value_name = "COL", help_heading = "Time", conflicts_with = "slices")]
-    sequence: Option<String>,
-
     /// Give each step's posteriors given its whole sequence [default: given the steps so far]
     #[arg(long, help_heading = "Time", conflicts_with_all = ["slices", "fill"])]
     smooth: bool,
@@ -62,13 +56,7 @@ pub(crate) struct Args {
     recall: Recall,
 
     #[command(flatten)]
-    file: NetworkFile,
-
-    #[command(flatten)]
-    table: CaseReading,
-
-    #[command(flatten)]
-    limits: Limits,
+    input: Cases,
 
     #[command(flatten)]
     output: TableOutput,
@@ -77,27 +65,20 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let format = args.output.format()?;
     check_plot(args.plot.as_deref())?;
-    let net = args.file.read_for_table()?;
+    let (net, options) = args.input.read(&args.targets)?;
     let options = Options {
-        targets: targets(&net, &args.targets)?,
         keep_going: args.keep_going,
-        memory: args.limits.bytes(),
-        patience: args.limits.patience,
-        sequence: args.sequence.clone(),
         smooth: args.smooth,
         ahead: args.ahead,
         plot: args.plot.is_some(),
         limited_memory: args.recall.limited_memory,
-        ..Options::default()
+        ..options
     };
-    let encoding = args.file.reading.options().encoding;
     let file = table_name(&args.cases);
     let is_filter = net.dynamic().is_some() && !args.smooth && !args.fill;
-    let reading = ReadOptions { is_live: is_filter, ..args.table.options(encoding) };
-    let reader = open_table(&args.cases, &reading);
-    let reader = reader.map_err(|error| failure(file, error.into()))?;
-    let read = reader.notes();
     let fail = |error| failure(file, error);
+    let reader = args.input.open(&args.cases, is_filter).map_err(fail)?;
+    let read = reader.notes();
     let (is_whole, summary) = if args.fill {
         let mut filler = Filler::new(&net, reader.header(), &options).map_err(fail)?;
         note_columns(args, &net, reader.header(), filler.roles());
@@ -125,16 +106,6 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Refuses a bad name for `--plot`, before any work.
-pub(super) fn check_plot(path: Option<&Path>) -> Result<(), Failure> {
-    let Some(path) = path else { return Ok(()) };
-    if format_extension(path).as_deref() != Some("svg") {
-        return Err(Failure::usage("--plot writes an .svg file".into()));
-    }
-    check_writable(path)?;
-    Ok(())
-}
-
 /// Runs `job` on the destination, and says whether the destination took all of it.
 fn write(
     args: &Args,
@@ -155,7 +126,7 @@ fn write(
     fault.map_or(written, Err)
 }
 
-pub(super) fn failure(file: &Path, error: Error) -> Failure {
+fn failure(file: &Path, error: Error) -> Failure {
     let in_file = Failure::new(format!("{}: {error}", file.display()));
     match error {
         Error::UnknownState { .. } => in_file.with_help(
@@ -192,7 +163,7 @@ fn note_columns(args: &Args, net: &Variables, header: &[String], roles: &[Role])
         list("Interventions", |role| matches!(role, Role::Forced(_))),
         list("True states of targets", |role| matches!(role, Role::Truth(_))),
     ];
-    let unused = unused_column_notes_but(net, header, roles, args.sequence.as_deref());
+    let unused = unused_column_notes_but(net, header, roles, args.input.sequence.as_deref());
     for line in lines.into_iter().flatten().chain(unused) {
         note(&line);
     }

@@ -6,16 +6,16 @@ use bn_toolkit::pearl::{Beliefs, Error, Options};
 use bn_toolkit::report::{QueryReport, counted};
 use bn_toolkit::{Evidence, Model, Variables, ask};
 
-use crate::bars::write_bars;
-use crate::engine::EngineSettings;
+use crate::args::engine::EngineSettings;
+use crate::args::findings::Findings;
+use crate::args::network::{NetworkFile, targets};
+use crate::args::recall::note_strategy;
 use crate::failure::{Failure, help_with_size};
-use crate::findings::Findings;
-use crate::input::{NetworkFile, targets};
-use crate::moments::{write_components, write_moments};
+use crate::output::bars::write_bars;
+use crate::output::moments::{write_components, write_moments};
+use crate::output::progress::watched;
+use crate::output::style::Palette;
 use crate::output::{Out, TaskOutput, notes};
-use crate::progress::watched;
-use crate::recall::note_strategy;
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -9,11 +9,11 @@ use bn_toolkit::picture;
 
 use super::sensitivity::target_state;
 use super::tornado::{self, RangeOptions};
+use crate::args::question::Question;
+use crate::args::scenarios::{self, Scenarios};
 use crate::failure::Failure;
 use crate::output::deliver;
-use crate::progress::watched;
-use crate::question::Question;
-use crate::scenario_input::{self, Scenarios};
+use crate::output::progress::watched;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -90,7 +90,7 @@ fn failure(error: Error) -> Failure {
         }
         Error::Inference(cause) | Error::Picture(picture::Error::Inference(cause)) => cause.into(),
         Error::Picture(cause) => Failure::from(cause).with_help("leave out --whole"),
-        Error::Scenarios(cause) => scenario_input::failure(cause),
+        Error::Scenarios(cause) => scenarios::failure(cause),
         Error::Tornado(cause) => tornado::failure(cause),
     }
 }

@@ -4,11 +4,11 @@ use std::num::NonZeroU64;
 
 use bn_toolkit::{Model, Numbering, Sample, StepSample};
 
+use crate::args::question::Question;
+use crate::args::recall::note_strategy;
 use crate::failure::Failure;
-use crate::progress::watched;
-use crate::question::Question;
-use crate::recall::note_strategy;
-use crate::table_output::TableOutput;
+use crate::output::progress::watched;
+use crate::output::table::TableOutput;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

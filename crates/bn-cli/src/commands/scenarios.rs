@@ -6,15 +6,15 @@ use bn_toolkit::Model;
 use bn_toolkit::pearl::Options;
 use bn_toolkit::scenarios::{ScenarioReport, compare};
 
-use crate::bars::{write_labelled_table, write_pairs};
+use crate::args::network::targets;
+use crate::args::question::Question;
+use crate::args::recall::note_strategy;
+use crate::args::scenarios::{Scenarios, failure};
 use crate::failure::{Failure, printable};
-use crate::input::targets;
+use crate::output::columns::{write_labelled_table, write_pairs};
+use crate::output::progress::watched;
+use crate::output::style::Palette;
 use crate::output::{Out, Output};
-use crate::progress::watched;
-use crate::question::Question;
-use crate::recall::note_strategy;
-use crate::scenario_input::{Scenarios, failure};
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use bn_toolkit::io::read_graph;
 
+use crate::args::network::GraphReading;
+use crate::args::search::{DataFile, Scoring};
 use crate::failure::Failure;
-use crate::input::GraphReading;
 use crate::output::Output;
-use crate::search_input::{DataFile, Scoring};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

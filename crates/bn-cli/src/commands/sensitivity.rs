@@ -10,14 +10,15 @@ use bn_toolkit::tornado::tornado;
 use bn_toolkit::{Evidence, Variables, ask, decide};
 
 use super::tornado::{RangeOptions, failure, write_swings};
-use crate::bars::{Cell, bar, write_rest, write_table};
+use crate::args::network::targets;
+use crate::args::question::Question;
+use crate::args::recall::note_strategy;
 use crate::failure::Failure;
-use crate::input::targets;
+use crate::output::bars::bar;
+use crate::output::columns::{Cell, write_rest, write_table};
+use crate::output::progress::watched;
+use crate::output::style::Palette;
 use crate::output::{Out, Output, deliver};
-use crate::progress::watched;
-use crate::question::Question;
-use crate::recall::note_strategy;
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -2,9 +2,9 @@
 
 use bn_serve::{Error, ModelFile, Server};
 
+use crate::args::question::Question;
 use crate::failure::Failure;
 use crate::output::deliver;
-use crate::question::Question;
 
 const USUAL_PORT: u16 = 8321;
 

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use bn_toolkit::show::{self, NodeTable};
 
-use crate::bars::write_labelled_table;
+use crate::args::network::NetworkFile;
 use crate::failure::Failure;
-use crate::input::NetworkFile;
+use crate::output::columns::write_labelled_table;
+use crate::output::style::Palette;
 use crate::output::{Out, Output};
-use crate::style::Palette;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,12 +5,13 @@ use std::io::Write;
 use bn_toolkit::numbers::NumberFormat;
 use bn_toolkit::strength::{MEASURE, arcs};
 
-use crate::bars::{bar, write_labelled_table, write_rest};
-use crate::engine::Limits;
+use crate::args::engine::Limits;
+use crate::args::network::NetworkFile;
 use crate::failure::Failure;
-use crate::input::NetworkFile;
 use crate::output::Output;
-use crate::progress::watched;
+use crate::output::bars::bar;
+use crate::output::columns::{write_labelled_table, write_rest};
+use crate::output::progress::watched;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

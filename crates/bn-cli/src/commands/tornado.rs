@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use bn_toolkit::numbers::NumberFormat;
 use bn_toolkit::tornado::{Error, Ranges, TornadoReport};
 
-use crate::bars::{write_rest, write_table};
 use crate::failure::Failure;
 use crate::output::Out;
-use crate::style::Palette;
+use crate::output::columns::{write_rest, write_table};
+use crate::output::style::Palette;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tornado")]

@@ -4,17 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bn_toolkit::io::write_file;
-use bn_toolkit::predict::Options;
 use bn_toolkit::validate::{DiscreteMetrics, Error, GaussianMetrics, Metrics, Report, validate};
 
-use super::predict::{check_plot, failure};
-use crate::bars::{Cell, cell_texts};
-use crate::engine::Limits;
+use crate::args::cases::{Cases, check_plot};
+use crate::args::table::table_name;
 use crate::failure::{Failure, printable};
-use crate::input::{NetworkFile, targets};
-use crate::output::{Output, notes};
-use crate::style::Palette;
-use crate::table_input::{CaseReading, open_table, table_name};
+use crate::output::columns::{Cell, cell_texts, write_table};
+use crate::output::style::Palette;
+use crate::output::{Out, Output, notes};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,19 +27,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 
-    /// A dynamic network's rows are steps, and a new value in this column starts a new sequence
-    /// [default: the table is one sequence]
-    #[arg(long, value_name = "COL", help_heading = "Time", conflicts_with = "slices")]
-    sequence: Option<String>,
-
     #[command(flatten)]
-    file: NetworkFile,
-
-    #[command(flatten)]
-    table: CaseReading,
-
-    #[command(flatten)]
-    limits: Limits,
+    input: Cases,
 
     #[command(flatten)]
     output: Output,
@@ -51,18 +37,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let printer = args.output.printer()?;
     check_plot(args.plot.as_deref())?;
-    let net = args.file.read_for_table()?;
-    let options = Options {
-        targets: targets(&net, &args.targets)?,
-        memory: args.limits.bytes(),
-        patience: args.limits.patience,
-        sequence: args.sequence.clone(),
-        ..Options::default()
-    };
+    let (net, options) = args.input.read(&args.targets)?;
     let file = table_name(&args.cases);
-    let reading = args.table.options(args.file.reading.options().encoding);
-    let reader = open_table(&args.cases, &reading).map_err(|error| failure(file, error.into()))?;
-    let report = validate(&net, reader, &options).map_err(|error| {
+    let reader = args.input.open(&args.cases, false).map_err(Error::Predict);
+    let report = reader.and_then(|reader| validate(&net, reader, &options)).map_err(|error| {
         use bn_toolkit::predict::Error::{Inference, UnknownState};
         let in_file = Failure::new(format!("{}: {error}", file.display()));
         match error {
@@ -82,7 +60,7 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     Ok(())
 }
 
-fn write_text(out: &mut impl Write, report: &Report, palette: Palette) -> io::Result<()> {
+fn write_text(out: &mut Out, report: &Report, palette: Palette) -> io::Result<()> {
     let accent = palette.accent;
     for (index, target) in report.targets.iter().enumerate() {
         if index > 0 {
@@ -100,9 +78,9 @@ fn write_text(out: &mut impl Write, report: &Report, palette: Palette) -> io::Re
     Ok(())
 }
 
-fn write_discrete(out: &mut impl Write, metrics: &DiscreteMetrics) -> io::Result<()> {
+fn write_discrete(out: &mut Out, metrics: &DiscreteMetrics) -> io::Result<()> {
     let log_loss = Cell::Number(metrics.log_loss.unwrap_or(f64::INFINITY));
-    write_table(
+    write_block(
         out,
         &[
             vec!["".into(), "network".into(), "baseline".into()],
@@ -123,7 +101,7 @@ fn write_discrete(out: &mut impl Write, metrics: &DiscreteMetrics) -> io::Result
         row.push(state.auc.into());
         confusion.push(row);
     }
-    write_table(out, &confusion)?;
+    write_block(out, &confusion)?;
 
     let mut bins = vec![["Confidence", "rows", "predicted", "right"].map(Cell::from).to_vec()];
     for bin in &metrics.confidence {
@@ -134,11 +112,11 @@ fn write_discrete(out: &mut impl Write, metrics: &DiscreteMetrics) -> io::Result
             bin.observed.into(),
         ]);
     }
-    write_table(out, &bins)
+    write_block(out, &bins)
 }
 
-fn write_gaussian(out: &mut impl Write, metrics: &GaussianMetrics) -> io::Result<()> {
-    write_table(
+fn write_gaussian(out: &mut Out, metrics: &GaussianMetrics) -> io::Result<()> {
+    write_block(
         out,
         &[
             vec!["".into(), "network".into(), "baseline".into()],
@@ -156,25 +134,17 @@ fn write_gaussian(out: &mut impl Write, metrics: &GaussianMetrics) -> io::Result
             interval.observed.into(),
         ]);
     }
-    write_table(out, &intervals)
+    write_block(out, &intervals)
 }
 
-/// A blank line, and then the rows, with the first column to the left and the rest to the right.
-fn write_table(out: &mut impl Write, rows: &[Vec<Cell>]) -> io::Result<()> {
-    let rows = &cell_texts(rows.to_vec());
-    let mut widths = vec![0; rows[0].len()];
-    for row in rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = cell.chars().count().max(*width);
-        }
+/// A blank line, and then the rows, indented. The first is the header.
+fn write_block(out: &mut Out, rows: &[Vec<Cell>]) -> io::Result<()> {
+    let mut texts = cell_texts(rows.to_vec());
+    for row in &mut texts {
+        row[0].insert_str(0, "  ");
     }
+    let header = texts.remove(0);
+    let header = Vec::from_iter(header.iter().map(String::as_str));
     writeln!(out)?;
-    for row in rows {
-        write!(out, "  {:1$}", row[0], widths[0])?;
-        for (cell, width) in row.iter().zip(&widths).skip(1) {
-            write!(out, "  {cell:>width$}")?;
-        }
-        writeln!(out)?;
-    }
-    Ok(())
+    write_table(out, Palette::default(), &header, texts.into_iter())
 }

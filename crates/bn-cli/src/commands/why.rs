@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use bn_toolkit::pearl::Marginal;
-use bn_toolkit::report::{WhyReport, component_names, finding};
+use bn_toolkit::report::WhyReport;
 
-use crate::bars::{Cell, write_table};
+use crate::args::question::Question;
+use crate::args::recall::note_strategy;
 use crate::failure::Failure;
 use crate::output::Output;
-use crate::progress::watched;
-use crate::question::Question;
-use crate::recall::note_strategy;
+use crate::output::columns::{Cell, write_table};
+use crate::output::progress::watched;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -31,10 +31,10 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
     let target = net.variable(&args.target)?;
     let report = watched(options, |options| WhyReport::new(net, evidence, target, options))?;
     note_strategy(net, options);
+    let finding = |variable| net.findings(evidence, variable).join(", ");
     printer.print(&report, |out, palette| {
         let (found, alarm) = (&report.influences, palette.alarm);
-        let means =
-            Vec::from_iter(component_names(net, target).map(|name| format!("mean({name})")));
+        let means = Vec::from_iter(net.component_names(target).map(|name| format!("mean({name})")));
         let states = net.states(target).iter().chain(means.iter().map(|name| &**name));
         let header =
             Vec::from_iter([&*args.target].into_iter().chain(states).chain(["shift", "conflict"]));
@@ -45,14 +45,14 @@ pub(crate) fn run(args: &Args) -> Result<(), Failure> {
             None => vec![Cell::from("-"); header.len() - 3],
         };
         let rows = found.findings.iter().map(|each| {
-            let title = format!("without {}", finding(net, evidence, each.variable));
+            let title = format!("without {}", finding(each.variable));
             let measures =
                 [each.shift, each.conflict].map(|x| Cell::from(x.map(|x| (x * 1e4).round() / 1e4)));
             [vec![title.into()], cells(each.without.as_ref()), measures.into()].concat()
         });
         let first = [vec!["given all findings".into()], cells(Some(&found.posterior))].concat();
         write_table(out, palette, &header, [first].into_iter().chain(rows))?;
-        let culprits = Vec::from_iter(found.conflicting().map(|v| finding(net, evidence, v)));
+        let culprits = Vec::from_iter(found.conflicting().map(finding));
         if !culprits.is_empty() {
             writeln!(
                 out,

@@ -7,9 +7,10 @@ use bn_toolkit::io::{GraphFormat, MatrixConvention, MixedGraph, Pdag, format_ext
 use bn_toolkit::report::{GraphReport, MixedGraphReport};
 use serde::Serialize;
 
+use crate::args::graph::GraphFile;
 use crate::failure::Failure;
-use crate::output::{Out, Printer};
-use crate::style::Palette;
+use crate::output::style::Palette;
+use crate::output::{Out, Output, Printer};
 
 /// The option of a command that writes a graph.
 #[derive(clap::Args)]
@@ -19,6 +20,24 @@ pub(crate) struct GraphWriting {
     /// pcalg, pcalg-pag, causal-learn or bnt [default: by extension, .txt .dot .gv .dagitty .tetrad .csv]
     #[arg(long, value_name = "FORMAT")]
     pub(crate) to: Option<GraphFormat>,
+}
+
+/// The options of a command whose result is a graph.
+#[derive(clap::Args)]
+pub(crate) struct GraphOutput {
+    #[command(flatten)]
+    pub(crate) plain: Output,
+
+    #[command(flatten)]
+    writing: GraphWriting,
+}
+
+impl GraphOutput {
+    /// [`GraphWriting::printer`] for a graph that comes from `file`, if from any.
+    pub(crate) fn printer(&self, file: Option<&GraphFile>) -> Result<GraphPrinter<'_>, Failure> {
+        let read = file.and_then(|file| file.reading.options().matrix);
+        self.writing.printer(self.plain.output.as_deref(), self.plain.json, read)
+    }
 }
 
 /// A destination and a graph format that go together.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bn_toolkit::report::{IdentificationReport, InstrumentReport};
 
 use crate::output::Out;
-use crate::style::Palette;
+use crate::output::style::Palette;
 
 pub(crate) fn write_identification(
     out: &mut Out,

@@ -1,5 +1,14 @@
 //! Where a result goes, and in which format.
 
+pub(crate) mod bars;
+pub(crate) mod columns;
+pub(crate) mod graph;
+pub(crate) mod identification;
+pub(crate) mod moments;
+pub(crate) mod progress;
+pub(crate) mod style;
+pub(crate) mod table;
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +16,7 @@ use bn_toolkit::io::{Destination, ErrorKind, UaiResult, format_extension, write_
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::style::Palette;
+use crate::output::style::Palette;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 
 use bn_toolkit::Variables;
-pub(crate) use bn_toolkit::numbers::number;
-use bn_toolkit::report::{QueryReport, component_names};
+use bn_toolkit::report::QueryReport;
 
-use crate::bars::{Cell, cell_texts, write_pairs, write_table};
 use crate::output::Out;
-use crate::style::Palette;
+use crate::output::columns::{Cell, cell_texts, write_pairs, write_table};
+use crate::output::style::Palette;
 
 /// Writes each number's mean and standard deviation, and then any joint covariance matrix. Those two
 /// do not describe a mixture, so it gets its quantiles even if they are not wanted of the rest.
@@ -27,7 +26,7 @@ pub(crate) fn write_moments(
             Some(mixture) if wants_quantiles || components > 1 => report.quantiles(mixture),
             _ => Vec::new(),
         };
-        for (i, name) in component_names(network, variable).enumerate() {
+        for (i, name) in network.component_names(variable).enumerate() {
             let deviation = covariance[i * mean.len() + i].sqrt();
             let mut cells = vec!["mean".into(), mean[i].into(), "sd".into(), deviation.into()];
             for quantile in &quantiles {
@@ -64,7 +63,7 @@ pub(crate) fn write_components(
     for (variable, ..) in report.moments() {
         let Some(mixture) = report.beliefs().mixture(variable) else { continue };
         let mut header = vec![format!("{} given", network.name(variable)), "weight".to_owned()];
-        for name in component_names(network, variable) {
+        for name in network.component_names(variable) {
             header.extend([format!("mean({name})"), format!("sd({name})")]);
         }
         let rows = mixture.components.iter().map(|component| {

@@ -183,11 +183,6 @@ impl DynamicNetwork {
         self.two_slices().is_decision(self.copies(variable).later())
     }
 
-    /// Whether there is any decision or utility.
-    pub fn has_choices(&self) -> bool {
-        !self.two_slices().decisions().is_empty() || !self.utilities().is_empty()
-    }
-
     /// Whether `variable` is in the plate, and slice 1 does not merely repeat its slice 0.
     pub fn has_transition(&self, variable: usize) -> bool {
         let Copies::Plate { first, later } = self.copies(variable) else { return false };

@@ -169,8 +169,3 @@ impl Serialize for SensitivityReport {
         map.end()
     }
 }
-
-/// What is known of `variable`, as in `Rain=yes`, `do(Rain=yes)` or `likelihood(Rain)`.
-pub fn finding(net: &Variables, evidence: &Evidence, variable: usize) -> String {
-    net.findings(evidence, variable).join(", ")
-}

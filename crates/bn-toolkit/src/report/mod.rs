@@ -19,11 +19,11 @@ use bn_net::Model;
 use serde::{Serialize, Serializer};
 
 pub use crate::text::{counted, some_names};
-pub use crate::values::{component_names, spell_column};
+pub use crate::values::spell_column;
 pub use adjustment::{
     AdjustmentReport, CheckReport, DirectionReport, ObstacleReport, UndecidedReport,
 };
-pub use analysis::{NextReport, SensitivityReport, WhyReport, finding};
+pub use analysis::{NextReport, SensitivityReport, WhyReport};
 pub(crate) use analysis::{all_findings, conditions, probability_name};
 pub use causal::{
     AccuracyReport, BlanketReport, ComparisonReport, CountReport, DagsReport, DistanceReport,

@@ -6,7 +6,7 @@ use bn_pearl::{Beliefs, Error, Evidence, Mixture, Options};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::gaussian::{Components, JointMoments, Moments, Value};
-use super::{Either, Map, component_names, log_total_name, reported};
+use super::{Either, Map, log_total_name, reported};
 
 /// Posterior marginals by name.
 ///
@@ -230,7 +230,7 @@ impl Serialize for QueryReport {
             self.variables.iter().filter_map(|&v| Some((net.name(v), self.marginal(v)?)));
         map.serialize_entry("marginals", &Map(marginals))?;
         if let Some((mean, covariance)) = beliefs.joint_mean().zip(beliefs.joint_covariance()) {
-            let variables = self.variables.iter().flat_map(|&v| component_names(net, v)).collect();
+            let variables = self.variables.iter().flat_map(|&v| net.component_names(v)).collect();
             let covariance = covariance.chunks(mean.len()).collect();
             map.serialize_entry("joint", &JointMoments { variables, mean, covariance })?;
         }

@@ -9,7 +9,6 @@ use crate::scenarios::ScenarioReport;
 use crate::show::NodeTable;
 use crate::strength::StrengthReport;
 use crate::text::shown;
-use crate::values::component_names;
 
 fn texts<const N: usize>(texts: [&str; N]) -> Vec<String> {
     texts.map(String::from).into()
@@ -115,7 +114,7 @@ pub(super) fn influences(
     };
     let row =
         |(label, marginal)| alone(vec![label], numbers(marginal).into_iter().map(cell).collect());
-    let means = component_names(model, target).map(|name| format!("mean of {name}"));
+    let means = model.component_names(target).map(|name| format!("mean of {name}"));
     Part::Table(Table {
         labels: texts([shown(model, target)]),
         columns: model.states(target).iter().map(String::from).chain(means).collect(),

@@ -13,7 +13,7 @@ use super::findings::Findings;
 use super::lanes::Lanes;
 use super::rows::Rows;
 use super::series::{Series, spans};
-use super::{Error, Options, Role, Summary, columns};
+use super::{Error, Options, Role, Summary, columns, interventions};
 use crate::Progress;
 use crate::report::log_weight_name;
 use crate::values::spell;
@@ -85,9 +85,6 @@ impl Completions {
 }
 
 impl Filler {
-    /// The name of the column that is added for a Bayesian network.
-    pub const RESULT: &str = "log_probability";
-
     /// Matches a table's column names to the network's variables. `options` must have no targets.
     pub fn new(
         model: impl Into<Model>,
@@ -104,7 +101,7 @@ impl Filler {
         }
         let header: Vec<String> = header.iter().map(|name| name.as_ref().to_owned()).collect();
         let roles = columns::scenario_roles(net, &header, &[])?;
-        super::interventions::refuse(&header, &roles, "filling")?;
+        interventions::refuse(&header, &roles, "filling")?;
         if header.iter().any(|name| name == log_weight_name(net)) {
             return Err(Error::ResultName(log_weight_name(net).into()));
         }
@@ -155,7 +152,7 @@ impl Filler {
 
     fn complete(&mut self, findings: &Findings<'_>) -> Result<Completions, Error> {
         let Findings { rows, skipped, .. } = *findings;
-        let cases = self.cases(findings);
+        let cases = interventions::cases(&self.net, &self.roles, findings)?;
         cases.check(&self.net).map_err(bn_pearl::Error::from)?;
         let mut done = Completions {
             columns: vec![Vec::new(); self.roles.len()],
@@ -207,18 +204,6 @@ impl Filler {
         }
         self.summary.count(&done.log_probabilities);
         Ok(done)
-    }
-
-    fn cases<'a>(&self, findings: &Findings<'a>) -> Cases<'a> {
-        let mut cases = Cases::new(findings.rows);
-        for (at, role) in self.roles.iter().enumerate() {
-            cases = match role.variable() {
-                Some(v) if self.net.is_discrete(v) => cases.with_column(v, findings.states(at)),
-                Some(v) => cases.with_values(v, findings.values(at)),
-                None => cases,
-            };
-        }
-        cases
     }
 
     /// Completes the rest of a table in flat memory, and writes its columns and `log_probability`.
@@ -288,7 +273,7 @@ impl Filler {
     }
 
     fn find_impossible(&mut self, rows: &Rows) -> Result<(), Error> {
-        let cases = self.cases(&rows.findings());
+        let cases = interventions::cases(&self.net, &self.roles, &rows.findings())?;
         if let (Method::Steps(_, filter), Some(series)) = (&mut self.method, &self.series) {
             let mut posteriors = Posteriors::default();
             filter.run(&cases, &rows.starts, &mut posteriors)?;

@@ -51,7 +51,6 @@ use rayon::prelude::*;
 use crate::Progress;
 use crate::jobs::stream::block_rows;
 use crate::report::{log_total_name, reported};
-use crate::values::component_names;
 pub use advise::{Advice, Adviser};
 pub use columns::{Role, unused_column_notes, unused_column_notes_but};
 pub(crate) use columns::{UnusedColumns, roles};
@@ -143,7 +142,7 @@ impl Predictor {
                 outcomes.push((v, Outcome::Probability(i)));
                 result_names.push(format!("P({}={state})", net.name(v)));
             }
-            for (i, name) in component_names(net, v).enumerate() {
+            for (i, name) in net.component_names(v).enumerate() {
                 outcomes.extend([(v, Outcome::Mean(i)), (v, Outcome::Variance(i))]);
                 result_names.extend([format!("mean({name})"), format!("variance({name})")]);
             }

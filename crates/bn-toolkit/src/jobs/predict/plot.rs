@@ -5,7 +5,6 @@ use bn_net::Model;
 use bn_pearl::Posteriors;
 
 use super::{Error, Options, Outcome, Role};
-use crate::values::component_names;
 
 /// More would not fit on a few pages.
 const MOST_PANELS: usize = 40;
@@ -113,7 +112,7 @@ impl Plot {
                 panels.push(states_panel(model, variable, traces.collect(), first));
                 continue;
             }
-            for (title, trace) in component_names(model, variable).zip(traces) {
+            for (title, trace) in model.component_names(variable).zip(traces) {
                 let lines = vec![trace.line(format!("mean ± {BAND} sd"), first)];
                 panels.push(Panel { title: title.to_string(), range: None, lines });
             }

@@ -7,7 +7,6 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::Scenario;
 use crate::numbers::NumberFormat;
 use crate::report::{Either, Map, Moments, all_findings, log_total_name};
-use crate::values::component_names;
 
 /// It serialises as `scenarios: {NAME: {findings, log_likelihood, marginals}}`, with `log_partition`
 /// for a Markov network, and `expected_utility` too for an influence diagram.
@@ -76,7 +75,7 @@ impl ScenarioReport {
                 add(Some(v), name.into(), true, &|own| Some(own.beliefs.marginal(v)?[state]));
             }
             let dimension = self.model.dimension(v);
-            for (at, component) in component_names(&self.model, v).enumerate() {
+            for (at, component) in self.model.component_names(v).enumerate() {
                 let of = if dimension == 1 { String::new() } else { format!(" of {component}") };
                 add(Some(v), format!("mean{of}"), false, &|own| Some(own.beliefs.mean(v)?[at]));
                 let deviation =

@@ -187,15 +187,15 @@ struct Fields<'a> {
     stopped: bool,
     conflicts: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bootstrap: Option<Bootstrap<'a>>,
+    bootstrap: Option<Bootstrap<NamedStrength<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cross_validation: Option<Relearned>,
 }
 
 #[derive(Serialize)]
-struct Bootstrap<'a> {
-    samples: usize,
-    edges: Vec<NamedStrength<'a>>,
+pub(super) struct Bootstrap<Edge> {
+    pub(super) samples: usize,
+    pub(super) edges: Vec<Edge>,
 }
 
 #[derive(Serialize)]

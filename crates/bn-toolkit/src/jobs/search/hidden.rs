@@ -4,6 +4,7 @@ use bn_graph::MixedGraph;
 use bn_learn::{Method, Options, PagStrength, bootstrap_pag, learn_pag};
 use serde::{Serialize, Serializer};
 
+use super::found::Bootstrap;
 use super::steps::FirstSlice;
 use super::{Error, Prepared};
 use crate::report::{MixedGraphReport, counted};
@@ -104,13 +105,7 @@ struct Fields<'a> {
     removed: usize,
     stopped: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bootstrap: Option<Bootstrap<'a>>,
-}
-
-#[derive(Serialize)]
-struct Bootstrap<'a> {
-    samples: usize,
-    edges: Vec<NamedStrength<'a>>,
+    bootstrap: Option<Bootstrap<NamedStrength<'a>>>,
 }
 
 #[derive(Serialize)]

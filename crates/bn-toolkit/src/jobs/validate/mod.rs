@@ -30,7 +30,7 @@ use bn_net::{Cases, Model};
 use bn_pearl::Posteriors;
 
 use crate::predict::{self, Options, Predictor, Role, UnusedColumns};
-use crate::report::{component_names, reported};
+use crate::report::reported;
 use discrete::Forecasts;
 pub use discrete::{Bin, DiscreteMetrics, StateMetrics};
 use gaussian::Residuals;
@@ -167,7 +167,8 @@ impl Judge {
                 let name = net.name(self.variable).into();
                 vec![Target { name, metrics: Metrics::Discrete(metrics) }]
             }
-            Tally::Gaussian(components) => component_names(net, self.variable)
+            Tally::Gaussian(components) => net
+                .component_names(self.variable)
                 .zip(components)
                 .map(|(name, residuals)| Target {
                     name: name.to_string(),
