@@ -5,6 +5,7 @@ mod args;
 mod cleanup;
 mod commands;
 mod failure;
+mod help;
 mod original;
 mod output;
 mod paths;
@@ -20,7 +21,7 @@ use crate::commands::Command;
 use crate::failure::Failure;
 use crate::paths::Paths;
 
-/// Exact inference in Bayesian networks, and completion of causal graphs.
+/// Bayesian networks and causal graphs: exact answers, their reasons, and learning from data.
 #[derive(Parser)]
 #[command(name = "bn", version)]
 struct Cli {
@@ -36,7 +37,8 @@ struct Cli {
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> ExitCode {
-    match run(&Cli::command().get_matches()) {
+    let arguments = help::with_groups_and_examples(Cli::command()).get_matches();
+    match run(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

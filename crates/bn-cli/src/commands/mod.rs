@@ -52,11 +52,11 @@ pub(crate) enum Command {
     Validate(validate::Args),
     /// Draw cases from a network, given some findings
     Sample(sample::Args),
-    /// Rank what to observe next, by its information about a target or its value to a decision
+    /// Rank what to observe next, for a target or a decision
     Next(next::Args),
     /// Show how each finding moves a target, and which findings conflict
     Why(why::Args),
-    /// Rank the parameters that a posterior rests on, draw a tornado, or find where a decision changes
+    /// Rank the parameters that a posterior or a decision rests on, or draw a tornado
     Sensitivity(sensitivity::Args),
     /// Compare posteriors under named sets of findings and interventions, side by side
     Scenarios(scenarios::Args),
@@ -72,7 +72,7 @@ pub(crate) enum Command {
     Complete(complete::Args),
     /// Find the equivalence class of a DAG
     Cpdag(cpdag::Args),
-    /// Find the PAG of a graph with hidden causes: what its observed nodes can tell
+    /// Find what the observed nodes can tell of a graph with hidden causes: its PAG
     Pag(pag::Args),
     /// Give one, all or a random sample of the DAGs that a graph stands for
     Extend(extend::Args),
@@ -86,7 +86,7 @@ pub(crate) enum Command {
     Adjust(adjust::Args),
     /// Test the independences that a graph implies against a table of cases
     Check(check::Args),
-    /// Say whether and how a causal effect can be identified
+    /// Say whether a causal effect can be identified, and estimate it from a table
     Effect(effect::Args),
     /// Measure the distance between two graphs, with precision and recall
     Compare(compare::Args),
@@ -100,7 +100,7 @@ pub(crate) enum Command {
     Convert(convert::Args),
     /// Print the tables of a model's nodes, with labels
     Show(show::Args),
-    /// Describe a network or a graph
+    /// Give the size of a network or a graph
     Info(info::Args),
     /// Print a shell's completion script
     Completions(completions::Args),

@@ -10,6 +10,7 @@ mod fit;
 mod folder;
 mod gaussian;
 mod hard;
+mod help;
 mod learn;
 #[cfg(unix)]
 mod manual;
