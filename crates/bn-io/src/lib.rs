@@ -1,25 +1,12 @@
-//! Reads models, findings and graphs from files, gzipped or not.
+#![doc = include_str!("../README.md")]
+//!
+//! # Where to look
 //!
 //! [`read_network`] takes a path. A [`Source`] is text with a name, from a file or from memory.
-//! Every [`Error`] about its content gives the line, the column and the cause. [`load_network`] also
-//! returns the reader's notes, and can take a network that has no numbers yet. [`read_model`] and
-//! its kin also take a Markov network, an influence diagram or a dynamic network.
-//!
-//! ```
-//! use bn_io::{ReadOptions, Source, parse_network};
-//!
-//! let text = "
-//!     variable Coin { type discrete [ 2 ] { heads, tails }; }
-//!     probability ( Coin ) { table 0.5, 0.5; }";
-//! let options = ReadOptions::default();
-//! let net = parse_network(&Source::new("coin.bif", text), &options)?;
-//! assert_eq!(&net.states(0)[1], "tails");
-//!
-//! let bent = Source::new("bent.bif", text.replace("0.5;", "0.7;"));
-//! let error = parse_network(&bent, &options).unwrap_err();
-//! assert_eq!(error.to_string(), "bent.bif:3:28: the row P(Coin) sums to 1.2, not 1");
-//! # Ok::<(), bn_io::Error>(())
-//! ```
+//! [`load_network`] also returns the reader's notes, and can take a network that has no numbers yet.
+//! [`read_model`] and its kin also take a Markov network, an influence diagram or a dynamic network.
+//! [`write_model`] writes the format that a path's extension names. [`read_graph`] and
+//! [`GraphFormat`] are for graphs.
 
 mod assembler;
 mod bif;
@@ -46,7 +33,10 @@ mod weights;
 mod write;
 mod xml;
 
-pub use bn_net::{Evidence, MarkovNetwork, Model, Network};
+pub use bn_net::{
+    Cpd, Dag, DynamicNetwork, Evidence, InfluenceDiagram, MarkovNetwork, Model, Names, Network,
+    Variables,
+};
 pub use bn_structure::{AnyGraph, Knowledge, MixedGraph, Pdag};
 pub use encoding_rs::Encoding;
 pub use error::{Error, ErrorKind, Place};

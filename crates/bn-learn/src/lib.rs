@@ -1,19 +1,9 @@
-//! Learning the structure and parameters of Bayesian networks from data.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use bn_learn::{Data, Options, learn};
+//! # Where to look
 //!
-//! // The alarm rings for a burglary or a quake, which have nothing to do with each other.
-//! let burglary = Vec::from_iter((0..400).map(|row| u8::from(row % 4 == 0)));
-//! let quake = Vec::from_iter((0..400).map(|row| u8::from(row % 5 == 0)));
-//! let alarm = burglary.iter().zip(&quake).map(|(b, q)| b | q).collect();
-//! let names = ["burglary", "quake", "alarm"].into_iter().collect();
-//!
-//! let data = Data::discrete(names, vec![burglary, quake, alarm])?;
-//! let learned = learn(&data, &Options::default())?;
-//! assert_eq!(Vec::from_iter(learned.graph.directed_edges()), [(0, 2), (1, 2)]);
-//! # Ok::<(), bn_learn::Error>(())
-//! ```
+//! [`learn()`] finds a graph for some [`Data`], and [`fit`] its parameters. [`learn_pag`] allows hidden
+//! causes, [`target`] chooses a network to predict one column, and [`effect`] estimates an effect.
 //!
 //! Every method honours [`Knowledge`], returns a graph that some DAG fits, and gives the same
 //! answer on any number of threads.

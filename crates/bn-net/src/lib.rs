@@ -1,26 +1,8 @@
-//! Bayesian and Markov networks with named variables, and evidence about them.
+#![doc = include_str!("../README.md")]
 //!
-//! A [`Builder`] checks each variable as it arrives and makes an immutable [`Network`]. Variables
-//! and states are numbered from 0 in the order of their declaration.
+//! # Where to look
 //!
-//! ```
-//! use bn_net::Network;
-//!
-//! let states = &["no", "yes"];
-//! let mut net = Network::builder();
-//! let cloudy = net.node("Cloudy", states, &[], [0.5, 0.5])?;
-//! let sprinkler = net.node("Sprinkler", states, &[cloudy], [0.5, 0.5, 0.9, 0.1])?;
-//! let rain = net.node("Rain", states, &[cloudy], [0.8, 0.2, 0.2, 0.8])?;
-//! // One row for each combination of the parents' states, the last parent changing fastest.
-//! let rows = [[1.0, 0.0], [0.1, 0.9], [0.1, 0.9], [0.01, 0.99]];
-//! net.node("WetGrass", states, &[sprinkler, rain], rows.concat())?;
-//! let net = net.build()?;
-//!
-//! let evidence = net.evidence([("Rain", "yes")])?;
-//! assert_eq!(evidence.get(rain), Some(1));
-//! # Ok::<(), bn_net::Error>(())
-//! ```
-//!
+//! A [`Builder`] makes a [`Network`].
 //! A [`MarkovNetwork`] is built likewise from factors, an [`InfluenceDiagram`] has decisions and
 //! utilities too, and a [`DynamicNetwork`] repeats in time. A [`Model`] is any of them. All share
 //! [`Variables`], which read and check findings.

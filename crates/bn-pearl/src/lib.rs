@@ -1,22 +1,6 @@
-//! Exact inference in Bayesian networks, discrete or conditional-Gaussian, and in Markov networks.
+#![doc = include_str!("../README.md")]
 //!
-//! ```
-//! use bn_pearl::{Network, Query};
-//!
-//! let states = &["no", "yes"];
-//! let mut net = Network::builder();
-//! let cloudy = net.node("Cloudy", states, &[], [0.5, 0.5])?;
-//! let sprinkler = net.node("Sprinkler", states, &[cloudy], [0.5, 0.5, 0.9, 0.1])?;
-//! let rain = net.node("Rain", states, &[cloudy], [0.8, 0.2, 0.2, 0.8])?;
-//! let rows = [[1.0, 0.0], [0.1, 0.9], [0.1, 0.9], [0.01, 0.99]];
-//! net.node("WetGrass", states, &[sprinkler, rain], rows.concat())?;
-//! let net = net.build()?;
-//!
-//! let beliefs = net.query(&net.evidence([("WetGrass", "yes")])?)?;
-//! assert!((beliefs.log_likelihood().exp() - 0.6471).abs() < 1e-12);
-//! assert!((beliefs.marginal(rain).unwrap()[1] - 0.7079).abs() < 1e-4);
-//! # Ok::<(), bn_pearl::Error>(())
-//! ```
+//! # Where to look
 //!
 //! Every exact [`Engine`] makes a postorder and a preorder pass over a rooted forest: the network itself
 //! when it is a polytree, and otherwise a junction tree compiled for the query. None underflows,
@@ -72,9 +56,9 @@ pub use api::{
 pub use bn_cpd::Wide;
 pub use bn_net::{
     Absent, Builder, Cases, Closed, Copies, Cpd, Dag, Decision, Deterministic, Discrete, Domain,
-    DynamicNetwork, Error as NetworkError, Evidence, Factor, Gaussian, GaussianError,
-    InfluenceDiagram, Intervals, MarkovBuilder, MarkovNetwork, Model, Names, Network, NoisyMax,
-    Original, Regression, Table, TableError, Utility, Variables,
+    DynamicNetwork, Editor, Error as NetworkError, Evidence, Factor, Gaussian, GaussianError,
+    InfluenceDiagram, Intervals, LabelledTable, MarkovBuilder, MarkovNetwork, Merge, Model, Names,
+    Network, NoisyMax, Original, Regression, Sampler, Table, TableError, Utility, Variables,
 };
 pub use decision::Policy;
 pub use engines::{Convergence, Loopy, Sampling};

@@ -1,4 +1,6 @@
-//! Meek completion: which arrows does a partially directed graph compel?
+#![doc = include_str!("../README.md")]
+//!
+//! # Where to look
 //!
 //! A [`Pdag`] *stands for* the DAGs that have its skeleton, its arrows and exactly its unshielded
 //! colliders. Its arrows may be any background knowledge. [`complete`] orients every edge on which
@@ -11,28 +13,6 @@
 //! [sample](Completion::sampler) its DAGs, and find an [`Adjustment`] set that is valid in them all.
 //! [`identify`] says whether and how an effect can be found where some causes are hidden.
 //! [`cpdag`] goes from a DAG to its class, [`extend`] goes back, and [`compare`] measures distance.
-//!
-//! ```
-//! use bn_structure::{Pdag, Rule, complete};
-//!
-//! let graph = Pdag::from_names(&[("rain", "wet")], &[("wet", "slip"), ("season", "rain")])?;
-//! let mut done = complete(&graph)?;
-//! let step = done.steps()[0];
-//! assert_eq!(step.rule(), Some(Rule::R1));
-//! assert_eq!(
-//!     step.display(graph.names()).to_string(),
-//!     "wet -> slip by R1: rain -> wet, and rain is not adjacent to slip",
-//! );
-//!
-//! // More knowledge arrives: season -> rain.
-//! done.orient(3, 0)?;
-//! assert_eq!(done.graph().undirected_edges().count(), 0);
-//!
-//! // Either direction of b -- c would be a new collider.
-//! let unfit = Pdag::from_names(&[("a", "b"), ("d", "c")], &[("b", "c")])?;
-//! assert_eq!(complete(&unfit).unwrap_err().edges().len(), 3);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod adjustment;
 mod ancestral;

@@ -1,30 +1,22 @@
-//! Bayesian networks in one dependency.
+#![doc = include_str!("../README.md")]
 //!
-//! Each crate of the toolkit is a module here, and [`report`] holds the results that get printed.
-//! [`ask`] runs the inference behind them, and [`decide`] that on influence diagrams.
-//! [`predict`] scores a table of cases or fills its blanks, and [`Sample`] draws one.
-//! [`validate`] measures how well a network predicts it.
-//! [`search`] learns a graph from one, and [`fit`] its parameters. [`picture`] draws either.
-//! [`check`] tests a graph against one, and [`estimate`] finds the size of an effect.
-//! [`show`] labels a model's tables, [`edit`] changes them, and [`numbers`] formats a column for people.
-//! [`scenarios`], [`tornado`] and [`strength`] present a model, and [`document`] gathers them in a report.
-//! [`causal`] asks about a graph by its nodes' names. [`waiting`] is for questions that take long.
+//! # Where to look
 //!
-//! ```
-//! use bn_toolkit::Query;
-//! use bn_toolkit::io::{ReadOptions, Source, parse_network};
+//! Each crate of the toolkit is a module here: [`pearl`], [`structure`], [`net`], [`io`], [`learn`],
+//! [`data`], [`draw`], [`graph`] and [`cpd`]. The other modules are the jobs that span crates, and
+//! [`report`] holds their results, which serialise to the command's JSON.
 //!
-//! let text = "
-//!     variable Ill { type discrete [ 2 ] { yes, no }; }
-//!     variable Test { type discrete [ 2 ] { positive, negative }; }
-//!     probability ( Ill ) { table 0.1, 0.9; }
-//!     probability ( Test | Ill ) { (yes) 0.9, 0.1; (no) 0.1, 0.9; }";
-//! let net = parse_network(&Source::new("test.bif", text), &ReadOptions::default())?;
-//! let beliefs = net.query(&net.evidence([("Test", "positive")])?)?;
-//! let ill = beliefs.marginal(net.variable("Ill")?).unwrap();
-//! assert!((ill[0] - 0.5).abs() < 1e-12);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! | To | Use |
+//! |---|---|
+//! | Ask a model, or solve an influence diagram | [`ask`], [`decide`], and [`waiting`] for long questions |
+//! | Score a table of cases, fill its blanks, or draw one | [`predict`], [`Sample`] |
+//! | Learn a graph from a table, and fit its parameters | [`search`], [`fit`] |
+//! | Test a network or a graph against a table | [`validate`], [`check`] |
+//! | Ask about a graph by its nodes' names, or estimate an effect | [`causal`], [`separation`], [`estimate`] |
+//! | Label a model's tables, or change them | [`show`], [`edit`], [`numbers`] |
+//! | Present a model | [`picture`], [`scenarios`], [`tornado`], [`strength`], and [`document`] for all in one report |
+//!
+//! Features: `parquet`, `xlsx` and `arrow` read those tables. CSV needs none.
 
 pub mod edit;
 pub mod guess;
@@ -59,8 +51,3 @@ pub use jobs::{
 };
 pub use plan_cache::PlanCache;
 pub use settings::{EngineSettings, UnusedSetting};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/gaussian.md")]
-#[doc = include_str!("../../../docs/nodes.md")]
-struct Manual;
