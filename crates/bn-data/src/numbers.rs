@@ -4,6 +4,9 @@ use std::str::FromStr;
 
 use crate::ReadError;
 
+/// The typeset sign, which comes with numbers pasted from a paper or a web page.
+const MINUS: char = '\u{2212}';
+
 /// The mark before a number's fraction. The other one may then group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decimal {
@@ -43,7 +46,7 @@ impl Decimal {
     /// `text` without its marks of thousands, if it is a number that has some.
     pub(crate) fn ungroup(self, text: &str) -> Option<String> {
         let thousands = self.other().mark();
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let unsigned = text.strip_prefix(['-', MINUS, '+']).unwrap_or(text);
         let (whole, fraction) = unsigned.split_once(self.mark()).unwrap_or((unsigned, ""));
         let (first, rest) = whole.split_once(thousands)?;
         let is_grouped = (1..=3).contains(&first.len())
@@ -91,7 +94,9 @@ impl Notation {
             Some(ungrouped) => with_either_mark(&ungrouped),
             None if self.is_ambiguous(text) => None,
             // `1,234.5` and `1,234,567` can be read in one way only.
-            None => with_either_mark(text).or_else(|| finite(&Decimal::Point.ungroup(text)?)),
+            None => {
+                with_either_mark(text).or_else(|| with_either_mark(&Decimal::Point.ungroup(text)?))
+            }
         }
     }
 
@@ -134,7 +139,11 @@ pub(crate) fn looks_numeric(text: &str) -> bool {
 
 /// A number without marks of thousands.
 pub(crate) fn with_either_mark(text: &str) -> Option<f64> {
-    if text.contains(',') { finite(&text.replacen(',', ".", 1)) } else { finite(text) }
+    if text.contains(',') || text.starts_with(MINUS) {
+        finite(&text.replacen(',', ".", 1).replace(MINUS, "-"))
+    } else {
+        finite(text)
+    }
 }
 
 #[inline]
@@ -144,4 +153,19 @@ fn finite(text: &str) -> Option<f64> {
 
 fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typeset_minus_reads_as_a_hyphen_does() {
+        assert_eq!(Notation::Plain.parse("−3.5"), Some(-3.5));
+        for notation in [Notation::Plain, Notation::Unsure, Notation::Known(Decimal::Comma)] {
+            for text in ["-3,5", "-1,234", "-1.234", "-1,234.5", "--1"] {
+                assert_eq!(notation.parse(&text.replace('-', "−")), notation.parse(text));
+            }
+        }
+    }
 }

@@ -84,3 +84,12 @@ fn only_a_marked_blank_can_end_a_single_column() {
     assert_eq!(steps("Floor\ndry\n\ndamp\n\n\n"), 3);
     assert_eq!(steps("Floor\ndry\n\ndamp\n\"\"\nNA\n"), 5);
 }
+
+#[test]
+fn rows_of_separators_below_a_table_are_no_steps_to_learn_from() {
+    let folder = Folder::new();
+    let days =
+        folder.output("sample docs/examples/pump.xdsl -n 200 --sequence pump --steps 20", "");
+    let learn = |table: &str| folder.output("learn in.csv --sequence pump", table);
+    assert_eq!(learn(&format!("{days},,\n,,\n")), learn(&days));
+}

@@ -42,17 +42,20 @@ impl Table {
         let lines = loaded.lines.clone();
         let steps = Self::typed(header, loaded, &typing, &types, Default::default(), notes)?;
 
+        let is_blank = |row| steps.columns.iter().all(|column| column.values.is_blank(row));
         let mut followers = Vec::from_iter(1..steps.rows());
         if let (Some(mut sequences), Cells::Coded { texts, codes }) = (sequences, names) {
             followers.clear();
             for (row, (code, line)) in codes.into_iter().zip(lines).enumerate() {
                 let name = texts.get(code as usize).map_or("", String::as_str);
-                let is_blank = || steps.columns.iter().all(|column| column.values.is_blank(row));
-                if !sequences.begins(name, line, is_blank)? && row > 0 {
+                if !sequences.begins(name, line, || is_blank(row))? && row > 0 {
                     followers.push(row);
                 }
             }
         }
+        // Spreadsheets leave rows of separators below a table, and they tell nothing of any step.
+        let end = (0..steps.rows()).rfind(|&row| !is_blank(row)).map_or(0, |last| last + 1);
+        followers.retain(|&row| row < end);
         let mut columns = Vec::new();
         let mut cuts = std::collections::BTreeMap::new();
         for slice in [0, 1] {

@@ -93,7 +93,8 @@ fn merged<'a, T: Copy + PartialEq>(
 }
 
 /// The findings in each of a table's first rows, of which there may be a few more than `enough`. Each
-/// comes with its first cell, if that column names no variable. Any other such column is refused.
+/// comes with its name, if it has one. Any other column that is no variable's may be a misspelling,
+/// and is refused.
 pub(crate) fn named_rows(
     net: &Model,
     reader: Reader,
@@ -103,9 +104,15 @@ pub(crate) fn named_rows(
     const ROW_BYTES: usize = 1 << 16;
     let header = reader.header().to_vec();
     let roles = columns::scenario_roles(net, &header, &[])?;
-    for (name, _) in header.iter().zip(&roles).skip(1).filter(|own| *own.1 == Role::Other) {
-        net.variable(name)
-            .map_err(|cause| Error::Column { column: name.clone(), cause: cause.into() })?;
+    let others = Vec::from_iter((0..header.len()).filter(|&column| roles[column] == Role::Other));
+    let says_name = |heading: &str| ["name", "scenario"].contains(&&*heading.trim().to_lowercase());
+    let names = others.iter().copied().find(|&column| column == 0 || says_name(&header[column]));
+    for &column in &others {
+        let heading = &header[column];
+        if Some(column) != names && !heading.is_empty() {
+            net.variable(heading)
+                .map_err(|cause| Error::Column { column: heading.clone(), cause: cause.into() })?;
+        }
     }
     let mut source = Source::new(reader, net, &roles, Role::is_kept, false, ROW_BYTES, None)?;
     source.accept_sets(&roles);
@@ -114,8 +121,12 @@ pub(crate) fn named_rows(
         rows.check(net, &roles, false, &mut Summary::default())?;
         let cases = cases(net, &roles, &rows.findings())?;
         for row in 0..rows.len {
-            let name = if roles[0] == Role::Other { rows.texts[0].get(row) } else { "" };
-            named.push((name.to_owned(), cases.evidence_with_forced(row)));
+            let name = names.map_or("", |column| rows.texts[column].get(row));
+            let evidence = cases.evidence_with_forced(row);
+            // Spreadsheets leave empty rows between the others and below them.
+            if !name.trim().is_empty() || !evidence.is_empty() {
+                named.push((name.to_owned(), evidence));
+            }
         }
         // Stopping without an error leaves the rest unread.
         if named.len() > enough { Err(None) } else { Ok::<_, Option<Error>>(()) }

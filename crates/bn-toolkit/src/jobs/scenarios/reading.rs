@@ -50,14 +50,13 @@ impl Scenario {
     }
 
     /// Reads a scenario from each row of a table such as [`predict`](crate::predict) takes. The
-    /// first column has their names, unless it is a variable's.
+    /// first column has their names, unless it is a variable's; then one headed `name` or `scenario` may.
     pub fn read(reader: Reader, model: impl Into<Model>) -> Result<Vec<Self>, Error> {
         let model = model.into();
         let rows = named_rows(&model, reader, MOST_SCENARIOS)?;
         let mut scenarios = Vec::new();
         for (name, evidence) in rows {
             let name = match name.trim() {
-                "" if evidence.is_empty() => super::BASELINE.into(),
                 "" => all_findings(&model, &evidence).join(", "),
                 name => name.into(),
             };
