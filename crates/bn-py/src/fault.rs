@@ -157,6 +157,7 @@ faults! {
     };
     document::Error => |error| match error {
         document::Error::RangesWithoutTarget => Self::value(error),
+        document::Error::TooLarge { .. } => Self::new("TooLargeError", error),
         document::Error::Inference(error) => error.into(),
         document::Error::Picture(error) => error.into(),
         document::Error::Scenarios(error) => error.into(),

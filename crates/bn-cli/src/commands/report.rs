@@ -88,6 +88,7 @@ fn failure(error: Error) -> Failure {
         Error::RangesWithoutTarget => {
             Failure::usage(error.to_string()).with_help("name one with -t")
         }
+        Error::TooLarge { .. } => Failure::from(error).with_help("leave out --whole"),
         Error::Inference(cause) | Error::Picture(picture::Error::Inference(cause)) => cause.into(),
         Error::Picture(cause) => Failure::from(cause).with_help("leave out --whole"),
         Error::Scenarios(cause) => scenarios::failure(cause),

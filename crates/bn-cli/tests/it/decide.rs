@@ -67,3 +67,18 @@ fn a_recommendation_can_assume_limited_memory() {
     assert_eq!(advice(""), ("yes".into(), 4.0));
     assert_eq!(advice(" --limited-memory"), ("no".into(), 0.0));
 }
+
+#[test]
+fn a_search_among_too_many_forgetful_decisions_is_refused() {
+    let hidden_state = r#"{"format": "bn", "version": 3, "dynamic": {}, "variables": [
+        {"name": "State@0", "states": ["a", "b"], "table": [[0.5, 0.5]]},
+        {"name": "Act@0", "states": ["a", "b"], "decision": true},
+        {"name": "State@1", "states": ["a", "b"], "parents": ["State@0", "Act@0"],
+         "table": [[0.9, 0.1], [0.4, 0.6], [0.3, 0.7], [0.2, 0.8]]},
+        {"name": "Act@1", "states": ["a", "b"], "decision": true}],
+        "utilities": [{"name": "Gain@1", "parents": ["State@1", "Act@1"], "values": [1, 0, -1, 3]}]}"#;
+    let folder = Folder::with(&[("long.json", hidden_state)]);
+    let (status, _, message) = folder.run("decide long.json --slices 2001 --limited-memory", "");
+    assert_eq!(status, 1);
+    assert!(message.contains("at most 2000 open decisions"), "{message}");
+}

@@ -23,6 +23,14 @@ fn scenarios_stand_side_by_side() {
 }
 
 #[test]
+fn a_table_of_scenarios_may_be_as_a_spreadsheet_saves_it() {
+    let answer = |table| Folder::new().output("scenarios NET --scenarios in.csv", table);
+    let clean = answer("name,Flow\nQuick,fast\nSlow,slow\n");
+    assert_eq!(answer("Flow,Name\nfast,Quick\nslow,Slow\n"), clean);
+    assert_eq!(answer("name,Flow,\nQuick,fast,\n,,\nSlow,slow,\n,,\n,,\n"), clean);
+}
+
+#[test]
 fn a_column_of_interventions_is_honoured_or_refused() {
     let markov = Folder::new().json("query docs/examples/neighbours.uai");
     let first = markov["marginals"].as_object().unwrap().keys().next().unwrap();
@@ -129,4 +137,21 @@ fn every_kind_of_model_gets_a_report_in_which_text_stays_text() {
             assert!(!page.contains(markup), "{model} has {markup}");
         }
     }
+}
+
+#[test]
+fn a_report_too_large_to_open_is_refused_unless_it_shows_a_part() {
+    let parents = Vec::from_iter((0..18).map(|number| format!("P{number}")));
+    let mut bif = String::from("variable C { type discrete [ 2 ] { a, b }; }\n");
+    for name in &parents {
+        bif += &format!("variable {name} {{ type discrete [ 2 ] {{ a, b }}; }}\n");
+        bif += &format!("probability ( {name} ) {{ table 0.5, 0.5; }}\n");
+    }
+    bif += &format!("probability ( C | {} ) {{ default 0.5, 0.5; }}", parents.join(", "));
+    let folder = Folder::with(&[("wide.bif", bif)]);
+    let (status, _, message) = folder.run("report wide.bif --whole", "");
+    assert_eq!(status, 1);
+    // 2¹⁸ rows of 18 labels and 2 numbers, and 2 numbers for each parent.
+    assert!(message.contains("5242916 cells"), "{message}");
+    assert!(folder.output("report wide.bif", "").contains("the first 100 of 262144 rows"));
 }

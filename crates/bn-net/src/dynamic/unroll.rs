@@ -6,11 +6,14 @@ use crate::{Builder, Error, Model, Network, Utility};
 /// The most variables that a window may have. A table of steps has no limit.
 const LARGEST_WINDOW: usize = 2_000_000;
 
+/// The most bytes that the slices of a window may repeat between them. Their tables are shared.
+const MOST_REPEATED_BYTES: usize = 1 << 30;
+
 /// The room between two slices in a drawing, in its units.
 const GAP: f64 = 200.0;
 
 pub(super) fn unroll(net: &DynamicNetwork, slices: usize) -> Result<Model, Error> {
-    let most = LARGEST_WINDOW / net.len().max(net.utilities().len());
+    let most = most_slices(net);
     if !(1..=most).contains(&slices) {
         return Err(Error::SliceCount { slices, most });
     }
@@ -38,6 +41,35 @@ pub(super) fn unroll(net: &DynamicNetwork, slices: usize) -> Result<Model, Error
     }
     window.add(Part::Terminals { last })?;
     window.builder.build_model()
+}
+
+fn most_slices(net: &DynamicNetwork) -> usize {
+    let by_count = LARGEST_WINDOW / net.len().max(net.utilities().len());
+    let by_size = MOST_REPEATED_BYTES / slice_bytes(net).max(1);
+    by_count.min(by_size.max(2))
+}
+
+/// About what one more slice takes: its arrows, texts and utilities, and a number for each state.
+fn slice_bytes(net: &DynamicNetwork) -> usize {
+    /// An arrow is kept as a pair, and in the lists of both its ends.
+    const ARROW_BYTES: usize = 32;
+    const NUMBER_BYTES: usize = size_of::<f64>();
+    let two = net.two_slices();
+    let mut bytes = 0;
+    for variable in 0..net.len() {
+        let Copies::Plate { later, .. } = net.copies(variable) else { continue };
+        let texts = [Some(net.name(variable)), net.label(variable), net.extra(Some(variable))];
+        bytes += texts.into_iter().flatten().map(str::len).sum::<usize>();
+        bytes += ARROW_BYTES * two.dag().parents(later).len();
+        bytes += NUMBER_BYTES * net.states(variable).len();
+    }
+    for &copies in net.utilities() {
+        let Copies::Plate { later, .. } = copies else { continue };
+        let utility = &two.utilities()[later];
+        bytes += utility.name.len() + utility.label.as_ref().map_or(0, String::len);
+        bytes += NUMBER_BYTES * (utility.parents.len() + utility.values.len());
+    }
+    bytes
 }
 
 #[derive(Clone, Copy)]

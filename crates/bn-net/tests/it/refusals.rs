@@ -51,6 +51,16 @@ fn copies_must_be_alike() {
 }
 
 #[test]
+fn a_window_of_heavy_slices_is_shorter() {
+    let mut net = uniform(&[("A@0", &[]), ("A@1", &[0])]);
+    for copy in [0, 1] {
+        net.set_label(copy, "x".repeat(1 << 20)).unwrap();
+    }
+    let net = DynamicNetwork::new(net.build().unwrap()).unwrap();
+    assert!(matches!(net.unroll(100_000), Err(Error::SliceCount { most: 1023, .. })));
+}
+
+#[test]
 fn a_window_has_limits() {
     let net = uniform(&[("A@0", &[]), ("A@1", &[0])]).build().unwrap();
     let net = DynamicNetwork::new(net).unwrap();

@@ -17,6 +17,10 @@ const EFFORT: f64 = 300_000.0;
 /// Rounds of improvement that rounding could otherwise keep going.
 const MOST_SWEEPS: usize = 1000;
 
+/// Each decision's values take a pass over the whole diagram, so time and memory grow with the
+/// square of their number.
+const MOST_DECISIONS: usize = 2000;
+
 pub(crate) struct Found {
     pub(crate) policies: Vec<Policy>,
     pub(crate) expected_utility: f64,
@@ -97,6 +101,11 @@ impl<'r> Search<'r> {
         extra: Option<(usize, usize)>,
     ) -> Result<Self, Error> {
         let open = Vec::from_iter(timeline.order.iter().copied().filter(|&d| !graph.is_known(d)));
+        if open.len() > MOST_DECISIONS {
+            return Err(Error::Setting(
+                "the search for a strategy with limited memory takes at most 2000 open decisions",
+            ));
+        }
         for &decision in &open {
             let mut parents = graph.diagram.dag().parents(decision).to_vec();
             if let Some((seen, by)) = extra

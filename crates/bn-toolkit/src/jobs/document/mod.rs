@@ -13,6 +13,7 @@
 //! ```
 
 mod focus;
+mod size;
 mod tables;
 
 use bn_draw::{Document, Format, Part};
@@ -73,6 +74,11 @@ pub struct Target {
 pub enum Error {
     #[error("ranges are for a tornado, which needs a target")]
     RangesWithoutTarget,
+    #[error(
+        "the whole model's tables have {cells:.0} cells, and a report has room for {}",
+        size::MOST_CELLS
+    )]
+    TooLarge { cells: f64 },
     #[error(transparent)]
     Inference(#[from] bn_pearl::Error),
     #[error(transparent)]
@@ -94,6 +100,12 @@ impl Contents {
         let model = &model.into();
         if self.targets.is_empty() && self.ranges != Ranges::default() {
             return Err(Error::RangesWithoutTarget);
+        }
+        if self.whole {
+            let cells = size::cells(model);
+            if cells > size::MOST_CELLS {
+                return Err(Error::TooLarge { cells });
+            }
         }
         let options = &Options { targets: None, ..options.clone() };
         let targets = Vec::from_iter(self.targets.iter().map(|target| target.variable));
