@@ -1,10 +1,8 @@
 //! Findings as the query of an address spells them: `X=a`, `X=a|b`, `X!=a`, `do(X)=a` and
 //! `likelihood(X)=0.2,0.8`.
 
-use bn_toolkit::Variables;
 use bn_toolkit::io::parse_likelihood;
-
-use crate::Evidence;
+use bn_toolkit::{Evidence, Variables};
 
 /// A key of the query, and its value.
 pub(crate) type Finding = (String, String);

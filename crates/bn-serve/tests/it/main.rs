@@ -1,5 +1,7 @@
 //! The server, asked over a socket.
 
+mod mutation;
+
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, Ordering};
