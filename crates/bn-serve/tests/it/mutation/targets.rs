@@ -75,6 +75,9 @@ pub(crate) fn address(bytes: &[u8]) -> bool {
     let mut spelled = findings::observations(&reading.evidence, &NET);
     spelled.extend(findings::standing(&reading.evidence, &NET));
     let again = findings::read(findings::query(&spelled).trim_start_matches('?'), &NET);
-    assert_eq!(again.faults.into_iter().flatten().next(), None);
+    // Findings that contradict each other are refused by the parser or, in another order, by the query.
+    if NET.discrete().all(|variable| !NET.possible_states(&reading.evidence, variable).is_empty()) {
+        assert_eq!(again.faults.into_iter().flatten().next(), None);
+    }
     reading.faults.iter().all(Option::is_none)
 }
