@@ -24,7 +24,7 @@ Tasks:
   bench --peers [FILTER] [--networks FOLDER] [--more] [--report] [--write]
                  Time us beside other tools, and print the table of all results so far.
                  --more adds FOLDER's non-standard networks and generated ones, --report
-                 measures nothing, --write puts the table in docs/performance.md.
+                 measures nothing, --write updates docs/performance.*.
                  Set BN_PEERS_ENV to use an environment that already has the peers
   ci [CHECK]...  Run everything that CI checks, or only the checks named";
 

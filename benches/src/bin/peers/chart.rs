@@ -24,41 +24,40 @@ pub(crate) fn text_bar(line: &Line) -> String {
     (0..text_axis().len()).map(cell).collect()
 }
 
-pub(crate) fn svg(lines: &[Line]) -> String {
-    const LEFT: f64 = 220.0;
-    let x = |ratio| (LEFT + 520.0 * place(ratio)).round();
-    let height = 56 + 15 * lines.len();
+/// The ratios of one kind of work.
+pub(crate) struct Bar {
+    pub(crate) name: &'static str,
+    pub(crate) mean: f64,
+    pub(crate) least: f64,
+    pub(crate) most: f64,
+}
+
+pub(crate) fn svg(bars: &[Bar]) -> String {
+    const LEFT: f64 = 330.0;
+    const ROW: usize = 22;
+    let x = |ratio| (LEFT + 440.0 * place(ratio)).round();
+    let height = 56 + ROW * bars.len();
     let mut parts = vec![
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{height}" font-family="sans-serif" font-size="11">"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="840" height="{height}" font-family="sans-serif" font-size="12">"#
         ),
         r#"<rect width="100%" height="100%" fill="white"/>"#.into(),
-        r#"<text x="410" y="16" text-anchor="middle">The rival's cost over ours. A black mark is the target; an orange bar misses it.</text>"#.into(),
+        r#"<text x="420" y="16" text-anchor="middle">Times as fast as the fastest peer: the geometric mean, on a line from the least to the most</text>"#.into(),
     ];
     for tick in TICKS {
-        let x = x(tick);
-        parts.push(format!(r#"<path d="M{x} 42V{height}" stroke="lightgray"/>"#));
+        let (x, colour) = (x(tick), if tick == 1.0 { "black" } else { "lightgray" });
+        parts.push(format!(r#"<path d="M{x} 42V{height}" stroke="{colour}"/>"#));
         parts.push(format!(r#"<text x="{x}" y="38" text-anchor="middle">{tick}x</text>"#));
     }
-    for (line, y) in lines.iter().zip((46..).step_by(15)) {
-        let (name, base) = (line.name.replace('&', "&amp;").replace('<', "&lt;"), y + 10);
-        parts.push(format!(
-            r#"<text x="{}" y="{base}" text-anchor="end">{name}</text>"#,
-            LEFT - 8.0
-        ));
-        if let Some(ratio) = line.ratio {
-            let colour = if line.is_missed() { "darkorange" } else { "steelblue" };
-            parts.push(format!(
-                r#"<path d="M{} {y}H{}v11H{0}z" fill="{colour}"/>"#,
-                x(1.0),
-                x(ratio)
-            ));
-            let end = x(ratio.max(line.target.unwrap_or(0.0)).max(1.0)) + 6.0;
-            parts.push(format!(r#"<text x="{end}" y="{base}">{}</text>"#, times(ratio)));
-        }
-        let mark =
-            |at| format!(r#"<path d="M{at} {}v13" stroke="black" stroke-width="2"/>"#, y - 1);
-        parts.extend(line.target.map(x).map(mark));
+    for (bar, y) in bars.iter().zip((56..).step_by(ROW)) {
+        let [least, mean, most] = [bar.least, bar.mean, bar.most].map(x);
+        let base = y + 4;
+        parts.extend([
+            format!(r#"<text x="{}" y="{base}" text-anchor="end">{}</text>"#, LEFT - 8.0, bar.name),
+            format!(r#"<path d="M{least} {y}H{most}" stroke="steelblue" stroke-width="2"/>"#),
+            format!(r#"<circle cx="{mean}" cy="{y}" r="5" fill="steelblue"/>"#),
+            format!(r#"<text x="830" y="{base}" text-anchor="end">{}</text>"#, times(bar.mean)),
+        ]);
     }
     parts.join("\n") + "\n</svg>\n"
 }

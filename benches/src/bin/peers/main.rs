@@ -4,9 +4,11 @@ mod chart;
 mod measure;
 mod model;
 mod peer;
+mod published;
 mod report;
 mod rows;
 mod sampled;
+mod summary;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -71,7 +73,9 @@ fn run() -> Result {
     let lines = results.lines(&rows::all(true));
     print!("{}", report::text(&lines));
     if has("--write") {
-        report::write_docs(&results.publish()?.lines(&rows::all(true)))?;
+        let lines = results.with_published()?.lines(&rows::all(true));
+        published::write(&lines)?;
+        summary::write(&lines)?;
     }
     if failed.is_empty() { Ok(()) } else { Err(format!("no result for {failed:?}").into()) }
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::path::Path;
 
 use crate::measure::Outcome;
 use crate::model::STANDARD;
 use crate::rows::Row;
 use crate::rows::competition::{MARGINALS, MPE, PARTITION};
-use crate::{Result, chart, scratch};
+use crate::{Result, chart, published, scratch};
 
 /// Each row's latest outcome, or none if it failed. Filtered runs add to the same file.
 pub(crate) struct Results(BTreeMap<String, Option<Outcome>>);
@@ -17,36 +16,22 @@ pub(crate) struct Line {
     pub(crate) name: String,
     pub(crate) ratio: Option<f64>,
     pub(crate) target: Option<f64>,
-    outcome: Option<Outcome>,
+    pub(crate) outcome: Option<Outcome>,
 }
 
 impl Results {
     pub(crate) fn load() -> Result<Self> {
-        Self::read(&scratch("results.json")?)
-    }
-
-    /// Merges these into the results behind the docs, where the rows that were not run stay.
-    pub(crate) fn publish(self) -> Result<Self> {
-        const PUBLISHED: &str = "docs/performance.json";
-        let mut all = Self::read(Path::new(PUBLISHED))?;
-        all.0.extend(self.0);
-        let mut lines = Vec::new();
-        for (name, outcome) in &all.0 {
-            lines.push(format!(
-                "{}: {}",
-                serde_json::to_string(name)?,
-                serde_json::to_string(outcome)?
-            ));
-        }
-        std::fs::write(PUBLISHED, format!("{{\n{}\n}}\n", lines.join(",\n")))?;
-        Ok(all)
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        match std::fs::read(path) {
+        match std::fs::read(scratch("results.json")?) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self(BTreeMap::new())),
             bytes => Ok(Self(serde_json::from_slice(&bytes?)?)),
         }
+    }
+
+    /// Merges these into the results behind the docs, where the rows that were not run stay.
+    pub(crate) fn with_published(self) -> Result<Self> {
+        let mut all = published::read()?;
+        all.extend(self.0);
+        Ok(Self(all))
     }
 
     pub(crate) fn record(&mut self, name: String, outcome: Option<Outcome>) -> Result {
@@ -58,7 +43,7 @@ impl Results {
         self.0.get(name)?.as_ref().map(|outcome| outcome.theirs / outcome.ours)
     }
 
-    /// The geometric mean over the named rows whose rivals finished. It is held to the `target`
+    /// The geometric mean over the named rows that both sides finished. It is held to the `target`
     /// once all of them have been run.
     fn mean(&self, kind: &str, names: &[String], target: f64) -> Option<Line> {
         let mut logs = Vec::new();
@@ -67,7 +52,8 @@ impl Results {
             match self.0.get(name) {
                 Some(Some(outcome)) if outcome.is_lower_bound => {}
                 Some(Some(outcome)) => logs.push((outcome.theirs / outcome.ours).ln()),
-                _ => is_complete = false,
+                Some(None) => {}
+                None => is_complete = false,
             }
         }
         (!logs.is_empty()).then(|| Line {
@@ -120,7 +106,27 @@ const HEADER: [&str; 9] =
     ["Row", "Ours", "Rival", "Its cost", "Ratio", "Target", "Met", "Setup: ours / its", "Notes"];
 
 impl Line {
-    pub(crate) fn is_missed(&self) -> bool {
+    /// What comes before the input in a row's name.
+    pub(crate) fn kind(&self) -> &str {
+        self.name.split_once('/').map_or("", |(kind, _)| kind)
+    }
+
+    pub(crate) fn is_summary(&self) -> bool {
+        self.kind().is_empty()
+    }
+
+    pub(crate) fn verdict(&self) -> &'static str {
+        let is_lower_bound = self.outcome.as_ref().is_some_and(|outcome| outcome.is_lower_bound);
+        match (self.ratio, self.target) {
+            (None, _) => "no result",
+            (_, None) => "",
+            _ if self.is_missed() && is_lower_bound => "unknown",
+            _ if self.is_missed() => "NO",
+            _ => "yes",
+        }
+    }
+
+    fn is_missed(&self) -> bool {
         self.ratio.zip(self.target).is_some_and(|(ratio, target)| ratio < target)
             || self.outcome.as_ref().is_some_and(|outcome| outcome.is_worse)
     }
@@ -135,19 +141,12 @@ impl Line {
             },
         );
         let is_lower_bound = self.outcome.as_ref().is_some_and(|outcome| outcome.is_lower_bound);
-        let met = match (self.ratio, self.target) {
-            (None, _) => "no result",
-            (_, None) => "",
-            _ if self.is_missed() && is_lower_bound => "unknown",
-            _ if self.is_missed() => "NO",
-            _ => "yes",
-        };
         let over = if is_lower_bound { "over " } else { "" };
         let theirs = format!("{over}{theirs}");
         let ratio = format!("{over}{}", self.ratio.map(times).unwrap_or_default());
         let target = self.target.map(|x| format!("{}x", (x * 100.0).round() / 100.0));
         let target = target.unwrap_or_default();
-        [self.name.clone(), ours, rival, theirs, ratio, target, met.into(), setup, note]
+        [self.name.clone(), ours, rival, theirs, ratio, target, self.verdict().into(), setup, note]
     }
 }
 
@@ -181,20 +180,4 @@ pub(crate) fn text(lines: &[Line]) -> String {
         cells.join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(row).collect()
-}
-
-/// Rewrites the chart, and the table between its markers.
-pub(crate) fn write_docs(lines: &[Line]) -> Result {
-    const PAGE: &str = "docs/performance.md";
-    const START: &str = "<!-- table -->\n";
-    const END: &str = "<!-- end of table -->";
-    let page = std::fs::read_to_string(PAGE)?;
-    let missing = || format!("{PAGE} has lost the markers around its table");
-    let (before, rest) = page.split_once(START).ok_or_else(missing)?;
-    let (_, after) = rest.split_once(END).ok_or_else(missing)?;
-    let header = [HEADER, ["---"; 9]].map(|cells| cells.map(String::from));
-    let rows = header.into_iter().chain(lines.iter().map(Line::cells));
-    let table: String = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
-    std::fs::write("docs/performance.svg", chart::svg(lines))?;
-    Ok(std::fs::write(PAGE, [before, START, &table, END, after].concat())?)
 }
