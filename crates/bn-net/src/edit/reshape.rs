@@ -3,7 +3,7 @@
 use bn_cpd::{Absent, Cpd, Discrete, Gaussian, NoisyMax, Regression, Table, TableError};
 
 use super::numbers::of_like_kind;
-use super::{Definition, Node};
+use super::{Definition, Node, refusal};
 use crate::Error;
 
 /// How the rows for one discrete parent's new states are made from those for its old ones.
@@ -59,6 +59,12 @@ impl Reshaping {
             }
             Definition::Chance(Cpd::Gaussian(gaussian)) => {
                 let regressions = self.blocks(gaussian.regressions(), average_regressions);
+                let regressions = regressions.into_iter().collect::<Option<_>>().ok_or_else(|| {
+                    refusal(format!(
+                        "the weights of `{}` differ with that parent, so its rows have no average; keep one state's",
+                        node.name
+                    ))
+                })?;
                 gaussian_of(node, gaussian.parent_dimensions(), &shape, regressions)?
             }
             Definition::Chance(cpd) => {
@@ -83,7 +89,7 @@ impl Reshaping {
 
     /// The new entries, each the `average` of some `old` ones. These are laid out by the shape,
     /// with any number for each row.
-    fn blocks<T>(&self, old: &[T], average: impl Fn(&[(&T, f64)]) -> T) -> Vec<T> {
+    fn blocks<T, U>(&self, old: &[T], average: impl Fn(&[(&T, f64)]) -> U) -> Vec<U> {
         let outer: usize = self.shape[..self.axis].iter().product();
         let inner = old.len() / outer / self.shape[self.axis];
         let mut new = Vec::with_capacity(outer * self.sources.len() * inner);
@@ -143,9 +149,13 @@ fn average(mut terms: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
     }
 }
 
-/// A mixture of regressions is not one. This has its mean, and its covariance where the continuous
-/// parents are zero.
-fn average_regressions(terms: &[(&Regression, f64)]) -> Regression {
+/// The regression with the mean and covariance of their mixture. There is none if their weights
+/// differ, since that covariance then changes with the continuous parents.
+fn average_regressions(terms: &[(&Regression, f64)]) -> Option<Regression> {
+    let weights = &terms[0].0.weights;
+    if terms.iter().any(|(own, _)| own.weights != *weights) {
+        return None;
+    }
     let mean = |part: fn(&Regression) -> &[f64]| {
         let entry = |at| average(terms.iter().map(|&(own, weight)| (part(own)[at], weight)));
         Vec::from_iter((0..part(terms[0].0).len()).map(entry))
@@ -158,7 +168,7 @@ fn average_regressions(terms: &[(&Regression, f64)]) -> Regression {
             *entry += weight * (offset(at / intercept.len()) * offset(at % intercept.len()));
         }
     }
-    Regression { intercept, weights: mean(|own| &own.weights), covariance }
+    Some(Regression { intercept, weights: weights.clone(), covariance })
 }
 
 fn gaussian_of(

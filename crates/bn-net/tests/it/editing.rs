@@ -194,6 +194,8 @@ fn a_gaussian_gains_and_loses_parents_of_both_kinds() {
     editor.add_gaussian("Heat", 20.0, 4.0).unwrap().add_gaussian("Growth", 1.0, 2.0).unwrap();
     editor.add_edge("Heat", "Growth").unwrap().add_edge("Wet", "Growth").unwrap();
     assert_eq!(editor.table("Growth").unwrap().columns, ["intercept", "weight(Heat)", "variance"]);
+    editor.set_table("Growth", [1.0, 0.5, 2.0, 5.0, 0.25, 2.0]).unwrap();
+    assert!(editor.remove_edge("Wet", "Growth", &Merge::Weights(vec![1.0, 1.0])).is_err());
     editor.set_table("Growth", [1.0, 0.5, 2.0, 5.0, 0.5, 2.0]).unwrap();
     editor.remove_node("Heat", &Merge::Value(vec![20.0])).unwrap();
     editor.remove_edge("Wet", "Growth", &Merge::Weights(vec![1.0, 1.0])).unwrap();
