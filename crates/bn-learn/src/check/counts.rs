@@ -20,18 +20,12 @@ pub(super) fn p_value(table: &Rows, columns: &[&Column], rows: &[usize]) -> Opti
     let mut states = Vec::new();
     for column in columns {
         let Column::Discrete(own) = column else { return None };
-        states.push(own);
+        states.push(&own[..]);
     }
     let mut strata: BTreeMap<Vec<u8>, Cells> = BTreeMap::new();
-    let mut key = Vec::new();
-    for &row in rows {
-        key.clear();
-        key.extend(states[2..].iter().map(|own| own[row]));
-        let cells = match strata.get_mut(&key) {
-            Some(cells) => cells,
-            None => strata.entry(key.clone()).or_default(),
-        };
-        *cells.entry((states[0][row], states[1][row])).or_default() += table.weight(row);
+    for (row, cases) in distinct_rows(table, &states, rows) {
+        let stratum = strata.entry(states[2..].iter().map(|own| own[row]).collect()).or_default();
+        stratum.insert((states[0][row], states[1][row]), cases);
     }
 
     let mut g_squared = 0.0;
@@ -59,4 +53,32 @@ pub(super) fn p_value(table: &Rows, columns: &[&Column], rows: &[usize]) -> Opti
     }
     let is_testable = freedom > 0 && cases >= CASES_PER_FREEDOM * freedom as f64;
     is_testable.then(|| chi_squared_tail(f64::min(g_squared, pearson), freedom))
+}
+
+/// One of `rows` for each combination of `states` that occurs, with the cases that have it.
+fn distinct_rows(table: &Rows, states: &[&[u8]], rows: &[usize]) -> Vec<(usize, f64)> {
+    // By row: a number below `count` for its combination of the columns so far.
+    let mut codes = vec![0; rows.len()];
+    let mut count = 1;
+    for own in states {
+        let size = 1 + usize::from(rows.iter().map(|&row| own[row]).max().unwrap_or(0));
+        for (code, &row) in codes.iter_mut().zip(rows) {
+            *code = *code * size + usize::from(own[row]);
+        }
+        count *= size;
+        if count > rows.len() {
+            let mut occurring = codes.clone();
+            occurring.sort_unstable();
+            occurring.dedup();
+            for code in &mut codes {
+                *code = occurring.partition_point(|other| other < code);
+            }
+            count = occurring.len();
+        }
+    }
+    let mut cells = vec![None; count];
+    for (&code, &row) in codes.iter().zip(rows) {
+        cells[code].get_or_insert((row, 0.0)).1 += table.weight(row);
+    }
+    cells.into_iter().flatten().collect()
 }

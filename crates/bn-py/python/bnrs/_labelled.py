@@ -20,7 +20,9 @@ def to_frame(name: str, table: Table) -> Any:
         index = pd.Index(keys[0][1], name=keys[0][0])
     elif keys:
         states, names = [own for _, own in keys], [key for key, _ in keys]
-        index = pd.MultiIndex.from_product(states, names=names)
+        # `from_product` would spend most of its time finding these codes.
+        codes = np.indices([len(own) for own in states]).reshape(len(keys), -1)
+        index = pd.MultiIndex(states, codes, names=names, verify_integrity=False)
     headings = pd.Index(columns, name=None if kind in WITHOUT_STATES else name)
     rows = np.array(values, dtype=float).reshape(-1, len(columns))
     return pd.DataFrame(rows, index=index, columns=headings)
