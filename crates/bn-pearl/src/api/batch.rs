@@ -5,7 +5,9 @@ use std::fmt;
 use super::plan::{Gaussians, Scratch, roles_in};
 use crate::lower::Request;
 use crate::problem::Role;
-use crate::{Cases, Error, Evidence, Expected, Model, Options, Plan, Posteriors, Query, Workload};
+use crate::{
+    Cases, Error, Evidence, Expected, Model, Options, Plan, PlanKind, Posteriors, Query, Workload,
+};
 
 /// A stream this many times longer than was planned for deserves a better plan.
 const OUTGROWN: u64 = 8;
@@ -69,6 +71,11 @@ impl Batch {
     /// Says that a blank may turn up in any column, so that none will call for a new plan.
     pub fn expect_blanks(&mut self) {
         self.surprises = SURPRISES + 1;
+    }
+
+    /// How the latest table was answered.
+    pub fn plan_kind(&self) -> Option<PlanKind> {
+        self.plan.as_ref().map(Plan::kind)
     }
 
     /// Answers the next table. `posteriors` is overwritten, and its memory reused.

@@ -84,8 +84,9 @@ pub(crate) fn afford(
     observed: &[usize],
     bytes: &mut f64,
 ) -> Result<(), Error> {
-    /// For each option of each row: its value, its weight, and up to three tallies.
-    const NUMBERS: f64 = 5.0;
+    /// For each option of each row: its value, its weight and up to three tallies, each of which is
+    /// held as a factor, in a plan and in the answer.
+    const NUMBERS: f64 = 15.0;
     let rows = combinations(&graph.sizes, observed);
     let own = 8.0 * rows * graph.sizes[decision] as f64;
     if graph.limits.afford(NUMBERS * own).is_err() && !observed.is_empty() {

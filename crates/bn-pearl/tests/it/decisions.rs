@@ -403,3 +403,43 @@ fn a_far_gaussian_reading_leaves_every_row_its_answer() {
     let beliefs = strategy.diagram().query(&evidence).unwrap();
     assert_close(beliefs.marginal(mend).unwrap()[1], 1.0);
 }
+
+#[test]
+fn the_values_of_all_variables_at_once_equal_each_one_alone() {
+    const VARIABLES: usize = 30;
+    let mut informative = 0;
+    for seed in 0..6 {
+        let rng = &mut rng(seed);
+        let mut net = Network::builder();
+        for v in 0..VARIABLES {
+            let parents = Vec::from_iter(v.saturating_sub(2)..v);
+            let weights = (0..2 << parents.len()).map(|_| rng.random_range(0.1..1.0_f64).powi(3));
+            net.declare(&format!("v{v}"), &["a", "b"]).unwrap();
+            net.weights(v, &parents, Vec::from_iter(weights)).unwrap();
+        }
+        let made = net.decision("made", &["a", "b"], &[3]).unwrap();
+        let open = net.decision("open", &["a", "b", "c"], &[made, 20]).unwrap();
+        let result = net.declare("result", &["a", "b"]).unwrap();
+        let weights = Vec::from_iter((0..12).map(|_| rng.random_range(0.1..1.0)));
+        net.weights(result, &[open, 22], weights).unwrap();
+        let values = Vec::from_iter((0..4).map(|_| rng.random_range(-50.0..50.0)));
+        net.utility(Utility::new("prize", &[result, made], values)).unwrap();
+        // It costs to guess v18 wrongly, so what tells of v18 is worth knowing.
+        let mut loss = Utility::new("loss", &[open, 18], [0.0, 90.0, 80.0, 0.0, 30.0, 30.0]);
+        loss.weight = -2.0;
+        net.utility(loss).unwrap();
+        let diagram = net.build_diagram().unwrap();
+        let evidence = diagram.evidence([("v3", "a"), ("made", "b"), ("v16", "b")]).unwrap();
+        let gains = |targets| {
+            let options = Options { targets, ..Options::default() };
+            InformationValue::before(&diagram, &evidence, open, &options).unwrap().gains
+        };
+        let all = gains(None);
+        assert_eq!(all.len(), VARIABLES - 3);
+        informative += all.iter().filter(|own| own.1 > 1e-3).count();
+        for (variable, gain) in all {
+            assert!((gains(Some(vec![variable]))[0].1 - gain).abs() < 1e-9, "seed {seed}");
+        }
+    }
+    assert!(informative > 5);
+}

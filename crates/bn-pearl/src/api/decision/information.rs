@@ -1,5 +1,6 @@
 //! The value of information.
 
+use super::sole_decision::SoleDecision;
 use crate::decision::recall::{Rollback, Timeline};
 use crate::decision::{self, Graph, limited};
 use crate::{Error, Evidence, InfluenceDiagram, Options, plan};
@@ -21,6 +22,7 @@ pub struct InformationValue {
 impl InformationValue {
     /// Finds the best strategy again for each chance variable, or each of the options' targets, that
     /// neither `decision` nor a later one can affect. The order of the decisions stays as it is.
+    /// With a single open decision that observes little, a few propagations serve for all.
     pub fn before(
         diagram: &InfluenceDiagram,
         evidence: &Evidence,
@@ -59,6 +61,7 @@ impl InformationValue {
                 is_later[variable] |= parents.iter().any(|&parent| is_later[parent]);
             }
         }
+        let mut candidates = Vec::new();
         for (variable, is_later) in is_later.into_iter().enumerate() {
             let is_seen = if options.limited_memory {
                 diagram.dag().has_edge(variable, decision)
@@ -71,8 +74,26 @@ impl InformationValue {
                 continue;
             } else if diagram.is_continuous(variable) {
                 value.left_out.push(variable);
-                continue;
+            } else {
+                candidates.push(variable);
             }
+        }
+
+        let is_open = |variable: &usize| !evidence.is_known(*variable);
+        if !options.limited_memory && timeline.order.iter().copied().filter(is_open).count() == 1 {
+            let observed = diagram
+                .discrete()
+                .filter(is_open)
+                .filter(|&v| v != decision && timeline.knows(at, v));
+            let sole = SoleDecision { diagram, evidence, decision, observed: observed.collect() };
+            // If this way is refused, one variable at a time may still fit.
+            if sole.propagations() < candidates.len() as f64
+                && let Ok(gains) = sole.gains(&candidates, options)
+            {
+                value.gains.extend(candidates.drain(..).zip(gains));
+            }
+        }
+        for variable in candidates {
             match solve(Some(variable)) {
                 Ok((informed, is_proved)) => {
                     let gain = plan::difference(informed, expected_utility).max(0.0);
@@ -85,6 +106,7 @@ impl InformationValue {
                 Err(error) => return Err(error),
             }
         }
+        value.left_out.sort_unstable();
         value.gains.sort_by(|a, b| b.1.total_cmp(&a.1));
         Ok(value)
     }

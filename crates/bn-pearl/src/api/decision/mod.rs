@@ -4,6 +4,7 @@ mod information;
 mod outlook;
 mod parameter;
 mod recommend;
+mod sole_decision;
 mod strategy;
 mod thresholds;
 
