@@ -26,12 +26,13 @@ pub struct ReadOptions {
     /// The mark before a number's fraction. By default what the first rows show.
     pub decimal: Option<Decimal>,
     /// Whether a cell that names none of its column's states is a blank, which is counted in the
-    /// [notes](Reader::notes), and not an [unknown](crate::Block::unknown) cell.
+    /// [notes](crate::Reader::notes), and not an [unknown](crate::Block::unknown) cell.
     pub unknown_is_blank: bool,
     /// Whether the rows of a pipe are wanted as they arrive. When its writer pauses, a chunk then ends
     /// early, and the layout is judged from the rows so far.
     pub is_live: bool,
-    /// The column that says how many cases each row stands for. See [`Reader::design`].
+    /// The column that says how many cases each row stands for. See
+    /// [`Reader::design`](crate::Reader::design).
     pub weights: Option<String>,
     /// The column that names the variables which an experiment forced in each row.
     pub intervened: Option<String>,

@@ -22,7 +22,7 @@ def to_frame(name: str, table: Table) -> Any:
         states, names = [own for _, own in keys], [key for key, _ in keys]
         # `from_product` would spend most of its time finding these codes.
         codes = np.indices([len(own) for own in states]).reshape(len(keys), -1)
-        index = pd.MultiIndex(states, codes, names=names, verify_integrity=False)
+        index = pd.MultiIndex(states, list(codes), names=names, verify_integrity=False)
     headings = pd.Index(columns, name=None if kind in WITHOUT_STATES else name)
     rows = np.array(values, dtype=float).reshape(-1, len(columns))
     return pd.DataFrame(rows, index=index, columns=headings)
