@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from . import _core
-from ._arguments import Names, names, numbers, optional_name
+from ._arguments import Names, names, numbers
 from ._frames import spell_state
 from ._labelled import to_frame
 from ._layout import Axis, arrange, capture
@@ -172,7 +172,7 @@ class Editor:
         return spell_state(self._native.states(str(node)), state)
 
     def _optional(self, node: str, state: object) -> str | None:
-        return optional_name(None if state is None else self._state(node, state))
+        return None if state is None else self._state(node, state)
 
     def _keeping(
         self, parent: str, keep: object, weights: Iterable[float] | None
