@@ -10,7 +10,7 @@ use crate::tables::{names, rng};
 fn counts_equal_a_tally_with_few_strata_or_many() {
     // One serves every counter, so what it remembers must not leak from one to the next.
     let (mut strata, mut counts) = (Strata::default(), Vec::new());
-    for seed in 0..60 {
+    for seed in 0..80 {
         let rng = &mut rng(seed);
         let (rows, stem) = (rng.random_range(1..3000), seed as usize / 8);
         let column = |_| {

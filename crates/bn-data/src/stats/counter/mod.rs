@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use fearless_simd::{Level, dispatch};
 
 pub use together::Tally;
-use together::{BAND, Row};
+use together::{BAND, Band};
 
 /// Counts the rows in each combination of states, over complete discrete columns.
 ///
@@ -35,7 +35,7 @@ pub struct Counter {
     totals: Vec<u32>,
     bits: Vec<Line>,
     /// The columns again, in bands that lie row by row.
-    bands: Vec<OnceLock<Vec<Row>>>,
+    bands: Vec<OnceLock<Band>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -57,9 +57,20 @@ pub struct Strata {
 struct Partition {
     sizes: Vec<u32>,
     origins: Vec<u32>,
-    /// Each stratum's bitset while there are few, and after that each row's stratum.
+    /// A number below `span` for each stratum. They ascend, but skip the combinations that no row has.
+    codes: Vec<usize>,
+    span: usize,
+    /// While the strata are few: each one's bitset, and the columns whose states are a code's digits.
     masks: Vec<Line>,
-    ids: Vec<u32>,
+    digits: Vec<usize>,
+    /// After that: each row's code.
+    row_codes: Vec<u32>,
+}
+
+impl Partition {
+    fn has_masks(&self) -> bool {
+        self.row_codes.is_empty()
+    }
 }
 
 impl Strata {
@@ -90,9 +101,6 @@ impl Strata {
 }
 
 impl Counter {
-    /// Beyond this many strata, a pass over the rows is faster than one over their bitsets.
-    const MASKS: usize = 256;
-
     /// Indexes `columns` of `rows` states each. A column's states run from 0 to its largest.
     ///
     /// # Panics
@@ -171,66 +179,110 @@ impl Counter {
     }
 
     /// Puts every row in one stratum.
-    fn gather(&self, Partition { sizes, origins, masks, ids }: &mut Partition) {
-        ids.clear();
-        grow(masks, self.lines).fill(Line([u64::MAX; 8]));
-        sizes.clear();
-        origins.clear();
-        sizes.extend((self.rows > 0).then_some(self.rows as u32));
-        origins.resize(sizes.len(), 0);
+    fn gather(&self, all: &mut Partition) {
+        let count = usize::from(self.rows > 0);
+        all.sizes.clear();
+        all.sizes.resize(count, self.rows as u32);
+        all.origins.clear();
+        all.origins.resize(count, 0);
+        all.codes.clear();
+        all.codes.resize(count, 0);
+        all.span = 1;
+        grow(&mut all.masks, self.lines).fill(Line([u64::MAX; 8]));
+        all.digits.clear();
+        all.row_codes.clear();
     }
 
-    fn divide(
-        &self,
-        from: &mut Partition,
-        column: usize,
-        to: &mut Partition,
-        counts: &mut Vec<u32>,
-    ) {
+    /// Beyond this many strata, a pass over the rows is faster than one over their bitsets.
+    fn most_masks(&self) -> usize {
+        /// As many as pay from the core's own cache, and as many as pay from memory.
+        const IN_CACHE: usize = 256;
+        const IN_MEMORY: usize = 32;
+        /// About what that cache holds.
+        const CACHE_BYTES: usize = 1 << 20;
+        (CACHE_BYTES / (self.lines * size_of::<Line>())).clamp(IN_MEMORY, IN_CACHE)
+    }
+
+    /// Beyond this, clearing a count for every code costs more than closing the gaps between them.
+    fn widest_span(&self) -> usize {
+        const ROWS_FOR_A_CODE: usize = 4;
+        const LEAST: usize = 1024;
+        (self.rows / ROWS_FOR_A_CODE).max(LEAST)
+    }
+
+    fn divide(&self, from: &Partition, column: usize, to: &mut Partition, counts: &mut Vec<u32>) {
         let states = self.states(column);
         self.count(from, column, counts);
-        let cells = || (0..counts.len()).filter(|&cell| counts[cell] > 0);
         to.sizes.clear();
-        to.sizes.extend(cells().map(|cell| counts[cell]));
         to.origins.clear();
-        to.origins.extend(cells().map(|cell| (cell / states) as u32));
-        to.ids.clear();
-        if from.ids.is_empty() && to.sizes.len() <= Self::MASKS {
-            let masks = grow(&mut to.masks, to.sizes.len() * self.lines);
-            dispatch!(Level::new(), _ => for (cell, out) in cells().zip(masks.chunks_exact_mut(self.lines)) {
-                intersect(&from.masks[cell / states * self.lines..], self.bitset(column, cell % states), out);
-            });
-        } else {
-            if from.ids.is_empty() {
-                self.number_rows(from.sizes.len(), &from.masks, &mut from.ids, &mut to.masks);
+        to.codes.clear();
+        for (origin, sizes) in counts.chunks_exact(states).enumerate() {
+            for (state, &size) in sizes.iter().enumerate() {
+                if size > 0 {
+                    to.sizes.push(size);
+                    to.origins.push(origin as u32);
+                    to.codes.push(from.codes[origin] * states + state);
+                }
             }
-            number_occupied_cells(counts);
-            let rows = from.ids.iter().zip(&self.columns[column]);
-            to.ids.extend(
-                rows.map(|(&id, &state)| counts[id as usize * states + usize::from(state)]),
-            );
+        }
+        to.span = from.span * states;
+        to.row_codes.clear();
+        let is_narrow = to.span <= self.widest_span();
+        if from.has_masks() && is_narrow && to.sizes.len() <= self.most_masks() {
+            return self.divide_masks(from, column, to);
+        }
+        self.code_rows(from, &mut to.row_codes);
+        if is_narrow {
+            self.append_digit(column, &mut to.row_codes);
+        } else {
+            self.append_digit_without_gaps(column, to, counts);
         }
     }
 
-    /// Finds each row's stratum one binary digit at a time, which takes no branch for a row.
-    fn number_rows(&self, count: usize, masks: &[Line], ids: &mut Vec<u32>, spare: &mut Vec<Line>) {
-        ids.clear();
-        ids.resize(self.lines * 512, 0);
-        let digits: &mut [u64] = bytemuck::cast_slice_mut(grow(spare, self.lines));
-        dispatch!(Level::new(), _ => for digit in 0..count.next_power_of_two().ilog2() {
-            digits.fill(0);
-            for id in (0..count).filter(|id| id >> digit & 1 == 1) {
-                let mask: &[u64] = bytemuck::cast_slice(&masks[id * self.lines..]);
-                for (word, mask) in digits.iter_mut().zip(mask) {
-                    *word |= mask;
-                }
-            }
-            for (ids, &word) in ids.as_chunks_mut::<64>().0.iter_mut().zip(&*digits) {
-                for (row, id) in ids.iter_mut().enumerate() {
-                    *id |= (word >> row & 1) as u32 * (1 << digit);
-                }
-            }
+    fn divide_masks(&self, from: &Partition, column: usize, to: &mut Partition) {
+        to.digits.clone_from(&from.digits);
+        to.digits.push(column);
+        let states = self.states(column);
+        let masks = grow(&mut to.masks, to.sizes.len() * self.lines).chunks_exact_mut(self.lines);
+        let strata = to.origins.iter().zip(&to.codes).zip(masks);
+        dispatch!(Level::new(), _ => for ((&origin, &code), out) in strata {
+            let state = code - from.codes[origin as usize] * states;
+            intersect(&from.masks[origin as usize * self.lines..], self.bitset(column, state), out);
         });
+    }
+
+    /// Gives `row_codes` the code of each row's stratum.
+    fn code_rows(&self, strata: &Partition, row_codes: &mut Vec<u32>) {
+        row_codes.clone_from(&strata.row_codes);
+        if strata.has_masks() {
+            row_codes.resize(self.rows, 0);
+            for &column in &strata.digits {
+                self.append_digit(column, row_codes);
+            }
+        }
+    }
+
+    fn append_digit(&self, column: usize, row_codes: &mut [u32]) {
+        let states = self.states(column) as u32;
+        let rows = row_codes.iter_mut().zip(&self.columns[column]);
+        dispatch!(Level::new(), _ => for (code, &state) in rows {
+            *code = *code * states + u32::from(state);
+        });
+    }
+
+    /// Each stratum's code becomes its place among the strata. Only the rows' codes lack the digit.
+    fn append_digit_without_gaps(&self, column: usize, to: &mut Partition, places: &mut Vec<u32>) {
+        places.resize(to.span, 0);
+        for (place, code) in to.codes.iter_mut().enumerate() {
+            places[*code] = place as u32;
+            *code = place;
+        }
+        to.span = to.codes.len();
+        let states = self.states(column);
+        let places = places.as_slice();
+        for (code, &state) in to.row_codes.iter_mut().zip(&self.columns[column]) {
+            *code = places[*code as usize * states + usize::from(state)];
+        }
     }
 
     /// Counts the rows of each stratum in each state of `column`, the state changing fastest.
@@ -241,14 +293,21 @@ impl Counter {
     fn count(&self, strata: &Partition, column: usize, counts: &mut Vec<u32>) {
         let states = self.states(column);
         counts.clear();
-        counts.resize(strata.sizes.len() * states, 0);
-        if !strata.ids.is_empty() {
-            let rows = strata.ids.iter().zip(&self.columns[column]);
-            for (&id, &state) in rows {
-                counts[id as usize * states + usize::from(state)] += 1;
+        if !strata.has_masks() {
+            counts.resize(strata.span * states, 0);
+            let by_code = counts.as_mut_slice();
+            for (&code, &state) in strata.row_codes.iter().zip(&self.columns[column]) {
+                by_code[code as usize * states + usize::from(state)] += 1;
             }
-            return;
+            // No code is less than its place, so the counts that are yet to move are not overwritten.
+            for (place, &code) in strata.codes.iter().enumerate() {
+                for state in 0..states {
+                    by_code[place * states + state] = by_code[code * states + state];
+                }
+            }
+            return counts.truncate(strata.sizes.len() * states);
         }
+        counts.resize(strata.sizes.len() * states, 0);
         // The last stratum and the last state are whatever the others leave.
         let Some((counted, last)) =
             counts.len().checked_sub(states).map(|at| counts.split_at_mut(at))
@@ -268,16 +327,6 @@ impl Counter {
                 last[state] -= row[state];
             }
         });
-    }
-}
-
-/// Replaces each count by how many earlier cells are occupied, which numbers those without gaps.
-fn number_occupied_cells(counts: &mut [u32]) {
-    let mut next = 0;
-    for cell in counts {
-        let is_occupied = *cell > 0;
-        *cell = next;
-        next += u32::from(is_occupied);
     }
 }
 

@@ -10,17 +10,41 @@ use super::{Counter, Line, Strata};
 /// How many neighbouring columns are counted at once: a byte of each fills a cache line.
 pub(super) const BAND: usize = 64;
 
-/// One row's states in a band of columns.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(super) struct Row([u8; BAND]);
+/// Some neighbouring columns, row by row.
+#[derive(Clone, Debug)]
+pub(super) struct Band {
+    /// A line follows the last row, so that [`BAND`] bytes can be read from the start of any.
+    lines: Vec<Line>,
+    /// How many columns it has. A narrow table's rows lie close, so that more of them stay cached.
+    width: usize,
+}
+
+impl Band {
+    fn new(columns: &[Vec<u8>], rows: usize) -> Self {
+        let width = columns.len().min(BAND);
+        let mut lines = vec![Line::default(); (rows * width).div_ceil(size_of::<Line>()) + 1];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut lines);
+        for (at, row) in bytes.chunks_exact_mut(width).take(rows).enumerate() {
+            for (state, column) in row.iter_mut().zip(columns) {
+                *state = column[at];
+            }
+        }
+        Self { lines, width }
+    }
+
+    /// A row's states. The lanes past the band's width mean nothing.
+    #[inline(always)]
+    fn row(&self, row: u32) -> &[u8] {
+        let start = row as usize * self.width;
+        &bytemuck::cast_slice(&self.lines)[start..start + BAND]
+    }
+}
 
 /// The working memory of [`Counter::cross_each`]. It is reusable.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    /// Each row's stratum, if the strata have only their bitsets.
-    ids: Vec<u32>,
-    spare: Vec<Line>,
+    /// Each row's code, if the strata have only their bitsets.
+    row_codes: Vec<u32>,
     /// The rows of each stratum in turn.
     sorted_rows: Vec<u32>,
     /// By stratum, then state, then column of the band.
@@ -77,7 +101,7 @@ impl Counter {
         let count = strata.sizes().len();
         let cells = count * most_states;
         let rows = self.rows as f64;
-        let apart = if strata.own.ids.is_empty() {
+        let apart = if strata.own.has_masks() {
             let bitsets: usize = columns.iter().map(|&column| self.states(column) - 1).sum();
             LINE * (count * bitsets * self.lines) as f64
         } else {
@@ -88,41 +112,32 @@ impl Counter {
     }
 
     /// A band of the table row by row, which is copied when it is first needed.
-    fn band(&self, band: usize) -> &[Row] {
-        self.bands[band].get_or_init(|| {
-            let columns = &self.columns[band * BAND..];
-            let mut rows = vec![Row([0; BAND]); self.rows];
-            for (at, row) in rows.iter_mut().enumerate() {
-                for (state, column) in row.0.iter_mut().zip(columns) {
-                    *state = column[at];
-                }
-            }
-            rows
-        })
+    fn band(&self, band: usize) -> &Band {
+        self.bands[band].get_or_init(|| Band::new(&self.columns[band * BAND..], self.rows))
     }
 
     /// A counting sort.
     fn sort_rows(&self, strata: &Strata, tally: &mut Tally) {
         let own = &strata.own;
-        let ids = if own.ids.is_empty() {
-            self.number_rows(own.sizes.len(), &own.masks, &mut tally.ids, &mut tally.spare);
-            &tally.ids
+        let row_codes = if own.has_masks() {
+            self.code_rows(own, &mut tally.row_codes);
+            &tally.row_codes
         } else {
-            &own.ids
+            &own.row_codes
         };
         let next_places = &mut tally.counts;
-        next_places.clear();
+        next_places.resize(own.span, 0);
         let mut start = 0;
-        for &size in &own.sizes {
-            next_places.push(start);
+        for (&code, &size) in own.codes.iter().zip(&own.sizes) {
+            next_places[code] = start;
             start += size;
         }
         tally.sorted_rows.resize(self.rows, 0);
         let next_places = next_places.as_mut_slice();
         let sorted_rows = tally.sorted_rows.as_mut_slice();
-        for (row, &id) in ids[..self.rows].iter().enumerate() {
-            let place = next_places[id as usize];
-            next_places[id as usize] = place + 1;
+        for (row, &code) in row_codes.iter().enumerate() {
+            let place = next_places[code as usize];
+            next_places[code as usize] = place + 1;
             sorted_rows[place as usize] = row as u32;
         }
     }
@@ -130,7 +145,7 @@ impl Counter {
 
 impl Tally {
     /// Fills `cells`. They are right for the columns that have at most `states`.
-    fn count_band(&mut self, band: &[Row], sizes: &[u32], states: usize) {
+    fn count_band(&mut self, band: &Band, sizes: &[u32], states: usize) {
         self.cells.clear();
         self.cells.resize(sizes.len() * states, [0; BAND]);
         let mut rest = self.sorted_rows.as_slice();
@@ -156,7 +171,7 @@ impl Tally {
 
 /// `cells` has zeros for each state.
 #[inline(always)]
-fn count_stratum(band: &[Row], rows: &[u32], cells: &mut [[u32; BAND]]) {
+fn count_stratum(band: &Band, rows: &[u32], cells: &mut [[u32; BAND]]) {
     let Some((last, counted)) = cells.split_last_mut() else { return };
     // The last state is whatever the others leave.
     *last = [rows.len() as u32; BAND];
@@ -177,10 +192,10 @@ fn count_stratum(band: &[Row], rows: &[u32], cells: &mut [[u32; BAND]]) {
 }
 
 #[inline(always)]
-fn count_matches(band: &[Row], rows: &[u32], state: u8) -> [u8; BAND] {
+fn count_matches(band: &Band, rows: &[u32], state: u8) -> [u8; BAND] {
     let mut matches = [0; BAND];
     for &row in rows {
-        let Row(states) = &band[row as usize];
+        let states = band.row(row);
         for lane in 0..BAND {
             matches[lane] += u8::from(states[lane] == state);
         }
