@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::Column;
-use crate::data::Rows;
+use crate::data::{Combinations, Rows};
 use crate::pc::independence::chi_squared_tail;
 
 /// The cases with each pair of states.
@@ -57,28 +57,10 @@ pub(super) fn p_value(table: &Rows, columns: &[&Column], rows: &[usize]) -> Opti
 
 /// One of `rows` for each combination of `states` that occurs, with the cases that have it.
 fn distinct_rows(table: &Rows, states: &[&[u8]], rows: &[usize]) -> Vec<(usize, f64)> {
-    // By row: a number below `count` for its combination of the columns so far.
-    let mut codes = vec![0; rows.len()];
-    let mut count = 1;
-    for own in states {
-        let size = 1 + usize::from(rows.iter().map(|&row| own[row]).max().unwrap_or(0));
-        for (code, &row) in codes.iter_mut().zip(rows) {
-            *code = *code * size + usize::from(own[row]);
-        }
-        count *= size;
-        if count > rows.len() {
-            let mut occurring = codes.clone();
-            occurring.sort_unstable();
-            occurring.dedup();
-            for code in &mut codes {
-                *code = occurring.partition_point(|other| other < code);
-            }
-            count = occurring.len();
-        }
+    let Combinations { ranks, count } = Combinations::of(states, rows);
+    let mut cells = vec![(0, 0.0); count];
+    for (&rank, &row) in ranks.iter().zip(rows) {
+        cells[rank] = (row, cells[rank].1 + table.weight(row));
     }
-    let mut cells = vec![None; count];
-    for (&code, &row) in codes.iter().zip(rows) {
-        cells[code].get_or_insert((row, 0.0)).1 += table.weight(row);
-    }
-    cells.into_iter().flatten().collect()
+    cells
 }

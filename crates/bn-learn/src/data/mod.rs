@@ -1,8 +1,10 @@
 //! The table that a structure is learned from.
 
+mod combinations;
 mod rows;
 mod statistics;
 
+pub(crate) use combinations::Combinations;
 pub(crate) use rows::Rows;
 pub use rows::{BLANK, Column};
 pub(crate) use statistics::{Statistics, Summary};

@@ -5,6 +5,7 @@ use bn_cpd::kernel::vectorised;
 use super::Refusal;
 use super::sample::Sample;
 use crate::Column;
+use crate::data::Combinations;
 
 /// A fit takes time quadratic in its terms.
 const MOST_TERMS: usize = 1000;
@@ -94,28 +95,10 @@ pub(super) fn terms_of(sample: &Sample<'_>, column: usize) -> Vec<Vec<f64>> {
 
 /// An indicator for each combination of states that occurs, unless there are more than `most`.
 fn strata(sample: &Sample<'_>, columns: &[usize], most: usize) -> Option<Vec<Vec<f64>>> {
-    // By row: the rank of its combination of the columns so far.
-    let mut ranks = vec![0; sample.len()];
-    let mut count = 1;
-    for states in columns.iter().filter_map(|&column| sample.states(column)) {
-        let size = 1 + usize::from(states.iter().copied().max().unwrap_or(0));
-        let mut occurs = vec![false; count * size];
-        for (rank, &state) in ranks.iter_mut().zip(states) {
-            *rank = *rank * size + usize::from(state);
-            occurs[*rank] = true;
-        }
-        let mut renumbered = Vec::with_capacity(occurs.len());
-        count = 0;
-        for is_there in occurs {
-            renumbered.push(count);
-            count += usize::from(is_there);
-        }
-        if count > most {
-            return None;
-        }
-        for rank in &mut ranks {
-            *rank = renumbered[*rank];
-        }
+    let states = Vec::from_iter(columns.iter().filter_map(|&column| sample.states(column)));
+    let Combinations { ranks, count } = Combinations::of(&states, &Vec::from_iter(0..sample.len()));
+    if count > most {
+        return None;
     }
     let mut indicators = vec![vec![0.0; sample.len()]; count];
     for (row, rank) in ranks.into_iter().enumerate() {
