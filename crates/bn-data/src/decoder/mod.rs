@@ -1,18 +1,14 @@
 //! Turns chunks into blocks of typed columns.
 
-use fearless_simd::{Level, dispatch};
+mod csv;
+mod stored;
 
 use crate::block::{Column, MarkerTally};
-use crate::csv::{cell, lookup::Lookup, split::cell_ends};
+use crate::csv::lookup::Lookup;
 use crate::dialect::Dialect;
-use crate::markers::NA;
 use crate::numbers::Notation;
-use crate::reader::Stored;
 use crate::states::{MARKER, States};
 use crate::{Block, Chunk, MISSING, ReadError, Unknown};
-
-/// Rows split at a time: few enough that their cells are still in cache when each column is decoded.
-const TILE: usize = 64;
 
 /// What to make of a column.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -190,144 +186,6 @@ impl Decoder {
         }
     }
 
-    fn decode_columns(&self, chunk: &Chunk, block: &mut Block) -> Result<(), ReadError> {
-        let Block { lines, columns, unknown, ends: codes, .. } = block;
-        for job in &self.jobs {
-            let Some(Stored { values, positions, narrow, numbers }) = chunk.columns.get(job.column)
-            else {
-                continue;
-            };
-            let column = &mut columns[job.column];
-            if !numbers.is_empty() {
-                self.decode_numbers(job, numbers, lines, column, unknown)?;
-                continue;
-            }
-            if let Form::Codes(states, _) = &job.form
-                && values.len() <= lines.len()
-            {
-                // Each distinct value is looked up once, unless a row has an unknown one or a marker to report.
-                const UNKNOWN: u32 = MARKER;
-                codes.clear();
-                codes.extend(values.iter().map(|text| states.code(text).unwrap_or(UNKNOWN)));
-                recode(positions, codes, &mut column.codes);
-                recode(narrow, codes, &mut column.codes);
-                if !(codes.contains(&UNKNOWN) && column.codes.contains(&UNKNOWN)) {
-                    continue;
-                }
-                column.codes.clear();
-            }
-            let positions = positions.iter().copied().chain(narrow.iter().map(|&at| at.into()));
-            for (row, (at, &line)) in positions.zip(&*lines).enumerate() {
-                let text = if at as usize >= values.len() { "" } else { values.get(at as usize) };
-                self.push(job, text, row, line, column, unknown)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn decode_numbers(
-        &self,
-        job: &Job,
-        numbers: &[f64],
-        lines: &[u64],
-        column: &mut Column,
-        unknown: &mut Vec<Unknown>,
-    ) -> Result<(), ReadError> {
-        if matches!(job.form, Form::Number | Form::NumberOrUnknown)
-            && !numbers.iter().any(|number| number.is_infinite())
-            && !self.dialect.markers.numbers().iter().any(|marker| numbers.contains(marker))
-        {
-            column.numbers.extend(numbers);
-            return Ok(());
-        }
-        // The codes of recent numbers, so that a state is spelt and looked up once.
-        let mut recent = [None; 256];
-        for (row, (&number, &line)) in numbers.iter().zip(lines).enumerate() {
-            let bits = number.to_bits();
-            let slot = &mut recent[(bits.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize];
-            if let Some((_, code)) = slot.filter(|&(known, _)| known == bits) {
-                column.codes.push(code);
-                continue;
-            }
-            let text = if number.is_nan() { String::new() } else { (number + 0.0).to_string() };
-            self.push(job, &text, row, line, column, unknown)?;
-            // An unknown state or a marker is reported each time.
-            if matches!(job.form, Form::Codes(..))
-                && (column.codes[row] != MISSING || number.is_nan())
-            {
-                *slot = Some((bits, column.codes[row]));
-            }
-        }
-        Ok(())
-    }
-
-    fn decode_csv(&self, chunk: &Chunk, separator: u8, block: &mut Block) -> Result<(), ReadError> {
-        let Block { lines, columns, unknown, ends, .. } = block;
-        let bytes = &chunk.bytes[..];
-        let text = str::from_utf8(bytes).map_err(|error| {
-            let row = chunk.rows.partition_point(|row| row.end as usize <= error.valid_up_to());
-            ReadError::NotUtf8 { line: lines.get(row).copied().unwrap_or_default() }
-        })?;
-        let bare_na_is_blank = self.dialect.bare_na_is_blank();
-        for (rows, first) in chunk.rows.chunks(TILE).zip((0..).step_by(TILE)) {
-            ends.clear();
-            for (row, &line) in rows.iter().zip(&lines[first..]) {
-                // As if a cell ended just before the row, so that each cell starts one past the entry before its own.
-                ends.push(row.start.wrapping_sub(1));
-                let before = ends.len();
-                cell_ends(bytes, row, separator, ends);
-                let found = ends.len() - before;
-                if found != self.width {
-                    // Separators left over at the end of a row lose nothing.
-                    let is_spare = |byte: &u8| *byte == separator || *byte == b' ';
-                    let last = ends.get(before + self.width - 1);
-                    if !last.is_some_and(|&last| {
-                        bytes[last as usize..row.end as usize].iter().all(is_spare)
-                    }) {
-                        return Err(ReadError::Ragged { line, expected: self.width, found });
-                    }
-                    ends.truncate(before + self.width);
-                }
-            }
-            for job in &self.jobs {
-                let column = &mut columns[job.column];
-                let cells = ends.chunks_exact(self.width + 1).map(|row| {
-                    row[job.column].wrapping_add(1) as usize..row[job.column + 1] as usize
-                });
-                if let Form::Codes(states, lookup) = &job.form {
-                    let Column { codes, markers, .. } = column;
-                    codes.extend(cells.zip(first..).map(|(cell, row)| {
-                        let known = lookup.get(&bytes[cell.start..], cell.end - cell.start);
-                        known.unwrap_or_else(|| {
-                            let raw = &text[cell];
-                            if bare_na_is_blank && raw == NA {
-                                markers.add(NA, 1);
-                                return MISSING;
-                            }
-                            job.code(states, &cell::text(raw), row, lines[row], markers, unknown)
-                        })
-                    }));
-                } else {
-                    let erases_na = bare_na_is_blank && self.purpose == Purpose::Typing;
-                    for (cell, row) in cells.zip(first..) {
-                        let mut raw = &text[cell];
-                        if erases_na && raw == NA {
-                            column.markers.add(NA, 1);
-                            raw = "";
-                        }
-                        self.push(job, &cell::text(raw), row, lines[row], column, unknown)?;
-                    }
-                }
-            }
-        }
-        for job in &self.jobs {
-            if let Form::Codes(_, lookup) = &job.form {
-                lookup.erase_markers(&mut columns[job.column]);
-            }
-        }
-        Ok(())
-    }
-
     #[inline]
     fn push(
         &self,
@@ -398,24 +256,4 @@ impl Job {
     fn unknown(&self, text: &str, row: usize, line: u64) -> Unknown {
         Unknown { row, line, column: self.column, name: self.name.clone(), value: text.to_owned() }
     }
-}
-
-/// Appends the code at each position, or [`MISSING`] past their end.
-fn recode<P: Copy + Into<u32>>(mut positions: &[P], codes: &[u32], out: &mut Vec<u32>) {
-    /// Up to this many, a vector comparison for each beats looking them up.
-    const FEW: usize = 8;
-    if codes.len() <= FEW {
-        let tiles;
-        (tiles, positions) = positions.as_chunks::<64>();
-        dispatch!(Level::new(), _ => for tile in tiles {
-            let mut found = [MISSING; 64];
-            for (own, &code) in (0..).zip(codes) {
-                for (found, &at) in found.iter_mut().zip(tile) {
-                    *found &= if at.into() == own { code } else { MISSING };
-                }
-            }
-            out.extend_from_slice(&found);
-        });
-    }
-    out.extend(positions.iter().map(|&at| *codes.get(at.into() as usize).unwrap_or(&MISSING)));
 }
