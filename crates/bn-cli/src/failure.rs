@@ -59,7 +59,7 @@ fn help(cause: &(dyn Error + 'static)) -> Option<&'static str> {
         return match error {
             pearl::Error::TooLarge { .. } => Some("raise --memory, or give more findings"),
             pearl::Error::LongPolicy { .. } => Some(
-                "raise --memory, or pass --limited-memory so that each decision sees only its parents",
+                "raise --memory, or give the decision fewer parents; with --limited-memory it sees only those",
             ),
             pearl::Error::NoDecisions { .. } => Some("`bn query` gives its posteriors"),
             pearl::Error::Unproved => Some("raise --patience or --memory"),
