@@ -106,6 +106,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[cold]
     fn skip_comment(&mut self) -> bool {
         let rest = &self.text[self.at..];
         let length = match rest.as_bytes() {

@@ -136,6 +136,13 @@ pub(crate) fn deliver(
     file: Option<&Path>,
     write: impl FnOnce(&mut dyn Write, Palette) -> io::Result<()>,
 ) -> Result<bool, Failure> {
+    deliver_content(file, Box::new(write))
+}
+
+/// Boxed, so that what delivers it is compiled once and not for each command.
+type Content<'a> = Box<dyn FnOnce(&mut dyn Write, Palette) -> io::Result<()> + 'a>;
+
+fn deliver_content(file: Option<&Path>, write: Content<'_>) -> Result<bool, Failure> {
     if let Some(path) = file.filter(|&path| path != Path::new("-")) {
         return match write_file(path, |file| write(file, Palette::default())) {
             Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) => Ok(false),

@@ -27,7 +27,19 @@ pub use wide_lanes::WideLanes;
 /// inlined into it, so mark the closure, and what it calls, `#[inline(always)]`.
 #[inline(always)]
 pub fn vectorised<R>(job: impl FnOnce() -> R) -> R {
-    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => job())
+    // The levels below AVX2 add nothing for floats, and each would be another copy to compile.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        use fearless_simd::{Level, Simd};
+        let level = Level::new();
+        if let Some(avx512) = level.as_avx512() {
+            return avx512.vectorize(job);
+        }
+        if let Some(avx2) = level.as_avx2() {
+            return avx2.vectorize(job);
+        }
+    }
+    job()
 }
 
 /// How the products that fall on one entry are combined.

@@ -25,7 +25,13 @@ pub fn write_file(
     path: impl AsRef<Path>,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let path = path.as_ref();
+    write_content(path.as_ref(), Box::new(content))
+}
+
+/// Boxed, so that what writes it is compiled once and not for each caller.
+type Content<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+
+fn write_content(path: &Path, content: Content<'_>) -> Result<(), Error> {
     let fill = |file: &mut dyn Write| {
         if !is_gzip(path) {
             return buffered(file, content);
@@ -100,10 +106,7 @@ fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-fn buffered(
-    file: &mut dyn Write,
-    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
+fn buffered(file: &mut dyn Write, content: Content<'_>) -> io::Result<()> {
     let mut buffer = BufWriter::with_capacity(1 << 16, file);
     content(&mut buffer)?;
     buffer.flush()

@@ -244,11 +244,16 @@ impl Fitter {
         options: &Options,
         mut watch: impl FnMut(usize, f64),
     ) -> Result<Fitted, Error> {
+        self.run(options, &mut watch)
+    }
+
+    /// It is not generic, so that EM is compiled once and not for each caller.
+    fn run(&self, options: &Options, watch: &mut dyn FnMut(usize, f64)) -> Result<Fitted, Error> {
         let prior = prior(&self.template, self.rows(), options)?;
         if self.incomplete.len() == 0 {
             return fit_complete(&self.template, &self.complete, &prior);
         }
-        fit_incomplete(&Survey::new(self)?, em::Rows::new(self), options, &prior, &mut watch)
+        fit_incomplete(&Survey::new(self)?, em::Rows::new(self), options, &prior, watch)
     }
 }
 

@@ -226,6 +226,14 @@ impl SequenceFitter {
         options: &Options,
         mut watch: impl FnMut(usize, f64),
     ) -> Result<FittedSequences, Error> {
+        self.run(options, &mut watch)
+    }
+
+    fn run(
+        &self,
+        options: &Options,
+        watch: &mut dyn FnMut(usize, f64),
+    ) -> Result<FittedSequences, Error> {
         let two = &self.pairs.template;
         let mut prior = super::prior(two, self.rows(), options)?;
         let mut kept = Vec::new();
@@ -248,7 +256,7 @@ impl SequenceFitter {
             super::fit_complete(two, &self.pairs.complete, &prior)?
         } else {
             let steps = Steps { fitter: self, prior: &prior };
-            em::run(&Survey::new(&self.pairs)?, steps, options, &prior, &mut watch)?
+            em::run(&Survey::new(&self.pairs)?, steps, options, &prior, watch)?
         };
         if fitted.log_likelihood == f64::NEG_INFINITY {
             return Err(Error::ImpossibleSequence);

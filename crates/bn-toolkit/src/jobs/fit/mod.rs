@@ -145,27 +145,36 @@ impl Job {
         open: impl Fn() -> Result<Reader, ReadError>,
         mut watch: impl FnMut(Stage),
     ) -> Result<Report, Error> {
+        self.run_watched(model, &open, &mut watch)
+    }
+
+    fn run_watched(
+        &self,
+        model: Model<'_>,
+        open: &dyn Fn() -> Result<Reader, ReadError>,
+        watch: &mut dyn FnMut(Stage),
+    ) -> Result<Report, Error> {
         if self.folds.is_some() && self.types.iter().any(|(_, own)| *own == Type::BinnedByTarget) {
             return Err(Error::FoldsOfTargetCuts);
         }
         let has_steps = match model {
             Model::Dynamic(_) => true,
             _ if self.sequence.is_some() => true,
-            Model::Graph(graph) => steps::is_over_steps(graph, &open)?,
+            Model::Graph(graph) => steps::is_over_steps(graph, open)?,
             Model::Network(_) => false,
         };
         if has_steps {
-            return self.run_on_steps(model, &open, &mut watch);
+            return self.run_on_steps(model, open, watch);
         }
         let mut notes = Vec::new();
-        let mut source = Source::new(self, model, Cutting::AsNeeded, &open, &mut notes)?;
+        let mut source = Source::new(self, model, Cutting::AsNeeded, open, &mut notes)?;
         let template = source.template.clone();
         let targets = self.targets.iter().map(|name| template.variable(name));
         let targets = targets.collect::<Result<Vec<_>, _>>()?;
         let folds = self.folds.map(|folds| Folds::new(&template, folds, self.options.seed));
         let mut fitter = Fitter::new(&template)?;
         let mut folds = folds.transpose()?;
-        source.scan(|cases| {
+        source.scan(&mut |cases| {
             self.options.interrupt.check().map_err(bn_learn::fit::Error::from)?;
             fitter.add(cases)?;
             watch(Stage::Reading(fitter.rows()));
@@ -180,7 +189,7 @@ impl Job {
         if let Some((folds, count)) = folds.zip(self.folds) {
             watch(Stage::Validating);
             let mut validator = folds.fit(&self.options, &targets)?;
-            source.scan(|cases| Ok(validator.add(cases)?))?;
+            source.scan(&mut |cases| Ok(validator.add(cases)?))?;
             report.add_validation(count, validator.result());
         }
         Ok(report)
@@ -225,7 +234,7 @@ impl Job {
         let mut fitter = Fitter::new(template)?;
         let mut source =
             Source::new(&job, Model::Network(template), Cutting::AsGiven, &open, &mut Vec::new())?;
-        source.scan(|cases| Ok(fitter.add(cases)?))?;
+        source.scan(&mut |cases| Ok(fitter.add(cases)?))?;
         Ok((fitter, source.read_notes().collect()))
     }
 

@@ -127,7 +127,7 @@ impl<'a> Source<'a> {
 
     pub(super) fn scan(
         &mut self,
-        mut visit: impl FnMut(&Cases<'_>) -> Result<(), Error>,
+        visit: &mut dyn FnMut(&Cases<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         const BLOCK: usize = 1 << 14;
         let Some(table) = &self.whole else {
