@@ -1,7 +1,8 @@
-"""Times each feature through the command and through Python, at two sizes: interfaces.py BN [REGEX].
+"""Times each feature through the crates, the command and Python, at two sizes: interfaces.py BN [REGEX].
 
-It makes its inputs from a seed, and needs the module to be installed. Each time is the least of
-three runs on one thread. The command's includes its start and its files.
+It makes its inputs from a seed. The module must be installed, and the program `features` must lie
+beside BN. Each time is the least of three runs on one thread. The command's includes its start
+and its files.
 """
 
 import random
@@ -204,46 +205,49 @@ def milliseconds(call: Callable[[], object]) -> float:
     return 1000 * min(times)
 
 
-def measure(program: Path, feature: Feature, folder: Path) -> list[float]:
-    def run() -> None:
-        command = [str(program), *feature.arguments.split(), "--threads", "1"]
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-            check=False,
-        )
-        if done.returncode != 0:
-            raise RuntimeError(f"bn {feature.arguments}: {done.stderr}")
+def run(command: list[str], folder: Path, output: int) -> str:
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        stdout=output,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(command)}: {done.stderr}")
+    return done.stdout
 
-    return [milliseconds(run), milliseconds(feature.call)]
+
+def measure(program: Path, feature: Feature, folder: Path) -> list[float]:
+    """The times through the crates, the command and Python."""
+    crates = [str(program.with_stem("features")), feature.name]
+    command = [str(program), *feature.arguments.split(), "--threads", "1"]
+    return [
+        float(run(crates, folder, subprocess.PIPE)),
+        milliseconds(lambda: run(command, folder, subprocess.DEVNULL)),
+        milliseconds(feature.call),
+    ]
 
 
 def main(program: str, pattern: str = "") -> None:
     warnings.simplefilter("ignore", bnrs.Note)
     bnrs.set_threads(1)
-    times: dict[str, list[float]] = {}
+    times: dict[str, list[list[float]]] = {}
     for scale in (1, 10):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            for feature in model_features(scale, folder) + table_features(
-                scale, folder
-            ):
+            features = model_features(scale, folder) + table_features(scale, folder)
+            for feature in features:
                 if re.search(pattern, feature.name):
                     found = measure(Path(program).resolve(), feature, folder)
-                    times.setdefault(feature.name, []).extend(found)
-    print(
-        "| Feature | Command, ms | At 10x | Python, ms | At 10x |\n|---|---|---|---|---|"
-    )
-    for name, (command, python, large_command, large_python) in times.items():
-        figures = (command, large_command, python, large_python)
-        print(
-            f"| {name} | "
-            + " | ".join(f"{own:.{own < 10:d}f}" for own in figures)
-            + " |"
-        )
+                    times.setdefault(feature.name, []).append(found)
+    print("| Feature | Crates | At 10x | Command | At 10x | Python | At 10x |")
+    print("|---" * 7 + "|")
+    for name, (usual, large) in times.items():
+        figures = [own for pair in zip(usual, large, strict=True) for own in pair]
+        cells = [f"{own:.{own < 10:d}f}" for own in figures]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
