@@ -85,8 +85,8 @@ pub(crate) fn afford(
     bytes: &mut f64,
 ) -> Result<(), Error> {
     /// For each option of each row: its value, its weight and up to three tallies, each of which is
-    /// held as a factor, in a plan and in the answer.
-    const NUMBERS: f64 = 15.0;
+    /// held as a factor, in a plan and in the answer. The measured peak is two more.
+    const NUMBERS: f64 = 17.0;
     let rows = combinations(&graph.sizes, observed);
     let own = 8.0 * rows * graph.sizes[decision] as f64;
     if graph.limits.afford(NUMBERS * own).is_err() && !observed.is_empty() {
