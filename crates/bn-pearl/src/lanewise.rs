@@ -54,9 +54,10 @@ pub(crate) fn pack(log: f64) -> f64 {
     let rounded = log * std::f64::consts::LOG2_E + ROUNDER;
     let doublings = rounded - ROUNDER;
     let rest = log - doublings * LN_2_HIGH - doublings * LN_2_LOW;
+    // Counted by index, this is unrolled in time for the caller's loop to become vector code.
     let mut series = SERIES[SERIES.len() - 1];
-    for term in SERIES.iter().rev().skip(1) {
-        series = series * rest + term;
+    for k in (0..SERIES.len() - 1).rev() {
+        series = series * rest + SERIES[k];
     }
     let power = f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52);
     if log < LEAST_PLAIN_LOG { log } else { series * power }
