@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bn_benches::networks::table;
-use bn_learn::fit::{Fitter, Options};
+use bn_learn::fit::{Fitter, Options, template};
 use bn_net::{Cases, Network, Sampler};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -44,7 +44,9 @@ fn em(model: &Model) -> Result<Outcome> {
         cases = cases.with_column(v, Vec::from_iter(states.iter().map(cell)));
     }
     let options = Options { tolerance: 0.0, max_iterations: ITERATIONS, ..Default::default() };
-    let (seconds, tables) = fit(&model.net, &cases, &options)?;
+    // The peer gets only the graph. Given the numbers too, we would start from them.
+    let bare = template(model.net.dag(), |v| model.net.states(v).clone())?;
+    let (seconds, tables) = fit(&bare, &cases, &options)?;
     let mut job = model.job(&Vec::from_iter((0..cases.len()).map(|row| cases.evidence(row))));
     job["iterations"] = ITERATIONS.into();
     let each = seconds / (cases.len() * ITERATIONS) as f64;
