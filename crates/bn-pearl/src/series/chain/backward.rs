@@ -3,7 +3,7 @@
 use std::hint::cold_path;
 use std::ops::Range;
 
-use super::vectors::{best_rows, first_largest, fold, position, through, times};
+use super::vectors::{best_rows, first_largest, largest, position, sum, through, times};
 use super::{Chain, DRIFT, LEAST_WEIGHT, Readings, Tallies, WIDTHS};
 use crate::Posteriors;
 
@@ -27,7 +27,7 @@ impl Chain {
         let after = &mut after.as_chunks_mut::<W>().0[0];
         let mut weights = *after;
         let mut joint = times(&beliefs[rows.len()], &weights);
-        let mut total = fold::<W, false>(joint);
+        let mut total = sum(joint);
         let mut start = rows.end;
         for row in rows.clone().rev() {
             let [before, filtered] = &mut beliefs[row - rows.start..][..2] else { break };
@@ -36,7 +36,7 @@ impl Chain {
             let ahead = times(&emission, &weights);
             let earlier = through::<W, false>(&ahead, &self.transposed);
             let joint_before = times(before, &earlier);
-            let flow = fold::<W, false>(joint_before);
+            let flow = sum(joint_before);
             let is_large = total >= LEAST_WEIGHT && flow >= LEAST_WEIGHT;
             if !(is_large && is_unpacked(before) && self.is_sound(&ahead, &weights, &emission)) {
                 break;
@@ -65,7 +65,7 @@ impl Chain {
                 cold_path();
                 weights = at_most_one(weights);
                 joint = times(before, &weights);
-                total = fold::<W, false>(joint);
+                total = sum(joint);
             }
             start = row;
         }
@@ -94,7 +94,7 @@ impl Chain {
         let path = &mut states[self.variable][rows.clone()];
         for ((row, before), chosen) in rows.clone().zip(&beliefs[..rows.len()]).zip(path).rev() {
             let ways = times(before, &self.transposed.as_chunks::<W>().0[state]);
-            let best = fold::<W, true>(ways);
+            let best = largest(&ways);
             if best < LEAST_WEIGHT * LEAST_WEIGHT || !is_unpacked(before) {
                 break;
             }
@@ -127,8 +127,8 @@ impl Chain {
 /// The weights, divided by the largest.
 #[inline(always)]
 fn at_most_one<const W: usize>(weights: [f64; W]) -> [f64; W] {
-    let largest = fold::<W, true>(weights);
-    weights.map(|weight| weight / largest)
+    let most = largest(&weights);
+    weights.map(|weight| weight / most)
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 use std::hint::cold_path;
 use std::ops::Range;
 
-use super::vectors::{fold, through, times};
+use super::vectors::{largest, sum, through, times};
 use super::{Chain, DRIFT, LEAST_WEIGHT, Readings};
 use crate::Posteriors;
 
@@ -29,7 +29,7 @@ impl Chain {
             let emission = self.emission::<W>(readings, row);
             let predicted = through::<W, MAX>(&weights, &self.transition);
             let next = times(&predicted, &emission);
-            let total = fold::<W, MAX>(next);
+            let total = if MAX { largest(&next) } else { sum(next) };
             if total < LEAST_WEIGHT || !self.is_sound(&next, &predicted, &emission) {
                 break;
             }

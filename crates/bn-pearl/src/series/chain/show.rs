@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::vectors::{fold, times};
+use super::vectors::{sum, times};
 use super::{Chain, Readings};
 use crate::Posteriors;
 use crate::lanewise::Lanes;
@@ -36,7 +36,7 @@ impl Chain {
                 let symbols = sensor.weights.as_chunks::<W>().0.iter().enumerate();
                 for (lanes, (symbol, weights)) in answer.iter_mut().zip(symbols) {
                     lanes[row % LANES] = if seen == sensor.symbols {
-                        fold::<W, false>(times(posterior, weights))
+                        sum(times(posterior, weights))
                     } else {
                         f64::from(seen == symbol)
                     };

@@ -48,15 +48,26 @@ fn combine<const MAX: bool>(a: f64, b: f64) -> f64 {
     }
 }
 
-/// The sum or the largest, by halves.
+/// The sum, by halves.
 #[inline(always)]
-pub(super) fn fold<const W: usize, const MAX: bool>(mut weights: [f64; W]) -> f64 {
+pub(super) fn sum<const W: usize>(mut weights: [f64; W]) -> f64 {
     for half in [128, 64, 32, 16, 8, 4, 2, 1] {
         for state in 0..if half < W { half } else { 0 } {
-            weights[state] = combine::<MAX>(weights[state], weights[state + half]);
+            weights[state] += weights[state + half];
         }
     }
     weights[0]
+}
+
+/// The largest weight, or 0 if none is positive. Positive floats are ordered as their bits are, and
+/// the compiler is free to compare integers in any order.
+#[inline(always)]
+pub(super) fn largest<const W: usize>(weights: &[f64; W]) -> f64 {
+    let mut most = 0;
+    for weight in weights {
+        most = most.max(weight.to_bits() as i64);
+    }
+    f64::from_bits(most as u64)
 }
 
 /// The first place of `value`, which must be among the `weights`.
@@ -105,14 +116,14 @@ pub(super) fn through<const W: usize, const MAX: bool>(
 /// For each column of `matrix`, the first row that has the largest weighted entry.
 #[inline(always)]
 pub(super) fn best_rows<const W: usize>(weights: &[f64; W], matrix: &[f64]) -> [u64; W] {
-    let mut largest = [0.0; W];
+    let mut most = [0.0; W];
     let mut best = [0; W];
     for (row, entries) in matrix.as_chunks::<W>().0[..W].iter().enumerate() {
         for column in 0..W {
             let entry = weights[row] * entries[column];
-            let is_larger = entry > largest[column];
+            let is_larger = entry > most[column];
             best[column] = select_unpredictable(is_larger, row as u64, best[column]);
-            largest[column] = combine::<true>(entry, largest[column]);
+            most[column] = combine::<true>(entry, most[column]);
         }
     }
     best
