@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use bn_toolkit::io::{self as files, ErrorKind, Place};
 use bn_toolkit::structure::TooHard;
 use bn_toolkit::{causal, pearl, waiting};
+use unicode_width::UnicodeWidthStr;
 
-use crate::output::columns::width_of;
 use crate::output::style::Palette;
 
 const TOO_HARD: &str = "put these nodes in tiers, or give more or fewer of their arrows";
@@ -139,8 +139,8 @@ fn write_place(out: &mut impl Write, place: &Place, palette: Palette) -> io::Res
     let [before, text, after] = [&place.before, &place.text, &place.after].map(|s| printable(s));
     let line = place.line.to_string();
     writeln!(out, "{faint} {line} |{faint:#} {before}{text}{after}")?;
-    let (margin, indent) = (" ".repeat(line.len()), " ".repeat(width_of(&before)));
-    let marks = "^".repeat(width_of(&text).max(1));
+    let (margin, indent) = (" ".repeat(line.len()), " ".repeat(before.width()));
+    let marks = "^".repeat(text.width().max(1));
     writeln!(out, "{faint} {margin} |{faint:#} {indent}{alarm}{marks}{alarm:#}")
 }
 

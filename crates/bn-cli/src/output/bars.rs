@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::output::Out;
-use crate::output::columns::{WIDEST, pad, width_of};
+use crate::output::columns::{WIDEST, pad};
 use crate::output::style::Palette;
 
 /// The width of a bar for probability 1, in characters.
@@ -19,9 +21,9 @@ pub(crate) fn write_bars<'a, S: AsRef<str>>(
 ) -> io::Result<()> {
     let (mut title_width, mut state_width) = (0, 0);
     for (title, rows) in distributions.clone() {
-        title_width = width_of(title).clamp(title_width, WIDEST);
+        title_width = title.width().clamp(title_width, WIDEST);
         state_width =
-            rows.fold(state_width, |w, (state, ..)| width_of(state.as_ref()).clamp(w, WIDEST));
+            rows.fold(state_width, |w, (state, ..)| state.as_ref().width().clamp(w, WIDEST));
     }
     let Palette { strong, faint, .. } = palette;
     let bars: Vec<String> = (0..=FULL * 8).map(|eighths| row_end(eighths, palette)).collect();

@@ -11,11 +11,6 @@ use crate::output::style::Palette;
 /// A longer name shifts its own row instead of widening every row.
 pub(super) const WIDEST: usize = 40;
 
-/// How many columns of a terminal the text takes. Most cells are numbers, which need no look-up.
-pub(crate) fn width_of(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
-}
-
 /// One cell of a table. A number is written in its column's format.
 #[derive(Clone)]
 pub(crate) enum Cell {
@@ -86,12 +81,12 @@ pub(crate) fn write_labelled_table<C: Into<Cell>>(
     let mut cells = vec![Vec::from_iter(header.iter().map(|&heading| Cell::from(heading)))];
     cells.extend(rows.map(|row| row.into_iter().map(Into::into).collect()));
     let rows = cell_texts(cells);
-    let widest = |at: usize| rows.iter().filter_map(|row| Some(width_of(row.get(at)?))).max();
+    let widest = |at: usize| rows.iter().filter_map(|row| Some(row.get(at)?.width())).max();
     let widths =
         Vec::from_iter((0..header.len()).map(|at| widest(at).unwrap_or(0).min(2 * WIDEST)));
     for (number, row) in rows.iter().enumerate() {
         let cells = row.iter().enumerate().map(|(at, cell)| {
-            let gap = " ".repeat(widths[at].saturating_sub(width_of(cell)));
+            let gap = " ".repeat(widths[at].saturating_sub(cell.width()));
             if at < labels || header[at].is_empty() { format!("{cell}{gap}") } else { gap + cell }
         });
         let style = if number == 0 { strong } else { Default::default() };
@@ -120,7 +115,7 @@ pub(crate) fn write_pairs<'a>(
     palette: Palette,
     pairs: impl Iterator<Item = (&'a str, &'a str)> + Clone,
 ) -> io::Result<()> {
-    let width = pairs.clone().fold(0, |width, (name, _)| width_of(name).clamp(width, WIDEST));
+    let width = pairs.clone().fold(0, |width, (name, _)| name.width().clamp(width, WIDEST));
     let strong = palette.strong;
     for (name, value) in pairs {
         write!(out, "{strong}{name}{strong:#}")?;
@@ -131,5 +126,5 @@ pub(crate) fn write_pairs<'a>(
 }
 
 pub(super) fn pad(out: &mut Out, text: &str, width: usize) -> io::Result<()> {
-    out.write_all(&[b' '; WIDEST + 2][..2 + width.saturating_sub(width_of(text))])
+    out.write_all(&[b' '; WIDEST + 2][..2 + width.saturating_sub(text.width())])
 }
